@@ -1,0 +1,1 @@
+"""Ratings and pair choice: pure functions, with the random source passed in. Internal."""
