@@ -1,0 +1,96 @@
+"""Scores and intervals from all the votes at once.
+
+The model is that of Bradley and Terry, "Rank Analysis of Incomplete Block Designs", 1952.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from facemash.rating.clustering import widening
+from facemash.rating.estimation import DEFAULT_SPREAD, maximum_likelihood, posterior
+from facemash.rating.graph import Pairs
+from facemash.rating.scale import POINTS_PER_LOGIT, Z_95, Bools, Floats, Ints
+
+__all__ = ["DEFAULT_SPREAD", "PROVISIONAL_BELOW", "Fit", "NoFiniteFit", "fit"]
+
+PROVISIONAL_BELOW = 10
+
+
+class NoFiniteFit(ValueError):
+    """Without a prior, the scores of `items` are infinite or undetermined."""
+
+    def __init__(self, items: list[int]) -> None:
+        super().__init__("some items never won, never lost or never met the rest")
+        self.items = items
+
+
+@dataclass(frozen=True)
+class Fit:
+    score: Floats
+    low: Floats
+    high: Floats
+    sd: Floats
+    games: Ints
+    provisional: Bools
+    groups: int  # among the items that have votes
+    spread: float  # the prior's deviation, and so the sd of an item with no votes
+
+
+def fit(
+    n: int,
+    left: ArrayLike,
+    right: ArrayLike,
+    result: ArrayLike,
+    *,
+    centre: float = 1500.0,
+    prior: bool = True,
+    clusters: ArrayLike | None = None,
+) -> Fit:
+    """Fit items 0 to n-1 on the Elo scale, with their mean at `centre`.
+
+    `result` is the left side's score: 1, 0.5 or 0. `clusters` gives each vote's prompt, or -1.
+    """
+    left, right = np.asarray(left, dtype=np.int64), np.asarray(right, dtype=np.int64)
+    result = np.asarray(result, dtype=np.float64)
+    _check(n, left, right, result)
+    games = np.bincount(left, minlength=n) + np.bincount(right, minlength=n)
+    voted = np.flatnonzero(games)
+    if not prior and n > 1 and len(voted) < n:
+        raise NoFiniteFit(np.flatnonzero(games == 0).tolist())
+
+    score, sd = np.full(n, float(centre)), np.full(n, DEFAULT_SPREAD)
+    groups, spread = 0, DEFAULT_SPREAD
+    if len(voted):
+        if len(voted) < n:
+            position = np.cumsum(games > 0) - 1
+            left, right = position[left], position[right]
+        pairs = Pairs.tally(len(voted), left, right, result)
+        if not prior and len(at_fault := pairs.unbounded()):
+            raise NoFiniteFit(at_fault.tolist())
+        estimate = posterior(pairs) if prior else maximum_likelihood(pairs)
+        variance = estimate.variance
+        if clusters is not None:
+            clusters = np.asarray(clusters, dtype=np.int64)
+            variance = variance * widening(estimate.strength, left, right, result, clusters) ** 2
+        # The voted items' mean need not be the mean of the whole set.
+        variance = variance + estimate.spread**2 * (1 / len(voted) - 1 / n)
+
+        groups = int(np.count_nonzero(pairs.group == np.arange(pairs.n)))
+        sd[:] = spread = estimate.spread * POINTS_PER_LOGIT
+        sd[voted] = np.sqrt(variance) * POINTS_PER_LOGIT
+        score[voted] += estimate.strength * POINTS_PER_LOGIT
+    provisional = games < PROVISIONAL_BELOW
+    return Fit(score, score - Z_95 * sd, score + Z_95 * sd, sd, games, provisional, groups, spread)
+
+
+def _check(n: int, left: Ints, right: Ints, result: Floats) -> None:
+    if not len(left) == len(right) == len(result):
+        raise ValueError("left, right and result must be equally long")
+    if len(left) and not all(side.min() >= 0 and side.max() < n for side in (left, right)):
+        raise ValueError(f"items must be numbered from 0 to {n - 1}")
+    if (left == right).any():
+        raise ValueError("an item cannot meet itself")
+    if not ((result == 1) | (result == 0) | (result == 0.5)).all():
+        raise ValueError("a result must be 1, 0.5 or 0")

@@ -1,0 +1,154 @@
+"""What the scores' uncertainty means: plausible ranks, and whether more votes are needed."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from facemash.rating.scale import Floats, Ints, normal_cdf, normal_quantiles
+
+Verdict = Literal["early", "going", "settled", "too_close"]
+
+SECURE_CHANCE = 0.9
+EARLY_BELOW_GAMES = 3
+# Voters split 60:40 over items this many points apart.
+CLOSE_POINTS = 70.0
+
+
+@dataclass(frozen=True)
+class Progress:
+    leader_chance: float
+    top_k: int
+    secure: int
+    settled: float
+    votes_needed: int | None
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class _Doubt:
+    """How wrong the answer to a mode's question is expected to be."""
+
+    error: float  # the share of the answer that is wrong
+    blind_error: float  # that share with no votes at all
+    allowed: float  # the share at which the question counts as settled
+    stake: float  # the true gap, in points, between two items that are the wrong way round
+    effort: float  # dividing the error by x takes x ** effort times the votes
+
+
+def rank_ranges(score: Floats, sd: Floats) -> tuple[Ints, Ints]:
+    """The best and worst rank, from 1, between which each item lies with 95% chance."""
+    n = len(score)
+    if n < 2:
+        return np.ones(n, dtype=np.int64), np.ones(n, dtype=np.int64)
+    # A fixed seed, so that the same votes always show the same ranges.
+    worlds = _plausible_scores(score, _independent(sd), np.random.default_rng(0))
+    places = np.arange(1, n + 1)
+    for world in worlds:
+        world[np.argsort(-world)] = places
+    worlds.sort(axis=0)
+    tail = len(worlds) // 40
+    descending = np.sort(-score)
+    return (
+        np.minimum(worlds[tail].astype(np.int64), np.searchsorted(descending, -score) + 1),
+        np.maximum(
+            worlds[-1 - tail].astype(np.int64), np.searchsorted(descending, -score, "right")
+        ),
+    )
+
+
+def assess(
+    score: Floats, sd: Floats, games: Ints, *, mode: str, top_k: int, rng: np.random.Generator
+) -> Progress:
+    """How near the goal is: the order in `smart`, the best `top_k` in `top`, else the winner."""
+    n = len(score)
+    if n < 2:
+        return Progress(float(n), n, n, 0.0, None, "early")
+    top_k = min(max(top_k, 1), n - 1)
+    order = np.argsort(-score, kind="stable")
+    score, sd = score[order], _independent(sd[order])
+    worlds = _plausible_scores(score, sd, rng)
+    leader_chance = _leader_chance(score, sd)
+    cut = np.array([np.partition(world, -top_k)[-top_k] for world in worlds])
+    stays_in = (worlds[:, :top_k] >= cut[:, None]).mean(axis=0)
+    secure = int(np.count_nonzero(stays_in >= SECURE_CHANCE))
+
+    if mode == "smart":
+        doubt = _order_doubt(worlds, rng)
+    elif mode == "top":
+        error = 1 - float(stays_in.mean())
+        doubt = _Doubt(
+            error, 1 - top_k / n, 0.1 * min(1, (n - top_k) / top_k), _stake(worlds, top_k), 1.0
+        )
+    else:
+        doubt = _Doubt(1 - leader_chance, 1 - 1 / n, 0.05, _stake(worlds, 1), 1.3)
+    verdict, votes_needed = _judge(doubt, score, games)
+    settled = 1.0 if verdict == "settled" else min(_meter(doubt), 0.99) * float(games.any())
+    return Progress(leader_chance, top_k, secure, settled, votes_needed, verdict)
+
+
+def _independent(sd: Floats) -> Floats:
+    """Scores share a fixed mean, so their gaps vary more than independent scores' would."""
+    return np.maximum(sd, 1e-6) * math.sqrt(len(sd) / (len(sd) - 1))
+
+
+def _plausible_scores(score: Floats, sd: Floats, rng: np.random.Generator) -> Floats:
+    """One row for each possible truth.
+
+    Each item runs through the same quantiles in its own order, which makes a few rows enough.
+    """
+    rows = min(max(100_000 // len(score), 60), 1000)
+    worlds = np.repeat(normal_quantiles(rows)[:, None], len(score), axis=1)
+    rng.permuted(worlds, axis=0, out=worlds)
+    worlds *= sd
+    worlds += score
+    return worlds
+
+
+def _leader_chance(score: Floats, sd: Floats) -> float:
+    rivals = 1 + np.flatnonzero(score[1:] + 5 * sd[1:] > score[0] - 3 * sd[0])
+    levels = score[0] + sd[0] * normal_quantiles(100)
+    score, sd = score[rivals], sd[rivals]
+    return float(np.mean([normal_cdf((level - score) / sd).prod() for level in levels]))
+
+
+def _stake(worlds: Floats, top_k: int) -> float:
+    """The mean gap between an item wrongly left out of the best `top_k` and one wrongly let in."""
+    lost, swaps = 0.0, 0
+    for rows in np.array_split(worlds, 10):
+        best = np.partition(rows, -top_k, axis=1)[:, -top_k:]
+        lost += best.sum() - rows[:, :top_k].sum()
+        swaps += int(np.count_nonzero(rows[:, :top_k] < best[:, :1]))
+    return float(lost / swaps) if swaps else 0.0
+
+
+def _order_doubt(worlds: Floats, rng: np.random.Generator) -> _Doubt:
+    rows, n = worlds.shape
+    sample = 100_000
+    a = rng.integers(n, size=sample)
+    b = (a + rng.integers(1, n, size=sample)) % n
+    world = np.arange(sample) % rows
+    lead = worlds[world, np.minimum(a, b)] - worlds[world, np.maximum(a, b)]
+    wrong = lead[lead < 0]
+    return _Doubt(len(wrong) / sample, 0.5, 0.05, -float(wrong.mean()) if len(wrong) else 0, 1.8)
+
+
+def _meter(doubt: _Doubt) -> float:
+    """From 0 to 1 on a logarithmic scale, as the last errors take most of the votes."""
+    error = min(max(doubt.error, doubt.allowed), doubt.blind_error)
+    return math.log(doubt.blind_error / error) / math.log(doubt.blind_error / doubt.allowed)
+
+
+def _judge(doubt: _Doubt, score: Floats, games: Ints) -> tuple[Verdict, int | None]:
+    if games.mean() < min(EARLY_BELOW_GAMES, len(games) - 1):
+        return "early", None
+    votes = int(games.sum()) // 2
+    needed = votes * ((doubt.error / doubt.allowed) ** doubt.effort - 1)
+    if unseen := int(np.count_nonzero(games == 0)):
+        return "going", math.ceil(max(needed, EARLY_BELOW_GAMES * unseen))
+    if doubt.stake < CLOSE_POINTS and (needed > votes or np.ptp(score) < CLOSE_POINTS / 2):
+        return "too_close", None
+    if needed <= 0:
+        return "settled", 0
+    return "going", math.ceil(needed)

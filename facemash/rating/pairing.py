@@ -1,0 +1,149 @@
+"""Which two items to show next.
+
+Every mode but `classic` draws a small pool of items by lottery and offers the pool's best pairs.
+That costs the same for a set of any size, and deals different pairs to simultaneous voters.
+"""
+
+import math
+import random
+import threading
+from collections.abc import Collection, Iterator
+from itertools import combinations, islice
+
+import numpy as np
+
+from facemash.rating.scale import POINTS_PER_LOGIT, Floats, Ints, normal_cdf
+
+MODES = ("classic", "even", "smart", "top")
+
+CANDIDATES = 32
+POOL = 16
+POOLS = 8
+PAIRS_PER_POOL = 4
+ANCHORS = 3
+# Items far behind in votes would win every pool, so only this share of pools admits one.
+CATCH_UP_SHARE = 0.3
+
+P = {"sv": 1.5, "sw": 1.0, "tv": 1.0, "tw": 1.0, "pow": 1.0, "floor": 0.05}
+
+
+class Matchmaker:
+    """Proposes pairs from a fit, and follows the votes cast until the next fit replaces it."""
+
+    def __init__(self, mode: str, top_k: int, score: Floats, sd: Floats, games: Ints) -> None:
+        if mode not in MODES:
+            raise ValueError(f"unknown mode {mode!r}")
+        self._n = n = len(score)
+        # With no cut to decide, the order is all that is left to learn.
+        self._mode = "smart" if mode == "top" and not 0 < top_k < n else mode
+        if mode == "classic" or n < 2:
+            return
+        mean = (score - score.mean()) / POINTS_PER_LOGIT
+        variance = np.maximum(sd / POINTS_PER_LOGIT, 1e-6) ** 2
+        self._cut = _cut(mean, np.sqrt(variance), top_k) if self._mode == "top" else 0.0
+        self._set_variance = float(mean.var() + variance.mean())
+        self._lock = threading.Lock()
+        # Lists, as reading one element of an array takes several times as long.
+        self._mean: list[float] = mean.tolist()
+        self._variance: list[float] = variance.tolist()
+        self._games: list[int] = games.tolist()
+        self._need = [self._need_of(item) for item in range(n)]
+
+        need = np.array(self._need)
+        behind = games < np.median(games) / 2
+        behind &= need > np.average(need[~behind], weights=need[~behind])
+        self._latecomers: list[int] = np.flatnonzero(behind).tolist()
+        self._tickets = _tickets(np.flatnonzero(~behind), need[~behind] ** P["pow"])
+        self._pool_size = min(POOL, 2 + n // 3)
+
+    def observe(self, a: int, b: int, result: float) -> None:
+        """Take in a vote in which `a` scored `result`, by one Gaussian filtering step."""
+        if self._mode == "classic":
+            return
+        mean, variance = self._mean, self._variance
+        with self._lock:
+            doubt = variance[a] + variance[b]
+            slope = 1 / math.sqrt(1 + math.pi / 8 * doubt)
+            chance = 0.5 + 0.5 * math.tanh(slope * (mean[a] - mean[b]) / 2)
+            information = slope**2 * chance * (1 - chance)
+            for item, surprise in (a, result - chance), (b, chance - result):
+                mean[item] += variance[item] * slope * surprise
+                variance[item] /= 1 + variance[item] * information
+                self._games[item] += 1
+                self._need[item] = self._need_of(item)
+
+    def propose(self, rng: random.Random, avoid: Collection[int] = ()) -> Iterator[tuple[int, int]]:
+        """Up to CANDIDATES different pairs, best first, none with an item in `avoid`."""
+        n = self._n
+        if n < 2:
+            return
+        offered: set[tuple[int, int]] = set()
+        if self._mode != "classic":
+            for _ in range(POOLS):
+                fresh = (p for p in self._ranked(self._pool(rng, avoid)) if p not in offered)
+                for pair in islice(fresh, PAIRS_PER_POOL):
+                    offered.add(pair)
+                    yield pair
+        for _ in range(4 * CANDIDATES):
+            if len(offered) >= CANDIDATES:
+                return
+            a = int(rng.random() * n)
+            b = (a + 1 + int(rng.random() * (n - 1))) % n
+            pair = (a, b) if a < b else (b, a)
+            if a not in avoid and b not in avoid and pair not in offered:
+                offered.add(pair)
+                yield pair
+
+    def _need_of(self, item: int) -> float:
+        """How much one more even match for this item would serve the mode's goal."""
+        if self._mode == "even":
+            return 1 / (1 + self._games[item])
+        mean, variance = self._mean[item], self._variance[item]
+        if self._mode == "top":
+            need = variance ** P["tv"] * math.exp(
+                -((mean - self._cut) ** 2) / (2 * P["tw"] * variance)
+            )
+        else:
+            # An error misplaces more pairs in the crowded middle than at either end.
+            need = variance ** P["sv"] * math.exp(-P["sw"] * (mean**2) / (2 * self._set_variance))
+        return max(need, 1e-30)
+
+    def _pool(self, rng: random.Random, avoid: Collection[int]) -> list[int]:
+        """A few different items, the neediest first."""
+        drawn = rng.choices(self._tickets, k=self._pool_size)
+        if self._latecomers and rng.random() < CATCH_UP_SHARE:
+            drawn.append(rng.choice(self._latecomers))
+        pool = [item for item in dict.fromkeys(drawn) if item not in avoid]
+        return sorted(pool, key=self._need.__getitem__, reverse=True)
+
+    def _ranked(self, pool: list[int]) -> Iterator[tuple[int, int]]:
+        if self._mode == "even":
+            return ((min(pair), max(pair)) for pair in combinations(pool, 2))
+        mean, need, tanh = self._mean, self._need, math.tanh
+        # 1 - tanh(d / 2) ** 2 is 4p(1 - p): a vote tells most when its result is a toss-up.
+        gains = [
+            ((need[a] + need[b]) * (1 - tanh((mean[a] - mean[b]) / 2) ** 2), a, b)
+            for place, a in enumerate(pool[:ANCHORS], 1)
+            for b in pool[place:]
+        ]
+        gains.sort(reverse=True)
+        return ((a, b) if a < b else (b, a) for _, a, b in gains)
+
+
+def _cut(mean: Floats, sd: Floats, top_k: int) -> float:
+    """The level that `top_k` items are expected to exceed."""
+    low, high = float((mean - 5 * sd).min()), float((mean + 5 * sd).max())
+    for _ in range(16):
+        middle = (low + high) / 2
+        if normal_cdf((mean - middle) / sd).sum() > top_k:
+            low = middle
+        else:
+            high = middle
+    return (low + high) / 2
+
+
+def _tickets(items: Ints, need: Floats) -> list[int]:
+    """Lottery tickets in proportion to need, and one for each item so that none is forgotten."""
+    shares = np.rint(need / need.sum() * len(items) / P["floor"]).astype(np.int64)
+    tickets: list[int] = np.repeat(items, 1 + shares).tolist()
+    return tickets

@@ -1,0 +1,138 @@
+"""Each voter's habits, and which voters deserve a maintainer's look."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from facemash.rating.bradley_terry import fit
+from facemash.rating.scale import POINTS_PER_LOGIT, Bools, Floats, Ints, flattening, logistic
+
+FLAGS = ("one_side", "random", "fast")
+
+FEWEST_VOTES = 10
+FAST_SECONDS = 0.5
+ONE_SIDE_SHARE = 0.8
+# The deviations from chance at which a lean, or agreement, is no longer luck.
+BEYOND_LUCK = 3.0
+# How many times better coin tosses must explain a voter than the others' opinion does.
+RANDOM_ODDS = 10.0
+# The share of an honest voter's clicks allowed to be slips.
+SLIPS = 0.05
+
+
+@dataclass(frozen=True)
+class VoterReport:
+    votes: int
+    pace: float | None  # median seconds between votes
+    left_share: float | None  # of decisive votes
+    agreement: float | None  # share of decisive votes for the item that the others prefer
+    flags: tuple[str, ...]
+
+
+def screen(
+    n_voters: int,
+    voter: Ints,
+    left: Ints,
+    right: Ints,
+    result: Floats,
+    seconds: Floats,
+    n_items: int,
+    counted: Bools,
+) -> list[VoterReport]:
+    """A report for each voter. `seconds` holds when each vote was cast, or NaN.
+
+    Votes that are not `counted` are judged, but are no part of the opinion they are judged against.
+    """
+    voter = np.asarray(voter, dtype=np.int64)
+    counted = np.asarray(counted, dtype=bool)
+
+    def total(values: Floats | Bools) -> Floats:
+        return np.bincount(voter, values, n_voters).astype(np.float64)
+
+    votes = np.bincount(voter, minlength=n_voters)
+    pace, gaps = _paces(n_voters, voter, seconds)
+    decisive, lefts = total(result != 0.5), total(result == 1)
+    lean = np.abs(2 * lefts - decisive)
+    one_side = (lean > BEYOND_LUCK * np.sqrt(decisive)) & (
+        np.maximum(lefts, decisive - lefts) >= ONE_SIDE_SHARE * decisive
+    )
+
+    # In logits, how strongly the others favour what was chosen; 0 for a tie.
+    support = _others_lead(votes, voter, left, right, result, n_items, counted) * (2 * result - 1)
+    judged = total(support != 0)
+    honest_odds = total(np.log(SLIPS + 2 * (1 - SLIPS) * logistic(support)))
+    beats_chance = total(support) > BEYOND_LUCK * np.sqrt(total(support**2))
+    shared, noise = total(support * counted), total(support**2 * counted)
+    others_agree = shared.sum() - shared > BEYOND_LUCK * np.sqrt(np.abs(noise.sum() - noise))
+    at_random = (honest_odds < -math.log(RANDOM_ODDS)) & ~beats_chance & others_agree
+
+    flagged = np.column_stack(
+        [
+            one_side,
+            at_random & (judged >= FEWEST_VOTES),
+            (pace < FAST_SECONDS) & (gaps >= FEWEST_VOTES),
+        ]
+    )
+    flags = [tuple(f for f, on in zip(FLAGS, row, strict=True) if on) for row in flagged.tolist()]
+    return list(
+        map(
+            VoterReport,
+            votes.tolist(),
+            [None if math.isnan(median) else median for median in pace.tolist()],
+            _shares(lefts, decisive),
+            _shares(total(support > 0), judged),
+            flags,
+        )
+    )
+
+
+def _shares(parts: Floats, wholes: Floats) -> list[float | None]:
+    return [p / w if w else None for p, w in zip(parts.tolist(), wholes.tolist(), strict=True)]
+
+
+def _paces(n_voters: int, voter: Ints, seconds: Floats) -> tuple[Floats, Ints]:
+    """Each voter's median gap between votes (NaN if there is none), and the number of gaps."""
+    timed = ~np.isnan(seconds)
+    voter, seconds = _by_voter(voter[timed], seconds[timed])
+    same = voter[1:] == voter[:-1]
+    voter, gap = _by_voter(voter[1:][same], np.diff(seconds)[same])
+    count = np.bincount(voter, minlength=n_voters)
+    some = count > 0
+    start, length = (count.cumsum() - count)[some], count[some]
+    pace = np.full(n_voters, np.nan)
+    pace[some] = (gap[start + (length - 1) // 2] + gap[start + length // 2]) / 2
+    return pace, count
+
+
+def _by_voter(voter: Ints, values: Floats) -> tuple[Ints, Floats]:
+    """Both arrays, sorted by voter and then by value; several times as fast as `lexsort`."""
+    order = np.argsort(values)
+    size = max(len(order), 1)
+    packed = np.sort(voter[order] * size + np.arange(len(order)))
+    return packed // size, values[order][packed % size]
+
+
+def _others_lead(
+    votes: Ints, voter: Ints, left: Ints, right: Ints, result: Floats, n_items: int, counted: Bools
+) -> Floats:
+    """For each vote, the left item's lead in a fit that holds none of that voter's votes.
+
+    One fit for each voter would be too slow, so voters are dealt into a few panels, and each panel
+    is judged by the other panels. The more votes there are, the fewer panels it takes.
+    """
+    panels = min(max(2_000_000 // max(len(voter), 1), 2), 10)
+    panel_of = np.empty(len(votes), dtype=np.int64)
+    panel_of[np.argsort(-votes, kind="stable")] = np.arange(len(votes)) % panels
+    panel = panel_of[voter]
+    lead = np.zeros(len(voter))
+    for judged in np.flatnonzero(np.bincount(panel)):
+        own = panel == judged
+        others = counted & ~own
+        opinion = fit(n_items, left[others], right[others], result[others], centre=0)
+        strength, sd = opinion.score / POINTS_PER_LOGIT, opinion.sd / POINTS_PER_LOGIT
+        a, b = left[own], right[own]
+        lead[own] = (strength[a] - strength[b]) * flattening(sd[a] ** 2 + sd[b] ** 2)
+    # Rounding error is not an opinion.
+    lead[np.abs(lead) < 1e-3] = 0
+    return lead
