@@ -1,0 +1,19 @@
+"""Reading and writing tables of votes."""
+
+from facemash.votefiles.errors import VoteFileError
+from facemash.votefiles.layouts import Columns
+from facemash.votefiles.prompts import read_prompts
+from facemash.votefiles.reading import FileVote, VoteFile, read_votes
+from facemash.votefiles.writing import write_csv, write_json, write_json_lines
+
+__all__ = [
+    "Columns",
+    "FileVote",
+    "VoteFile",
+    "VoteFileError",
+    "read_prompts",
+    "read_votes",
+    "write_csv",
+    "write_json",
+    "write_json_lines",
+]

@@ -1,0 +1,36 @@
+"""Saying what is wrong with a file, and where."""
+
+from collections.abc import Sequence
+
+SHOWN = 10
+
+
+class VoteFileError(Exception):
+    """A file that cannot be read. The message names the cause, the rows and the fix."""
+
+
+def quote(value: str) -> str:
+    """A cell as it can safely appear in a message: short, and without control characters."""
+    printable = "".join(letter if letter.isprintable() else " " for letter in value[:60])
+    return f"“{printable}{'…' if len(value) > 60 else ''}”"
+
+
+def enumerate_some(shown: Sequence[str], total: int) -> str:
+    if total > len(shown):
+        return f"{', '.join(shown)} and {total - len(shown):,} more"
+    if total == 1:
+        return shown[0]
+    return f"{', '.join(shown[:-1])} and {shown[-1]}"
+
+
+def name_rows(rows: Sequence[int], values: Sequence[str] = ()) -> str:
+    """For example "rows 2 (“x”) and 5 (“y”)". `values` need cover only the rows shown."""
+    shown = [str(row) for row in rows[:SHOWN]]
+    if values:
+        shown = [f"{row} ({quote(value)})" for row, value in zip(shown, values, strict=False)]
+    return f"{'row' if len(rows) == 1 else 'rows'} {enumerate_some(shown, len(rows))}"
+
+
+def left_out(rows: Sequence[int], reason: str) -> str:
+    count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
+    return f"Left out {count} {reason}: {name_rows(rows)}."

@@ -1,0 +1,17 @@
+"""The most that is read. A Facemash export of five million votes fits with room to spare."""
+
+MEGABYTE = 1024 * 1024
+
+FILE_BYTES = 2048 * MEGABYTE
+ROWS = 10_000_000
+PROMPT_FILE_BYTES = 64 * MEGABYTE
+
+# One line of CSV or one JSON object. Arena records carry whole conversations.
+RECORD_CHARACTERS = 16 * MEGABYTE
+
+UNPACKED_WORKBOOK_BYTES = 1024 * MEGABYTE
+SHEET_ROWS = 1_048_576  # Excel's own limit
+SHEET_CELLS = 50_000_000
+
+# How far down a header is looked for, in rows that are not empty.
+HEADER_SEARCH_ROWS = 50

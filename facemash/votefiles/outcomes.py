@@ -1,0 +1,135 @@
+"""Reading a winner column, which holds sides or names. One choice is made for the whole file."""
+
+from enum import Enum, auto
+
+from facemash.votefiles import words
+from facemash.votefiles.entries import Entries
+from facemash.votefiles.errors import VoteFileError, quote
+from facemash.votefiles.layouts import side_asked_about
+from facemash.votefiles.table import heading_key
+from facemash.votefiles.words import LEFT_WON, RIGHT_WON, TIE, word
+
+
+class NoResult(Enum):
+    SKIPPED = auto()
+    UNKNOWN = auto()
+
+
+Outcome = float | NoResult
+
+_UNDECIDED: dict[str, Outcome] = {
+    **dict.fromkeys(words.TIES, TIE),
+    **dict.fromkeys(words.SKIPS, NoResult.SKIPPED),
+}
+_SCORES = {"1": LEFT_WON, "0.5": TIE, "0": RIGHT_WON}
+
+
+def read_results(entries: Entries) -> list[float]:
+    """The left side's score in each row. Skipped ballots are left out of `entries`."""
+    outcomes = _choose_reading(entries)
+    if NoResult.UNKNOWN in outcomes:
+        raise _unknown_outcomes(entries, outcomes)
+    entries.leave_out((outcome is NoResult.SKIPPED for outcome in outcomes), "marked as skipped")
+    return [outcome for outcome in outcomes if isinstance(outcome, float)]
+
+
+def _choose_reading(entries: Entries) -> list[Outcome]:
+    sides = _as_sides(entries)
+    unknown_sides = sides.count(NoResult.UNKNOWN)
+    if side_asked_about(entries.headings["winner"]):
+        return sides
+    if not unknown_sides and _is_facemash_export(entries):
+        return sides
+    names = _as_names(entries)
+    unknown_names = names.count(NoResult.UNKNOWN)
+    if not unknown_sides and not unknown_names and sides != names:
+        differing = (side != name for side, name in zip(sides, names, strict=True))
+        raise VoteFileError(
+            f"The winner could be a side or a name in {entries.where(differing, 'winner')}, and "
+            "the results differ. Write “first” or “second” for sides, or list the names under "
+            "the headings winner and loser."
+        )
+    if unknown_sides <= unknown_names:
+        return sides
+    if not unknown_names:
+        _check_names_that_are_outcomes(entries, names)
+    return names
+
+
+def _is_facemash_export(entries: Entries) -> bool:
+    return "left_id" in entries.cells and set(entries.cells["winner"]) <= {"left", "right", "tie"}
+
+
+def _as_sides(entries: Entries) -> list[Outcome]:
+    spoken = {cell: word(cell) for cell in set(entries.cells["winner"])}
+    vocabulary = _side_vocabulary(entries.headings, set(spoken.values()))
+    meaning = {cell: vocabulary.get(said, NoResult.UNKNOWN) for cell, said in spoken.items()}
+    return [meaning[cell] for cell in entries.cells["winner"]]
+
+
+def _side_vocabulary(headings: dict[str, str], used: set[str]) -> dict[str, Outcome]:
+    vocabulary = dict(_UNDECIDED)
+    if side := side_asked_about(headings["winner"]):
+        yes, no = (LEFT_WON, RIGHT_WON) if side == "left" else (RIGHT_WON, LEFT_WON)
+        return (
+            vocabulary | dict.fromkeys(words.YES, yes) | dict.fromkeys(words.NO, no) | {"0.5": TIE}
+        )
+    vocabulary |= dict.fromkeys(words.LEFT, LEFT_WON) | dict.fromkeys(words.RIGHT, RIGHT_WON)
+    vocabulary |= {word(headings["left"]): LEFT_WON, word(headings["right"]): RIGHT_WON}
+    if "2" in used:
+        return {"1": LEFT_WON, "2": RIGHT_WON} | vocabulary
+    # Under any other heading, 1 may as well be the index of the second item.
+    if heading_key(headings["winner"]) in ("result", "score"):
+        return _SCORES | vocabulary
+    return vocabulary
+
+
+def _as_names(entries: Entries) -> list[Outcome]:
+    lefts, rights, winners = (entries.cells[role] for role in ("left", "right", "winner"))
+    folded = {name: name.casefold() for name in {*lefts, *rights, *winners}}
+    otherwise = {cell: _UNDECIDED.get(word(cell), NoResult.UNKNOWN) for cell in set(winners)}
+
+    def outcome(left: str, right: str, winner: str) -> Outcome:
+        is_left, is_right = winner == left, winner == right
+        if not (is_left or is_right):
+            is_left, is_right = folded[winner] == folded[left], folded[winner] == folded[right]
+        if is_left == is_right:
+            return NoResult.UNKNOWN if is_left else otherwise[winner]
+        return LEFT_WON if is_left else RIGHT_WON
+
+    return list(map(outcome, lefts, rights, winners))
+
+
+def _check_names_that_are_outcomes(entries: Entries, outcomes: list[Outcome]) -> None:
+    """An item called "tie" can win only in a file where that word never means a draw."""
+    winners = entries.cells["winner"]
+    suspects = {cell for cell in set(winners) if word(cell) in _UNDECIDED}
+    as_name = [
+        cell in suspects and outcome in (LEFT_WON, RIGHT_WON)
+        for cell, outcome in zip(winners, outcomes, strict=True)
+    ]
+    where = entries.where(as_name, "winner")
+    if not where:
+        return
+    uses = {use for use in zip(winners, as_name, strict=True) if use[0] in suspects}
+    if {word(cell) for cell, named in uses if named} & {word(c) for c, named in uses if not named}:
+        raise VoteFileError(
+            f"The winner could be an item or an outcome in {where}. "
+            "Write the winners as left, right or tie."
+        )
+    entries.notes.append(f"Took the winner to be the item of that name in {where}.")
+
+
+def _unknown_outcomes(entries: Entries, outcomes: list[Outcome]) -> VoteFileError:
+    heading = entries.headings["winner"]
+    where = entries.where((outcome is NoResult.UNKNOWN for outcome in outcomes), "winner")
+    if side_asked_about(heading):
+        fix = "Write 1, 0, or 0.5 for a tie."
+    elif {word(cell) for cell in set(entries.cells["winner"])} <= _SCORES.keys():
+        fix = "Rename the column left_won or right_won, to say which side 1 stands for."
+    else:
+        fix = (
+            "Write left or right in every row, or the winner's name in every row; "
+            "tie and skip go with either."
+        )
+    return VoteFileError(f"The outcome in the column {quote(heading)} is unknown in {where}. {fix}")
