@@ -1,0 +1,91 @@
+"""Re-encoding an animation as WebP, with one frame in memory at a time."""
+
+from PIL import Image
+
+from .colour import source_profile, to_srgb
+from .decoding import read_orientation, turn_upright, upright_size
+from .encoding import LOSSLESS_SETTINGS, PHOTO_SETTINGS, encode_webp, is_graphic
+from .headers import Header, open_image
+from .scaling import shrink
+from .sizes import Size
+
+# Browsers play a frame of 10 ms or less for 100 ms, and animations are made to suit.
+_TOO_BRIEF_MS, _DEFAULT_MS = 10, 100
+_MOST_PLAYS = 65535
+
+
+class Animation:
+    def __init__(self, data: bytes, header: Header) -> None:
+        self._data, self._header = data, header
+        source = open_image(data, header.format)
+        # An APNG may begin with a still for viewers that cannot animate.
+        self._first = 1 if source.info.get("default_image") else 0
+        self._profile = source_profile(source, data)
+        self._plays = _plays(source)
+        self._durations = []
+        graphic_frames = 0
+        for index in range(self._first, self._first + header.frames):
+            source.seek(index)
+            source.load()
+            duration = source.info.get("duration", 0)
+            self._durations.append(duration if duration > _TOO_BRIEF_MS else _DEFAULT_MS)
+            graphic_frames += is_graphic(source)
+        self._graphic = graphic_frames > 0.9 * header.frames
+        self._orientation = read_orientation(source)
+        self.size = upright_size(header.size, self._orientation)
+
+    def encode(self, size: Size) -> bytes:
+        return encode_webp(
+            _LazyFrames(self, size),
+            save_all=True,
+            duration=self._durations,
+            loop=self._plays,
+            background=(0, 0, 0, 0),
+            kmax=0,  # key frames only serve seeking, and double the work
+            **(LOSSLESS_SETTINGS if self._graphic else PHOTO_SETTINGS),
+        )
+
+    @property
+    def frame_count(self) -> int:
+        return self._header.frames
+
+    def open_source(self) -> Image.Image:
+        return open_image(self._data, self._header.format)
+
+    def frame(self, source: Image.Image, index: int, size: Size) -> Image.Image:
+        source.seek(self._first + index)
+        # Always a copy: the decoder draws the next frame over its own.
+        if source.size != self._header.size:
+            frame = source.convert("RGBA").crop((0, 0, *self._header.size))
+        else:
+            frame = source.copy()
+        frame = shrink(frame, upright_size(size, self._orientation), frame.size)
+        return turn_upright(to_srgb(frame, self._profile), self._orientation).convert("RGBA")
+
+
+class _LazyFrames(Image.Image):
+    """A multi-frame image whose frames are made as the encoder seeks to them."""
+
+    def __init__(self, animation: Animation, size: Size) -> None:
+        super().__init__()
+        self._animation, self._mode, self._size = animation, "RGBA", size
+        self.n_frames = animation.frame_count
+        self.seek(0)
+
+    def seek(self, frame: int) -> None:
+        if frame == 0:
+            # Pillow's APNG reader does not rewind cleanly.
+            self._source = self._animation.open_source()
+        self.im = self._animation.frame(self._source, frame, self.size).im
+        self._position = frame
+
+    def tell(self) -> int:
+        return self._position
+
+
+def _plays(source: Image.Image) -> int:
+    """How many times the animation runs; 0 is for ever."""
+    loop: int | None = source.info.get("loop")
+    if source.format == "GIF" and loop != 0:
+        loop = 1 + (loop or 0)  # a GIF counts repeats
+    return min(loop or 0, _MOST_PLAYS)

@@ -1,0 +1,76 @@
+"""From a file's bytes to upright sRGB pixels of a wanted size."""
+
+import io
+from collections.abc import Callable
+
+import pillow_heif
+from PIL import ExifTags, Image
+from PIL.JpegImagePlugin import JpegImageFile
+
+from . import jpeg
+from .colour import source_profile, to_srgb
+from .headers import Header, open_image
+from .scaling import shrink
+from .sizes import Size
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_SIDEWAYS = (5, 6, 7, 8)
+
+
+def decode_still(
+    data: bytes, header: Header, size_for: Callable[[int, int], Size]
+) -> tuple[Image.Image, Size]:
+    """The picture at the size that `size_for` picks, and the upright size of the original."""
+    image = _open_heic(data) if header.format == "HEIC" else open_image(data, header.format)
+    if not isinstance(image, JpegImageFile):
+        image.load()  # a PNG's metadata may follow its pixels, and a TIFF turns as it loads
+    stored_size = image.size
+    wanted = size_for(*stored_size)
+    extent: tuple[float, float] = stored_size
+    if isinstance(image, JpegImageFile):
+        extent = jpeg.draft(image, wanted)
+        if jpeg.ends_early(data, image):
+            raise EOFError("the scan stops before the last row")
+    orientation = 1 if header.format in ("HEIC", "TIFF") else read_orientation(image)
+    profile = source_profile(image, data)
+
+    # Shrinking first makes the other steps cheap. Rebinding frees each step's pixels.
+    image = shrink(image, wanted, extent)
+    image = to_srgb(image, profile)
+    image = turn_upright(image, orientation)
+    if image.mode == "RGBA" and image.getchannel("A").getextrema() == (255, 255):
+        image = image.convert("RGB")
+    return image, upright_size(stored_size, orientation)
+
+
+def read_orientation(image: Image.Image) -> int:
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # damaged metadata is no reason to refuse sound pixels
+        return 1
+
+
+def turn_upright(image: Image.Image, orientation: int) -> Image.Image:
+    return image.transpose(_TURNS[orientation]) if orientation in _TURNS else image
+
+
+def upright_size(size: Size, orientation: int) -> Size:
+    return (size[1], size[0]) if orientation in _SIDEWAYS else size
+
+
+def _open_heic(data: bytes) -> Image.Image:
+    """The primary picture, which libheif has already turned upright."""
+    heif = pillow_heif.open_heif(io.BytesIO(data), remove_stride=False)
+    pixels = heif.data  # decoding may correct the size
+    mode = heif.mode
+    image = Image.frombytes(mode, heif.size, pixels, "raw", mode, heif.stride)
+    image.info = {key: heif.info.get(key) for key in ("icc_profile", "nclx_profile")}
+    return image

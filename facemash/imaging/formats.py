@@ -1,0 +1,120 @@
+"""What a file is, judged by its content."""
+
+import re
+import struct
+
+from .limits import Refused
+
+_PICTURE_SIGNATURES = {
+    "JPEG": rb"\xff\xd8\xff",
+    "PNG": rb"\x89PNG\r\n\x1a\n",
+    "GIF": rb"GIF8[79]a",
+    "WebP": rb"RIFF....WEBP",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "BMP": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
+}
+_AVIF_BRANDS = {b"avif", b"avis"}
+_HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
+
+RAW_ADVICE = "This is a camera RAW file. Export it as a JPEG from your photo editor and add that."
+_EXPORT = "Export it as a PNG or JPEG and add that."
+
+# The first match wins: some RAW files begin like a TIFF, and others like a video.
+_OTHER_SIGNATURES = {
+    rb"II\*\0....CR\x02|II\*\0....IIII|II\x1a\0\0\0HEAPCCDR|....ftypcrx ": RAW_ADVICE,
+    rb"FUJIFILMCCD-RAW|IIR[OS]|MMOR|IIU\0|FOVb|\0MRM": RAW_ADVICE,
+    rb"%PDF-": "This is a PDF document. Export each page as a PNG or JPEG and add those.",
+    rb"(\xef\xbb\xbf)?\s*(?!<!(?i:doctype html)|<html)(<.*)?<svg[\s>:]": (
+        "This is an SVG drawing. Export it as a PNG and add that."
+    ),
+    rb"ID3|OggS|fLaC|RIFF....WAVE|....ftypM4A ": "This is a sound file. Add pictures only.",
+    rb"8BPS": f"This is a Photoshop document. {_EXPORT}",
+    rb"gimp xcf": f"This is a GIMP document. {_EXPORT}",
+    rb"%!PS|\xc5\xd0\xd3\xc6": f"This is a PostScript document. {_EXPORT}",
+    rb"\xff\x0a|\0\0\0\x0cJXL ": f"This is a JPEG XL picture, which is not supported. {_EXPORT}",
+    rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51": (
+        f"This is a JPEG 2000 picture, which is not supported. {_EXPORT}"
+    ),
+    rb"v/1\x01|#\?RADIANCE": f"This is a high-dynamic-range render. {_EXPORT}",
+    rb"PK\x03\x04": (
+        "This is a document or an archive, not a picture. Take the pictures out and add those."
+    ),
+    rb"Rar!\x1a|7z\xbc\xaf|\x1f\x8b\x08|\xfd7zXZ|.{257}ustar": (
+        "This is an archive, but not a zip. Unpack it and add the folder, or make a zip of it."
+    ),
+    rb"....(ftyp|moov|mdat|wide)|\x1aE\xdf\xa3|RIFF....AVI |FLV\x01|\0\0\x01[\xb3\xba]"
+    rb"|0&\xb2\x75|(G.{187}){4}|(....G.{187}){4}": (
+        "This is a video. Add a still from it, or convert it to an animated GIF or WebP."
+    ),
+}
+
+HEAD_BYTES = 4096
+
+_PHOTOMETRIC, _SUB_DIRECTORIES, _SUBFILE_TYPE, _MAKE = 262, 330, 254, 271
+_SENSOR_DATA = {32803, 34892}
+_RAW_ONLY_TAGS = {33421, 33422, 50706}  # the sensor's colour pattern, and DNG's version
+
+
+def picture_format(data: bytes) -> str:
+    """The name of a supported format. Anything else is refused by saying what it is."""
+    if not data:
+        raise Refused("This file is empty. Copy or download it again.")
+    head = data[:HEAD_BYTES]
+    if name := _container_format(head):
+        return name
+    refuse_known_other(head)
+    for name, signature in _PICTURE_SIGNATURES.items():
+        if re.match(signature, head, re.DOTALL):
+            if name == "TIFF" and _is_raw_tiff(data):
+                raise Refused(RAW_ADVICE)
+            return name
+    raise Refused(
+        "This file is not a picture in a known format. "
+        "Save it as JPEG, PNG, WebP, AVIF, HEIC, GIF, TIFF or BMP."
+    )
+
+
+def refuse_known_other(head: bytes) -> None:
+    """Refuse a file whose first bytes show it to be something other than a picture we take."""
+    if _container_format(head):
+        return
+    for signature, advice in _OTHER_SIGNATURES.items():
+        if re.match(signature, head, re.DOTALL):
+            raise Refused(advice)
+
+
+def _container_format(head: bytes) -> str | None:
+    if head[4:8] != b"ftyp":
+        return None
+    end = min(int.from_bytes(head[:4]), len(head))
+    brands = {head[start : start + 4] for start in range(8, end, 4)}
+    if brands & _AVIF_BRANDS:
+        return "AVIF"
+    return "HEIC" if brands & _HEIC_BRANDS else None
+
+
+def _is_raw_tiff(data: bytes) -> bool:
+    """DNG, NEF, ARW and their kin are TIFFs whose first page is only a preview."""
+    tags = _first_tiff_directory(data)
+    is_camera_preview = tags.get(_SUBFILE_TYPE) == 1 and {_MAKE, _SUB_DIRECTORIES} <= tags.keys()
+    return (
+        is_camera_preview
+        or tags.get(_PHOTOMETRIC) in _SENSOR_DATA
+        or not _RAW_ONLY_TAGS.isdisjoint(tags)
+    )
+
+
+def _first_tiff_directory(data: bytes) -> dict[int, int]:
+    """Each tag with its value, which is meaningful only where that is a single number."""
+    order = "<" if data.startswith(b"II") else ">"
+    tags = {}
+    try:
+        version, start = struct.unpack_from(order + "HI", data, 2)
+        # No camera writes BigTIFF, which is version 43.
+        count = struct.unpack_from(order + "H", data, start)[0] if version == 42 else 0
+        for offset in range(start + 2, start + 2 + 12 * count, 12):
+            tag, kind = struct.unpack_from(order + "HH", data, offset)
+            (tags[tag],) = struct.unpack_from(order + ("H" if kind == 3 else "I"), data, offset + 8)
+    except struct.error:
+        pass  # the decoder reports the damage
+    return tags

@@ -1,0 +1,172 @@
+"""What decoding a picture would take, learnt and checked before any pixel is allocated."""
+
+import io
+import math
+import struct
+from dataclasses import dataclass
+
+import pillow_heif
+from PIL import (
+    AvifImagePlugin,
+    BmpImagePlugin,
+    ExifTags,
+    GifImagePlugin,
+    ImageFile,
+    JpegImagePlugin,
+    PngImagePlugin,
+    TiffImagePlugin,
+    WebPImagePlugin,
+)
+
+from . import gif, jpeg
+from .limits import Limits, Refused, describe_pixels
+from .memory import DECODING_BUDGET
+from .sizes import Size, rendition_size
+
+MAX_EDGE = 200_000
+MAX_ANIMATION_PIXELS = 400_000_000
+
+# Image.open would apply Pillow's process-wide pixel limit, and try formats we do not take.
+# The plain JPEG reader also sees an MPO as what it is: a still with attachments.
+_READERS: dict[str, type[ImageFile.ImageFile]] = {
+    "JPEG": JpegImagePlugin.JpegImageFile,
+    "PNG": PngImagePlugin.PngImageFile,
+    "GIF": GifImagePlugin.GifImageFile,
+    "WebP": WebPImagePlugin.WebPImageFile,
+    "AVIF": AvifImagePlugin.AvifImageFile,
+    "TIFF": TiffImagePlugin.TiffImageFile,
+    "BMP": BmpImagePlugin.BmpImageFile,
+}
+
+# Bytes for each pixel at the peak of decoding, the codec's own buffers included.
+_WEBP_BYTES, _AVIF_BYTES, _HEIC_BYTES, _ANIMATION_BYTES = 16, 10, 8, 48
+
+
+@dataclass(frozen=True)
+class Header:
+    format: str
+    size: Size
+    """As stored: width and height may yet swap places."""
+    frames: int
+    decoding_bytes: int
+
+    @property
+    def pixels(self) -> int:
+        return self.size[0] * self.size[1]
+
+
+def open_image(data: bytes, format: str) -> ImageFile.ImageFile:
+    return _READERS[format](io.BytesIO(data))
+
+
+def read_header(data: bytes, format: str, limits: Limits) -> Header:
+    size, frames, bytes_per_pixel = _measure(data, format, limits)
+    if min(size) < 1:
+        raise ValueError("no pixels")
+    if frames > 1:
+        bytes_per_pixel = _ANIMATION_BYTES
+    header = Header(format, size, frames, math.ceil(size[0] * size[1] * bytes_per_pixel))
+    _check_pixels(header, limits)
+    _check_frames(header, limits)
+    _check_memory(header)
+    return header
+
+
+def _measure(data: bytes, format: str, limits: Limits) -> tuple[Size, int, float]:
+    """Size, frames and bytes a pixel. Pillow allocates as it opens PNG, GIF and WebP."""
+    if format == "PNG":
+        return _measure_png(data)
+    if format == "GIF":
+        return *gif.measure(data, limits.max_frames), 4
+    if format == "WebP":
+        return *_measure_webp(data, limits.max_frames), _WEBP_BYTES
+    if format == "HEIC":
+        return pillow_heif.open_heif(io.BytesIO(data)).size, 1, _HEIC_BYTES
+    image = open_image(data, format)
+    if isinstance(image, JpegImagePlugin.JpegImageFile):
+        return image.size, 1, jpeg.bytes_per_pixel(image, rendition_size(*image.size, "large"))
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
+        return image.size, 1, _tiff_bytes_per_pixel(image)
+    if isinstance(image, AvifImagePlugin.AvifImageFile):
+        return image.size, image.n_frames, _AVIF_BYTES
+    return image.size, 1, 4
+
+
+def _measure_png(data: bytes) -> tuple[Size, int, float]:
+    width, height, depth, colour_type = struct.unpack_from(">IIBB", data, 16)
+    frames, offset = 1, 8
+    while (kind := data[offset + 4 : offset + 8]) not in (b"IDAT", b""):
+        if kind == b"acTL":
+            frames = int.from_bytes(data[offset + 8 : offset + 12])
+        offset += 12 + int.from_bytes(data[offset : offset + 4])
+    is_one_channel = colour_type in (0, 3)
+    return (width, height), frames, math.ceil(depth / 8) if is_one_channel else 4
+
+
+def _measure_webp(data: bytes, max_frames: int) -> tuple[Size, int]:
+    if data[12:16] == b"VP8 ":
+        width, height = struct.unpack_from("<HH", data, 26)
+        return (width & 0x3FFF, height & 0x3FFF), 1
+    if data[12:16] == b"VP8L":
+        (bits,) = struct.unpack_from("<I", data, 21)
+        return ((bits & 0x3FFF) + 1, (bits >> 14 & 0x3FFF) + 1), 1
+    width, height = (int.from_bytes(data[at : at + 3], "little") + 1 for at in (24, 27))
+    frames, offset = 0, 12
+    while offset + 8 <= len(data) and frames <= max_frames:
+        kind, length = struct.unpack_from("<4sI", data, offset)
+        frames += kind == b"ANMF"
+        offset += 8 + length + length % 2
+    return (width, height), max(1, frames)
+
+
+def _tiff_bytes_per_pixel(image: TiffImagePlugin.TiffImageFile) -> float:
+    tags, names = image.tag_v2, ExifTags.Base
+    decoded = 1 if image.mode in ("1", "L", "P") else 4
+    # Pillow turns a TIFF upright by copying it, and libtiff unpacks a whole strip at a time.
+    turning = decoded if tags.get(names.Orientation, 1) != 1 else 0
+    strip = 0.0
+    if image.info.get("compression") != "raw":
+        height = tags[names.ImageLength]
+        rows = tags.get(names.TileLength) or min(tags.get(names.RowsPerStrip, height), height)
+        strip = sum(tags.get(names.BitsPerSample, (1,))) / 8 * rows / height
+    return decoded + max(turning, strip)
+
+
+def _check_pixels(header: Header, limits: Limits) -> None:
+    if header.pixels > limits.max_pixels:
+        raise Refused(
+            f"This picture has {describe_pixels(header.pixels)}, and the limit is "
+            f"{describe_pixels(limits.max_pixels)}. Save a smaller copy."
+        )
+    if max(header.size) > MAX_EDGE:
+        raise Refused(
+            f"This picture is {max(header.size):,} pixels long, and the limit is {MAX_EDGE:,}. "
+            "Save a smaller copy."
+        )
+
+
+def _check_frames(header: Header, limits: Limits) -> None:
+    if header.frames <= 1:
+        return
+    if header.frames > limits.max_frames:
+        raise Refused(
+            f"This animation is over the limit of {limits.max_frames:,} frames. Shorten it."
+        )
+    if header.frames * header.pixels > MAX_ANIMATION_PIXELS:
+        raise Refused(
+            f"This animation has {describe_pixels(header.frames * header.pixels)} in all its "
+            f"frames, and the limit is {describe_pixels(MAX_ANIMATION_PIXELS)}. "
+            "Shorten it or save it at a smaller size."
+        )
+
+
+def _check_memory(header: Header) -> None:
+    if header.decoding_bytes <= DECODING_BUDGET.capacity:
+        return
+    most = header.pixels * DECODING_BUDGET.capacity // header.decoding_bytes
+    kind = "animation" if header.frames > 1 else "picture"
+    alternative = "" if header.frames > 1 else ", or an ordinary (not progressive) JPEG"
+    raise Refused(
+        f"This {header.format} {kind} has {describe_pixels(header.pixels)}, and the limit for "
+        f"its kind is {describe_pixels(most)}. Save a smaller copy{alternative}."
+    )

@@ -1,0 +1,53 @@
+"""Making a file's name safe to show and store, and knowing the clutter by its name."""
+
+import re
+import unicodedata
+
+_DRIVE = re.compile(r"^[A-Za-z]:(?=/|$)")
+# Control characters, line separators, and the overrides that make text read backwards.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+_JUNK_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information", "captureone"}
+_JUNK_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "picasa.ini", "zbthumbnail.info", "icon"}
+_SIDECAR_ENDINGS = (
+    *(".xmp", ".aae", ".json", ".pp3", ".dop", ".on1", ".arp", ".acr", ".cos", ".nksc"),
+    *(".thm", ".lrv", ".ctg", ".xml", "zone.identifier", "archive_browser.html"),
+)
+
+
+def clean_path(name: str) -> str:
+    """A relative name with forward slashes, which cannot point outside any folder."""
+    name = _UNPRINTABLE.sub("", _SURROGATE.sub("\ufffd", name)).replace("\\", "/")
+    parts = [part.strip() for part in unicodedata.normalize("NFC", name).split("/")]
+    parts = [part for part in parts if part not in ("", ".", "..")]
+    while parts and _DRIVE.match(parts[0]):
+        del parts[0]
+    return "/".join(parts) or "unnamed"
+
+
+def is_junk_folder(name: str) -> bool:
+    return name.startswith(".") or name.casefold() in _JUNK_FOLDERS
+
+
+def is_junk(path: str) -> bool:
+    """Whether a cleaned path is something a system or an editor left beside the pictures."""
+    *folders, name = path.casefold().split("/")
+    return (
+        any(is_junk_folder(folder) for folder in folders)
+        or name.startswith(".")
+        or name in _JUNK_FILES
+        or name.endswith(_SIDECAR_ENDINGS)
+    )
+
+
+def natural_key(path: str) -> list[list[tuple[str, int, str]]]:
+    """Sorts folder by folder, ignoring case, with 2 before 10."""
+    # Length and then digits orders numbers without int(), which refuses very long ones.
+    return [
+        [
+            (text, len(digits.lstrip("0")), digits.lstrip("0"))
+            for text, digits in re.findall(r"([^0-9]*)([0-9]*)", part)
+        ]
+        for part in path.casefold().split("/")
+    ]

@@ -1,0 +1,128 @@
+"""The pictures that visitors are served."""
+
+import functools
+import io
+import logging
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from PIL import Image
+
+from .animation import Animation
+from .decoding import decode_still
+from .encoding import encode_detail, encode_rendition, is_graphic
+from .formats import picture_format
+from .headers import Header, open_image, read_header
+from .limits import Limits, Refused, check_file_size
+from .memory import DECODING_BUDGET
+from .sizes import SIZES, detail_size, rendition_size
+
+_log = logging.getLogger(__name__)
+
+_Result = TypeVar("_Result")
+
+_ENCODING_BYTES_PER_PIXEL = 16
+_LOSSY_FORMATS = ("JPEG", "HEIC")
+_CARD_EDGE = 1200
+_CARD_GROUND = (160, 160, 160, 255)  # both black and white artwork show on it
+_PILLOW_MODULES = r"PIL\."
+
+
+@dataclass(frozen=True)
+class Rendered:
+    width: int
+    height: int
+    renditions: dict[str, bytes]
+
+
+def render(data: bytes, limits: Limits) -> Rendered:
+    """Upright sRGB WebP renditions, one for each of SIZES, and the original's upright size."""
+    return _guarded(_render, data, limits)
+
+
+def render_detail(data: bytes, limits: Limits) -> bytes:
+    """A WebP at full resolution, for judging focus. An animation gives its large rendition."""
+    return _guarded(_render_detail, data, limits)
+
+
+def render_card(rendition: bytes) -> bytes:
+    """A JPEG of a rendition's first frame, for the link previews that cannot show WebP."""
+    return _guarded(_render_card, rendition, Limits())
+
+
+def _guarded(job: Callable[[bytes, Header], _Result], data: bytes, limits: Limits) -> _Result:
+    format = picture_format(data)
+    check_file_size(len(data), limits)
+    _ignore_pillow_warnings()
+    try:
+        return job(data, read_header(data, format, limits))
+    except Refused:
+        raise
+    except (MemoryError, Image.DecompressionBombError):
+        reason = f"There is not enough memory for this {format} picture. Save a smaller copy."
+    except Exception:  # decoders raise almost anything on bad input
+        _log.debug("Could not decode a %s file", format, exc_info=True)
+        reason = (
+            f"This {format} file is cut off, damaged or of a kind that cannot be read. "
+            "Copy it again, or open it and save it as a new JPEG or PNG."
+        )
+    # Raised out here so that the decoder's traceback, and the pixels it holds, can go.
+    raise Refused(reason)
+
+
+def _ignore_pillow_warnings() -> None:
+    """Pillow warns about odd metadata, and `catch_warnings` is not safe among threads."""
+    categories = (UserWarning, Image.DecompressionBombWarning)
+    in_front = {entry[2] for entry in warnings.filters[:2] if entry[0] == "ignore"}
+    for category in set(categories) - in_front:
+        warnings.filterwarnings("ignore", category=category, module=_PILLOW_MODULES)
+
+
+def _render(data: bytes, header: Header) -> Rendered:
+    width, height = rendition_size(*header.size, "large")
+    working_bytes = width * height * _ENCODING_BYTES_PER_PIXEL
+    with DECODING_BUDGET.reserve(len(data) + header.decoding_bytes + working_bytes):
+        if header.frames > 1:
+            return _render_animation(data, header)
+        return _render_still(data, header)
+
+
+def _render_still(data: bytes, header: Header) -> Rendered:
+    image, original = decode_still(data, header, functools.partial(rendition_size, size="large"))
+    graphic = header.format not in _LOSSY_FORMATS and is_graphic(image)
+    renditions = {}
+    for size in reversed(SIZES):
+        # Each is made from the one before, which is far quicker than from the original.
+        image = image.resize(rendition_size(*original, size), Image.Resampling.LANCZOS)
+        renditions[size] = encode_rendition(image, size, graphic)
+    return Rendered(*original, {size: renditions[size] for size in SIZES})
+
+
+def _render_animation(data: bytes, header: Header) -> Rendered:
+    animation = Animation(data, header)
+    encode = functools.cache(animation.encode)  # a small animation's renditions are all the same
+    renditions = {size: encode(rendition_size(*animation.size, size)) for size in SIZES}
+    return Rendered(*animation.size, renditions)
+
+
+def _render_detail(data: bytes, header: Header) -> bytes:
+    width, height = detail_size(*header.size)
+    working_bytes = width * height * _ENCODING_BYTES_PER_PIXEL
+    with DECODING_BUDGET.reserve(len(data) + header.decoding_bytes + working_bytes):
+        if header.frames > 1:
+            animation = Animation(data, header)
+            return animation.encode(rendition_size(*animation.size, "large"))
+        image, _ = decode_still(data, header, detail_size)
+        return encode_detail(image, header.format not in _LOSSY_FORMATS and is_graphic(image))
+
+
+def _render_card(data: bytes, header: Header) -> bytes:
+    with DECODING_BUDGET.reserve(header.decoding_bytes):
+        image = open_image(data, header.format).convert("RGBA")
+        image.thumbnail((_CARD_EDGE, _CARD_EDGE), Image.Resampling.LANCZOS)
+        card = Image.alpha_composite(Image.new("RGBA", image.size, _CARD_GROUND), image)
+        buffer = io.BytesIO()
+        card.convert("RGB").save(buffer, "JPEG", quality=85, optimize=True)
+        return buffer.getvalue()
