@@ -51,7 +51,9 @@ def _unmarked_utf16(start: bytes) -> str:
     even, odd = start[::2].count(0), start[1::2].count(0)
     if max(even, odd) > len(start) / 8 and min(even, odd) < len(start) / 100:
         return "utf-16-be" if even > odd else "utf-16-le"
-    raise VoteFileError("The file is not a table. Save it as CSV, JSON or xlsx.")
+    raise VoteFileError(
+        "The file has NUL bytes, so it is damaged or not a table. Save it as CSV, JSON or xlsx."
+    )
 
 
 def _utf8_or_windows(stream: BinaryIO, marked: bool) -> str:

@@ -77,6 +77,10 @@ def _rows(text: TextIO, separator: str, first_line: int) -> Iterator[Row]:
         for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
             if len(record) > 1:
                 _check_quotes(record, separator)
+            if len(cells) > limits.COLUMNS:
+                raise VoteFileError(
+                    f"Row {number} has over {limits.COLUMNS:,} cells. Give each entry a row."
+                )
             if is_filled(cells):
                 yield number, cells
             number += len(record)

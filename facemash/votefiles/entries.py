@@ -1,10 +1,11 @@
 """A vote table in memory, column by column, with each distinct cell stored once."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import compress, islice
+from operator import itemgetter
 
-from facemash.votefiles import limits
 from facemash.votefiles.errors import SHOWN, VoteFileError, left_out, name_rows
 from facemash.votefiles.formulas import unguard
 from facemash.votefiles.layouts import Layout
@@ -12,6 +13,8 @@ from facemash.votefiles.table import Row, Table, is_unstorable, tidy
 from facemash.votefiles.times import read_time
 
 BATCH_ROWS = 500
+
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
 
 
 @dataclass
@@ -61,28 +64,34 @@ def gather(table: Table, layout: Layout) -> Entries:
         notes=list(table.notes),
     )
     spellings = _Spellings(formulas_guarded=not table.is_json)
-    for batch in _batches(table):
-        entries.rows += [number for number, _ in batch]
+    for batch in _batches(table, width=max(layout.values()) + 1):
+        numbers, rows = zip(*batch, strict=True)
+        entries.rows += numbers
         for role, column in entries.cells.items():
-            position = layout[role]
-            column += [spellings[cells[position]] for _, cells in batch]
+            column += map(spellings.__getitem__, map(itemgetter(layout[role]), rows))
         if "time" in layout:
-            entries.times += [read_time(cells[layout["time"]]) for _, cells in batch]
+            entries.times += map(read_time, map(itemgetter(layout["time"]), rows))
         else:
             entries.times += [None] * len(batch)
-        if len(entries.rows) > limits.ROWS:
-            raise VoteFileError(f"The file has over {limits.ROWS:,} rows. Split it into parts.")
+    for role in entries.cells:
+        if role.endswith("_id"):
+            entries.cells[role] = _without_decimal_points(entries.cells[role])
     _refuse_unstorable(entries, set(filter(is_unstorable, spellings.tidied)))
     return entries
 
 
-def _batches(table: Table) -> Iterator[list[Row]]:
-    width = len(table.header)
+def _batches(table: Table, width: int) -> Iterator[list[Row]]:
     while batch := list(islice(table.rows, BATCH_ROWS)):
         for _, cells in batch:
             if len(cells) < width:
                 cells += [""] * (width - len(cells))
         yield batch
+
+
+def _without_decimal_points(ids: list[str]) -> list[str]:
+    """pandas and some spreadsheets save the id 12 as 12.0."""
+    whole = {cell: found[1] for cell in set(ids) if (found := _WHOLE_NUMBER.fullmatch(cell))}
+    return [whole.get(cell, cell) for cell in ids] if whole else ids
 
 
 def _refuse_unstorable(entries: Entries, damaged: set[str]) -> None:

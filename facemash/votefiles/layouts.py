@@ -31,8 +31,9 @@ _SIDES = [("left", "right"), ("a", "b"), ("first", "second")] + [
 ]
 _OUTCOMES = ("winner", "choice", "result", "outcome")
 _WINNERS_AND_LOSERS = (("winner", "loser"), ("winnertext", "losertext"))
+_VOTERS = ("voter", "worker", "judge", "observer", "rater", "annotator", "user")
 _DETAILS = {
-    "voter": ("voter", "worker", "judge", "observer", "rater", "annotator", "user", "sessionid"),
+    "voter": (*_VOTERS, *(voter + "id" for voter in _VOTERS), "sessionid"),
     "time": ("time", "timestamp", "tstamp", "createdat", "datetime", "date"),
     "prompt": ("prompt", "scene", "questionid"),
     "valid": ("valid",),
@@ -117,7 +118,7 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
         return None
     for role, usual in _DETAILS.items():
         named = getattr(columns, role, None)
-        position = find(named, *usual, *(key + "id" for key in usual))
+        position = find(named, *usual)
         if position is not None and (named or position not in layout.values()):
             layout[role] = position
     return layout

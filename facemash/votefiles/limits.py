@@ -3,7 +3,8 @@
 MEGABYTE = 1024 * 1024
 
 FILE_BYTES = 2048 * MEGABYTE
-ROWS = 10_000_000
+ROWS = 10_000_000  # lines of CSV, or objects of JSON
+COLUMNS = 16_384
 PROMPT_FILE_BYTES = 64 * MEGABYTE
 
 # One line of CSV or one JSON object. Arena records carry whole conversations.

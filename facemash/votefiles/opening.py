@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from facemash.votefiles import limits
 from facemash.votefiles.decoding import open_text
@@ -37,5 +37,17 @@ def open_table(stream: BinaryIO, is_header: HeaderTest) -> Iterator[Table]:
             yield table
     else:
         with open_text(stream) as text:
-            read = read_records if looks_like_json(text) else read_delimited
-            yield read(text, is_header)
+            is_json = looks_like_json(text)
+            _check_row_count(text, row_marks="{" if is_json else "\r\n")
+            yield read_records(text, is_header) if is_json else read_delimited(text, is_header)
+
+
+def _check_row_count(text: TextIO, row_marks: str) -> None:
+    """Counting first refuses a huge file in a fraction of the time that parsing would take."""
+    counts = dict.fromkeys(row_marks, 0)
+    while block := text.read(limits.MEGABYTE):
+        for mark in counts:
+            counts[mark] += block.count(mark)
+        if max(counts.values()) > limits.ROWS:
+            raise VoteFileError(f"The file has over {limits.ROWS:,} rows. Split it into parts.")
+    text.seek(0)

@@ -76,9 +76,9 @@ def _side_vocabulary(headings: dict[str, str], used: set[str]) -> dict[str, Outc
         )
     vocabulary |= dict.fromkeys(words.LEFT, LEFT_WON) | dict.fromkeys(words.RIGHT, RIGHT_WON)
     vocabulary |= {word(headings["left"]): LEFT_WON, word(headings["right"]): RIGHT_WON}
-    if "2" in used:
+    if "2" in used or used.isdisjoint(("0", "0.5")):
         return {"1": LEFT_WON, "2": RIGHT_WON} | vocabulary
-    # Under any other heading, 1 may as well be the index of the second item.
+    # Beside 0, and under any other heading, 1 may as well be the index of the second item.
     if heading_key(headings["winner"]) in ("result", "score"):
         return _SCORES | vocabulary
     return vocabulary

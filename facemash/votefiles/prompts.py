@@ -75,4 +75,6 @@ def _collect(rows: Iterable[Row], *positions: int) -> dict[str, str]:
     ):
         if numbers:
             raise VoteFileError(message.format(name_rows(numbers)))
+    if not prompts:
+        raise VoteFileError("No prompt has a text. Write one beside each name.")
     return prompts

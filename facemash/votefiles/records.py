@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, islice
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 from facemash.votefiles import limits
 from facemash.votefiles.errors import VoteFileError
@@ -17,6 +17,7 @@ HEADER_RECORDS = 1000
 Record = tuple[int, dict[str, Any]]
 
 _START = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["\'}])')
+_REMARK = re.compile(r"\s*(```|//|#).*\n")
 _NOT_SPACE = re.compile(r"\S")
 # Numbers stay as written, like the cells of any other table.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
@@ -25,6 +26,8 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambd
 def looks_like_json(text: TextIO) -> bool:
     start = text.read(4096)
     text.seek(0)
+    if (remark := _REMARK.match(start)) and _START.match(start, remark.end()):
+        raise VoteFileError("A comment or a code fence comes before the JSON. Remove it.")
     return _START.match(start) is not None
 
 
@@ -35,6 +38,8 @@ def read_records(text: TextIO, is_header: HeaderTest) -> Table:
         first = _unwrap(first[0][1]) or first
     keys = dict.fromkeys(key for _, record in first for key in record)
     header = list({heading_key(key): key for key in keys}.values())
+    if len(header) > limits.COLUMNS:
+        raise VoteFileError(f"The objects have over {limits.COLUMNS:,} fields. Keep those needed.")
     if not is_header(header):
         raise NoHeaderError(header)
     return Table(0, header, _rows(chain(first, records), header), is_json=True)
@@ -110,7 +115,6 @@ class _Scanner:
                 f"Row {self.line} is not a JSON object. Write each entry with named fields, "
                 'as in {"winner": "cat", "loser": "dog"}.'
             )
-        record: dict[str, Any]
         while True:
             try:
                 record, end = _DECODER.raw_decode(self._buffer, self._position)
@@ -129,7 +133,7 @@ class _Scanner:
                     ) from None
             else:
                 self._advance(end)
-                return record
+                return cast(dict[str, Any], record)
 
     def _advance(self, position: int) -> None:
         self.line += self._buffer.count("\n", self._position, position)

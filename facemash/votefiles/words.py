@@ -1,6 +1,7 @@
 """The words that files use for outcomes, all in the form that `word` gives."""
 
 import re
+import unicodedata
 
 from facemash.votefiles.table import heading_key
 
@@ -8,19 +9,20 @@ LEFT_WON, TIE, RIGHT_WON = 1.0, 0.5, 0.0
 
 LEFT = {"left", "l", "a", "modela", "first", "1-0"}
 RIGHT = {"right", "r", "b", "modelb", "second", "0-1"}
-TIES = {"tie", "tied", "draw", "equal", "tiebothbad", "bothbad", "1/2-1/2", "½-½"}
+TIES = {"tie", "tied", "draw", "equal", "tiebothbad", "bothbad", "1/2-1/2", "1⁄2-1⁄2"}
 SKIPS = {"skip", "skipped"}
 
 # Excel saves TRUE and FALSE in the user's language.
 YES = {"1", "true", "yes", "y", "t", "wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar"}
 NO = {"0", "false", "no", "n", "f", "falsch", "faux", "falso", "onwaar"}
 
-_NUMBER = re.compile(r"[+-]?\d*[.,]?\d+", re.ASCII)
-_PLAIN_WORDS = re.compile(r"[a-z][a-z ()_-]*", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?\d*[.,]?\d+(e[+-]?\d+)?")
+_PLAIN_WORDS = re.compile(r"[a-z][a-z ()_-]*\.?")
 
 
 def word(cell: str) -> str:
     """The same for "Model A" and "model_a", and for "1", "1.0" and "1,00"."""
+    cell = unicodedata.normalize("NFKC", cell).casefold()
     if len(cell) < 20 and _NUMBER.fullmatch(cell):
         return repr(float(cell.replace(",", "."))).removesuffix(".0")
-    return heading_key(cell) if _PLAIN_WORDS.fullmatch(cell) else cell.casefold()
+    return heading_key(cell) if _PLAIN_WORDS.fullmatch(cell) else cell

@@ -1,0 +1,83 @@
+import pytest
+
+from tests.votefiles.samples import read, refusal, results
+
+HEADER = "left,right,winner\n"
+
+
+def votes_won_by(*winners, heading="winner"):
+    return f"left,right,{heading}\n" + "".join(f"cat,dog,{winner}\n" for winner in winners)
+
+
+@pytest.mark.parametrize(
+    "winners",
+    [
+        ("left", "right", "tie"),
+        ("LEFT", " Right ", "Draw"),
+        ("ｌｅｆｔ", "right.", "tie"),
+        ("A", "B", "tie"),
+        ("1", "2.0", "tie"),
+        ("1-0", "0-1", "½-½"),
+        ("cat", "dog", "tie"),
+        ("CAT", "Dog", "draw"),
+    ],
+)
+def test_the_winner_is_a_side_or_a_name(winners):
+    assert results(votes_won_by(*winners)) == [1, 0, 0.5]
+
+
+@pytest.mark.parametrize("winner", ["", "fox", "none", "0", "?", "NaN", "cat"])
+def test_an_unknown_outcome_is_an_error_and_never_a_tie(winner):
+    assert f"row 4 (“{winner}”)" in refusal(votes_won_by("left", "right", winner))
+
+
+def test_a_misspelt_name_is_the_only_row_blamed():
+    assert "in row 3 (“dgo”)." in refusal(votes_won_by("cat", "dgo", "dog"))
+
+
+def test_ten_rows_at_fault_are_named_and_the_rest_counted():
+    assert "11 (“x”) and 15 more" in refusal(votes_won_by(*"x" * 25))
+
+
+def test_ones_and_zeros_need_a_heading_that_explains_them():
+    assert "left_won" in refusal(votes_won_by(1, 0))
+    assert results(votes_won_by(1, 0, 0.5, heading="result")) == [1, 0, 0.5]
+    assert results(votes_won_by("1E+00", "no", heading="is_A_selected")) == [1, 0]
+    assert results(votes_won_by("TRUE", "0.0", heading="Right won")) == [0, 1]
+
+
+def test_skips_are_left_out_with_a_note():
+    file = read(votes_won_by("skip", "right"))
+    assert [(vote.row, vote.result) for vote in file.votes] == [(3, 0)]
+    assert file.notes == ["Left out 1 row marked as skipped: row 2."]
+
+
+@pytest.mark.parametrize(("name", "other"), [("left", "right"), ("A", "B"), ("1", "2")])
+def test_the_other_rows_decide_whether_a_word_is_a_side_or_a_name(name, other):
+    start = f"{HEADER}{other},{name},{name}\n"
+    assert results(start + "cat,dog,dog\n") == [0, 0]
+    assert results(start + f"cat,dog,{other}\n") == [1, 0]
+    assert "could be a side or a name in row 2" in refusal(start)
+
+
+def test_a_file_is_accepted_when_both_readings_agree():
+    assert results(HEADER + "A,B,A\nA,B,B\n") == [1, 0]
+
+
+def test_an_export_always_gives_sides():
+    assert results("left,right,winner,left_id,right_id\nright,left,left,1,2\n") == [1]
+
+
+def test_an_item_called_tie_can_win_where_that_word_never_means_a_draw():
+    file = read(HEADER + "scarf,tie,tie\nscarf,hat,hat\nscarf,tie,draw\n")
+    assert [vote.result for vote in file.votes] == [0, 0, 0.5]
+    assert "row 2" in file.notes[0]
+
+
+def test_tie_as_both_a_name_and_an_outcome_is_refused():
+    assert "row 2" in refusal(HEADER + "scarf,tie,tie\nscarf,hat,hat\nscarf,hat,tie\n")
+
+
+def test_names_that_differ_in_case_stay_distinct():
+    assert results(HEADER + "Cat,cat,cat\nCat,cat,Cat\n") == [0, 1]
+    assert "row 2 (“CAT”)" in refusal(HEADER + "Cat,cat,CAT\nCat,cat,cat\n")
