@@ -32,22 +32,22 @@ def _curtains(rng: Generator, size: Size, night: str, lights: str) -> Image.Imag
     hems, fringes = np.zeros((2, height, width), np.float32)
     # Rays converge overhead, as they do when seen from below.
     ray = ((0.5 + (across - 0.55) / (1.25 + 0.45 * down)) * 1024).astype(np.intp)
-    for level, tilt, strength in ((0.5, -0.42, 1.0), (0.7, -0.12, 0.55), (0.25, -0.5, 0.4)):
+    for level, tilt, strength in ((0.52, -0.42, 1.0), (0.72, -0.12, 0.42), (0.2, -0.5, 0.16)):
         folds = np.sin(across * rng.uniform(7, 11) + rng.uniform(0, 6)) * 0.065
-        hem = level + tilt * (across - 0.5) + folds + 0.022 * wander(rng, width, 9, 2)
+        hem = level + tilt * (across - 0.5) + folds + 0.02 * wander(rng, width, 8, 1)
         rays = wander(rng, 1100, 40, 4, 0.72)[ray]
         rise = hem - down + rays * 0.004
         glow = ease(rise, -0.035, 0.02) * strength * (1 + 0.25 * wander(rng, width, 6, 1))
         rise = np.abs(rise)
-        hems += glow * np.exp(-rise * (8 - 1.5 * np.clip(rays, -3, 3))) * (1 + 0.08 * rays)
-        hems += 0.14 * strength * np.exp(-rise * 5)
-        fringes += glow * rise * np.exp(-rise * 5.5) * (7 + 1.5 * rays)
+        hems += glow * np.exp(-rise * (10 - 1.7 * np.clip(rays, -3, 3))) * (1 + 0.08 * rays)
+        hems += 0.1 * strength * np.exp(-rise * 5)
+        fringes += glow * rise * np.exp(-rise * 5.5) * (4.4 + 0.9 * rays)
     hem_colour, fringe_colour = colours(lights)
     black, white = (0, 0, 0), (255, 255, 255)
-    picture = gradient(colours(night), down + 0 * across)
+    picture = gradient(colours(night), np.broadcast_to(down, hems.shape))
     picture = ImageChops.screen(picture, gradient([black, fringe_colour], fringes))
     stops = [black, mix(black, hem_colour, 0.45), hem_colour, mix(hem_colour, white, 0.65)]
-    return ImageChops.screen(picture, gradient(stops, hems * 0.8))
+    return ImageChops.screen(picture, gradient(stops, hems * 0.72))
 
 
 def _add_shore(picture: Image.Image, rng: Generator, night: str) -> None:
@@ -72,5 +72,5 @@ def _reflection(view: Image.Image, rng: Generator, depth: int, night: str) -> Im
     columns = np.clip(x + ripples, 0, view.width - 1).astype(np.intp)
     mirrored = np.asarray(view).reshape(-1, 3).take(rows * view.width + columns, axis=0)
     lake = Image.fromarray(mirrored).filter(ImageFilter.BoxBlur(1))
-    cover(lake, colours(night)[1], 0.25 + 0.3 * y / depth + 0 * x)
+    cover(lake, colours(night)[1], np.broadcast_to(0.25 + 0.3 * y / depth, ripples.shape))
     return lake

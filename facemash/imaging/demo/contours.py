@@ -13,11 +13,14 @@ from facemash.imaging.demo.paint import colours, cover, gradient
 SHADOW_REACH = 9
 
 
-def contours(rng: Generator, size: Size, sheets: str, levels: int) -> Image.Image:
+def contours(rng: Generator, size: Size, sheets: str, levels: int, fall: float) -> Image.Image:
     """`sheets` runs from the deepest to the highest."""
     x, y = (axis * 4 for axis in grid((size[0] // 4, size[1] // 4)))
     x, y = x + 55 * swell(rng, x, y, 700), y + 55 * swell(rng, x, y, 700)
-    land = swell(rng, x, y, 1150) + 0.2 * swell(rng, x, y, 380, 7)
+    land = swell(rng, x, y, 1000) * 0.5 + 0.13 * swell(rng, x, y, 360, 7)
+    # A valley across the picture gives the eye a line to follow.
+    bank = (y - size[1] / 2 - (x - size[0] / 2) * fall + 150 * np.sin(x / 210)) / 330
+    land -= 2.6 * np.exp(-bank * bank)
     low, high = np.quantile(land, [0.005, 0.995]).tolist()
     height = stretch((land - low) / (high - low) * levels, size)
 

@@ -52,8 +52,10 @@ def swell(rng: Generator, x: Field, y: Field, wavelength: float, waves: int = 5)
 def ease(value: Field, start: float, end: float) -> Field:
     """0 at `start` and 1 at `end`, with a smooth step between."""
     share = np.clip((value - start) / (end - start), 0, 1)
-    return share * share * (3 - 2 * share)
+    eased: Field = share * share * (3 - 2 * share)
+    return eased
 
 
 def distance(x: Field, y: Field) -> Field:
-    return np.sqrt(x * x + y * y)  # several times faster than np.hypot
+    length: Field = np.sqrt(x * x + y * y)  # several times faster than np.hypot
+    return length

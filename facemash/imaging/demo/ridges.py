@@ -20,6 +20,7 @@ def ridges(rng: Generator, size: Size, air: str, land: str, mist: str, sun: Sun)
         near = layer / (LAYERS - 1)
         slope = np.linspace(-1, 1, width) * (-1) ** layer * near * 0.065
         relief = skyline(rng, width, 9 - layer, 0.53 - 0.1 * near) * (0.05 - 0.022 * near)
+        relief *= width / height / 1.5
         ground = ((0.45 + 0.47 * near**1.25 + relief + slope) * height).astype(np.float32)
         trees = (0, 0, 0, 11, 24, 56, 150)[layer]
         top = max(int(ground.min()) - trees, 0)
@@ -46,4 +47,6 @@ def skyline(rng: Generator, width: int, peaks: int, roughness: float) -> Field:
         corners = peaks * 2**octave
         places = (np.arange(corners + 2) - 1 + rng.uniform(0.2, 0.8, corners + 2)) / corners
         line += np.interp(x, places, rng.uniform(-1, 1, corners + 2)) * roughness**octave
-    return ((line - line.mean()) / (line.std() * 1.2)).astype(np.float32)
+    line -= line.mean()
+    line /= line.std() * 1.2
+    return line.astype(np.float32)

@@ -36,7 +36,7 @@ def _waves(rng: Generator, size: Size) -> Field:
     """A rippled plane in perspective."""
     width, height = size
     side = 1024
-    surface = clouds(rng, (side, side), (36, 110), 3, 0.7)
+    surface = clouds(rng, (side, side), (44, 130), 4, 0.72)
     farthest = 7.0  # how many times smaller the waves are at the horizon than at the bottom
     slope = (farthest - 1) / height
     middle = side / 2

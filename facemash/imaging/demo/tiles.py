@@ -32,21 +32,21 @@ def bauhaus(rng: Generator, size: Size, inks: str, side: int) -> Image.Image:
 def _motifs(side: int) -> list[list[Field]]:
     """Each motif is a stack of shapes, given as the distance in pixels inside their edges."""
     x, y = (axis + 0.5 for axis in grid((side, side)))
-    half = side / 2
 
     def disc(across: float, down: float, radius: float) -> Field:
         return radius * side - distance(x - across * side, y - down * side)
 
     def stripes(position: Field, count: int) -> Field:
         period = side / count
-        return period / 4 - np.abs(position % period - period * 0.75 + 0 * (x + y))
+        inside: Field = period / 4 - np.abs((position - period / 4) % period - period / 2)
+        return np.broadcast_to(inside, (side, side))
 
     return [
         [disc(0, 0, 1)],
         [disc(0, 0, 1), disc(0, 0, 0.5)],
         [disc(0.5, 0.5, 0.5), disc(0.5, 0.5, 0.22)],
         [disc(0.5, 0, 0.5), disc(0.5, 1, 0.5)],
-        [disc(0.5, 0, 0.5), np.minimum(disc(0.5, 0.5, 0.5), y - half)],
+        [disc(0.5, 0, 0.5), np.minimum(disc(0.5, 0.5, 0.5), y - side / 2)],
         [np.minimum(disc(0, 0, 1), disc(1, 1, 1))],
         [(x - y) * 0.7],
         [np.minimum(disc(0, 0, 1), stripes(distance(x, y), 4))],
@@ -74,7 +74,7 @@ def truchet(rng: Generator, size: Size, paper: str, inks: str, side: int) -> Ima
         return tile
 
     bends = tile_of(distance(x, y), distance(side - x, side - y))
-    crossing = tile_of(x + 0 * y, y + 0 * x)
+    crossing = tile_of(*np.broadcast_arrays(x, y))
     picture = Image.new("RGB", size)
     for top in range(0, size[1], side):
         for left in range(0, size[0], side):
