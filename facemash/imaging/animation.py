@@ -8,6 +8,7 @@ from .encoding import LOSSLESS_SETTINGS, PHOTO_SETTINGS, encode_webp, is_graphic
 from .headers import Header, open_image
 from .scaling import shrink
 from .sizes import Size
+from .webp import with_alpha_flag
 
 # Browsers play a frame of 10 ms or less for 100 ms, and animations are made to suit.
 _TOO_BRIEF_MS, _DEFAULT_MS = 10, 100
@@ -16,8 +17,9 @@ _MOST_PLAYS = 65535
 
 class Animation:
     def __init__(self, data: bytes, header: Header) -> None:
-        self._data, self._header = data, header
-        source = open_image(data, header.format)
+        self._data = with_alpha_flag(data) if header.format == "WebP" else data
+        self._header = header
+        source = self.open_source()
         # An APNG may begin with a still for viewers that cannot animate.
         self._first = 1 if source.info.get("default_image") else 0
         self._profile = source_profile(source, data)
@@ -35,7 +37,7 @@ class Animation:
         self.size = upright_size(header.size, self._orientation)
 
     def encode(self, size: Size) -> bytes:
-        return encode_webp(
+        encoded = encode_webp(
             _LazyFrames(self, size),
             save_all=True,
             duration=self._durations,
@@ -44,6 +46,7 @@ class Animation:
             kmax=0,  # key frames only serve seeking, and double the work
             **(LOSSLESS_SETTINGS if self._graphic else PHOTO_SETTINGS),
         )
+        return with_alpha_flag(encoded)
 
     @property
     def frame_count(self) -> int:

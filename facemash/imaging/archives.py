@@ -85,8 +85,6 @@ class Archive:
                 data = read_within_limit(stream, member.file_size, self._limits)
         except Refused:
             raise
-        except MemoryError:
-            raise Refused("There is not enough memory to unpack this file. Add it alone.") from None
         except Exception as error:
             raise Refused("This file is damaged inside its zip. Make the zip again.") from error
         if data.startswith(_SIGNATURES):

@@ -7,11 +7,14 @@ import pillow_heif
 from PIL import ExifTags, Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from . import jpeg
+from . import jpeg, png
 from .colour import source_profile, to_srgb
 from .headers import Header, open_image
 from .scaling import shrink
 from .sizes import Size
+
+# Callers decode several files at once, and each of libheif's own threads would claim a heap.
+pillow_heif.options.DECODE_THREADS = 0
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -37,8 +40,11 @@ def decode_still(
     extent: tuple[float, float] = stored_size
     if isinstance(image, JpegImageFile):
         extent = jpeg.draft(image, wanted)
+        image.load()
         if jpeg.ends_early(data, image):
             raise EOFError("the scan stops before the last row")
+    elif header.format == "PNG" and png.ends_early(data, image):
+        raise EOFError("the pixels stop before the last row")
     orientation = 1 if header.format in ("HEIC", "TIFF") else read_orientation(image)
     profile = source_profile(image, data)
 

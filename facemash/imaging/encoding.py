@@ -5,12 +5,15 @@ from typing import Any
 
 from PIL import Image
 
+from .sizes import MOST_LOSSLESS_PIXELS
+
 PHOTO_SETTINGS: dict[str, Any] = {"quality": 80, "method": 2}
 LOSSLESS_SETTINGS: dict[str, Any] = {"lossless": True, "quality": 25, "method": 1}
 
 _BYTE_TARGETS = {"thumbnail": 50_000, "small": 250_000, "large": 1_000_000}
 _GRAPHIC_QUALITY = 92
 _BUSY_PHOTO_QUALITY = 65
+_DETAIL_QUALITY = 90
 _TINY_PIXELS = 128 * 128
 _SAMPLE_EDGE = 128
 _GROUND_COLOURS = 8
@@ -31,7 +34,7 @@ def encode_rendition(image: Image.Image, size: str, graphic: bool) -> bytes:
     if graphic:
         # Lossy WebP halves the colour resolution, which smears coloured text.
         attempts = [LOSSLESS_SETTINGS, PHOTO_SETTINGS | {"quality": _GRAPHIC_QUALITY}, *attempts]
-    if size == "small":
+    elif size == "small":
         attempts.append(PHOTO_SETTINGS | {"quality": _BUSY_PHOTO_QUALITY})
     for settings in attempts:
         encoded = encode_webp(image, **settings)
@@ -41,10 +44,11 @@ def encode_rendition(image: Image.Image, size: str, graphic: bool) -> bytes:
 
 
 def encode_detail(image: Image.Image, graphic: bool) -> bytes:
-    # The lossless encoder needs several times the picture's memory.
-    if graphic and image.width * image.height <= 9_000_000:
+    pixels = image.width * image.height
+    if graphic and pixels <= MOST_LOSSLESS_PIXELS:
         return encode_webp(image, **LOSSLESS_SETTINGS)
-    return encode_webp(image, quality=92, method=0)
+    # Methods 0 and 1 are quicker, but overflow WebP's header on large pictures.
+    return encode_webp(image, **PHOTO_SETTINGS | {"quality": _DETAIL_QUALITY})
 
 
 def encode_webp(image: Image.Image, **settings: Any) -> bytes:

@@ -33,7 +33,10 @@ def read_within_limit(stream: IO[bytes], size: int, limits: Limits) -> bytes:
         # That a file is a video is more use to know than that it is large.
         refuse_known_other(stream.read(HEAD_BYTES))
         check_file_size(size, limits)
-    return stream.read(size)
+    try:
+        return stream.read(size)
+    except MemoryError:
+        raise Refused("There is not enough memory to read this file. Add it by itself.") from None
 
 
 def unreadable(error: OSError) -> str:

@@ -1,10 +1,12 @@
 """A walk over a GIF's blocks that decodes nothing."""
 
+import re
 import struct
 
 from .sizes import Size
 
 _EXTENSION, _FRAME, _TRAILER = b"!,;"
+_BLOCK_START = re.compile(b"[!,;]")
 
 
 def measure(data: bytes, max_frames: int) -> tuple[Size, int]:
@@ -26,8 +28,10 @@ def measure(data: bytes, max_frames: int) -> tuple[Size, int]:
             width, height = max(width, left + across), max(height, top + down)
             offset = _after_sub_blocks(data, offset + 11 + _palette_bytes(flags))
             frames += 1
+        elif following := _BLOCK_START.search(data, offset):
+            offset = following.start()
         else:
-            offset += 1
+            break
     return (width, height), frames
 
 

@@ -2,7 +2,6 @@
 
 import io
 import math
-import struct
 from dataclasses import dataclass
 
 import pillow_heif
@@ -18,7 +17,7 @@ from PIL import (
     WebPImagePlugin,
 )
 
-from . import gif, jpeg
+from . import gif, jpeg, png, webp
 from .limits import Limits, Refused, describe_pixels
 from .memory import DECODING_BUDGET
 from .sizes import Size, rendition_size
@@ -75,11 +74,13 @@ def read_header(data: bytes, format: str, limits: Limits) -> Header:
 def _measure(data: bytes, format: str, limits: Limits) -> tuple[Size, int, float]:
     """Size, frames and bytes a pixel. Pillow allocates as it opens PNG, GIF and WebP."""
     if format == "PNG":
-        return _measure_png(data)
+        size, frames, bits = png.measure(data)
+        # Pillow widens everything but 8-bit greys and palettes, at most to four bytes.
+        return size, frames, 1 if bits <= 8 else 4
     if format == "GIF":
         return *gif.measure(data, limits.max_frames), 4
     if format == "WebP":
-        return *_measure_webp(data, limits.max_frames), _WEBP_BYTES
+        return *webp.measure(data, limits.max_frames), _WEBP_BYTES
     if format == "HEIC":
         return pillow_heif.open_heif(io.BytesIO(data)).size, 1, _HEIC_BYTES
     image = open_image(data, format)
@@ -90,33 +91,6 @@ def _measure(data: bytes, format: str, limits: Limits) -> tuple[Size, int, float
     if isinstance(image, AvifImagePlugin.AvifImageFile):
         return image.size, image.n_frames, _AVIF_BYTES
     return image.size, 1, 4
-
-
-def _measure_png(data: bytes) -> tuple[Size, int, float]:
-    width, height, depth, colour_type = struct.unpack_from(">IIBB", data, 16)
-    frames, offset = 1, 8
-    while (kind := data[offset + 4 : offset + 8]) not in (b"IDAT", b""):
-        if kind == b"acTL":
-            frames = int.from_bytes(data[offset + 8 : offset + 12])
-        offset += 12 + int.from_bytes(data[offset : offset + 4])
-    is_one_channel = colour_type in (0, 3)
-    return (width, height), frames, math.ceil(depth / 8) if is_one_channel else 4
-
-
-def _measure_webp(data: bytes, max_frames: int) -> tuple[Size, int]:
-    if data[12:16] == b"VP8 ":
-        width, height = struct.unpack_from("<HH", data, 26)
-        return (width & 0x3FFF, height & 0x3FFF), 1
-    if data[12:16] == b"VP8L":
-        (bits,) = struct.unpack_from("<I", data, 21)
-        return ((bits & 0x3FFF) + 1, (bits >> 14 & 0x3FFF) + 1), 1
-    width, height = (int.from_bytes(data[at : at + 3], "little") + 1 for at in (24, 27))
-    frames, offset = 0, 12
-    while offset + 8 <= len(data) and frames <= max_frames:
-        kind, length = struct.unpack_from("<4sI", data, offset)
-        frames += kind == b"ANMF"
-        offset += 8 + length + length % 2
-    return (width, height), max(1, frames)
 
 
 def _tiff_bytes_per_pixel(image: TiffImagePlugin.TiffImageFile) -> float:

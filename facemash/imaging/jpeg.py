@@ -33,17 +33,18 @@ def bytes_per_pixel(image: JpegImageFile, wanted: Size) -> float:
 
 
 def ends_early(data: bytes, decoded: Image.Image) -> bool:
-    """Whether the data stops short at an end marker, which libjpeg quietly makes up with grey.
-
-    A picture may also just have a grey corner. Only one that lacks data changes when given more.
-    """
-    corner = decoded.crop((decoded.width - 1, decoded.height - 1, *decoded.size)).tobytes()
-    if any(value not in _MISSING_DATA_GREYS for value in corner):
-        return False
+    """Whether the data stops short in one of the ways that libjpeg quietly covers up."""
     stream = io.BytesIO(data)
     JpegImageFile(stream)  # reads past the metadata, whose thumbnail has an end marker too
     end = data.find(_END_OF_IMAGE, stream.tell())
-    return end >= 0 and _preview(data) != _preview(data[:end] + bytes(range(255)) + _END_OF_IMAGE)
+    if end < 0:
+        # An interrupted download can leave zeros, and those decode as stripes.
+        return data.endswith(bytes(64))
+    corner = decoded.crop((decoded.width - 1, decoded.height - 1, *decoded.size)).tobytes()
+    if any(value not in _MISSING_DATA_GREYS for value in corner):
+        return False
+    # The picture may really have a grey corner. Only one that lacks data changes when given more.
+    return _preview(data) != _preview(data[:end] + bytes(range(255)) + _END_OF_IMAGE)
 
 
 def _preview(data: bytes) -> bytes:

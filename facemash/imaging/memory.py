@@ -1,8 +1,12 @@
 """A memory budget that the threads of a process share, so that huge pictures take turns."""
 
+import ctypes
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_M_ARENA_MAX = -8
 
 
 class MemoryBudget:
@@ -27,6 +31,19 @@ class MemoryBudget:
                 self._free += amount
                 self._released.notify_all()
 
+
+def _share_one_heap_if_capped() -> None:
+    """glibc reserves 64 MB for each thread, which `ulimit -v` counts though it is never used."""
+    if sys.platform == "linux":
+        import resource
+
+        if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+            mallopt = getattr(ctypes.CDLL(None), "mallopt", None)  # musl has none
+            if mallopt:
+                mallopt(_M_ARENA_MAX, 1)
+
+
+_share_one_heap_if_capped()
 
 # Half of a 1 GB machine: the rest is for the application and the files' own bytes.
 DECODING_BUDGET = MemoryBudget(520_000_000)

@@ -8,11 +8,21 @@ _DRIVE = re.compile(r"^[A-Za-z]:(?=/|$)")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
-_JUNK_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information", "captureone"}
+_JUNK_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
 _JUNK_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "picasa.ini", "zbthumbnail.info", "icon"}
 _SIDECAR_ENDINGS = (
     *(".xmp", ".aae", ".json", ".pp3", ".dop", ".on1", ".arp", ".acr", ".cos", ".nksc"),
-    *(".thm", ".lrv", ".ctg", ".xml", "zone.identifier", "archive_browser.html"),
+    *(
+        ".cop",
+        ".cot",
+        ".cof",
+        ".thm",
+        ".lrv",
+        ".ctg",
+        ".xml",
+        "zone.identifier",
+        "archive_browser.html",
+    ),
 )
 
 

@@ -17,6 +17,7 @@ from .formats import picture_format
 from .headers import Header, open_image, read_header
 from .limits import Limits, Refused, check_file_size
 from .memory import DECODING_BUDGET
+from .scaling import shrink
 from .sizes import SIZES, detail_size, rendition_size
 
 _log = logging.getLogger(__name__)
@@ -24,6 +25,7 @@ _log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
 
 _ENCODING_BYTES_PER_PIXEL = 16
+_DETAIL_BYTES_PER_PIXEL = 24  # allows for lossless encoding
 _LOSSY_FORMATS = ("JPEG", "HEIC")
 _CARD_EDGE = 1200
 _CARD_GROUND = (160, 160, 160, 255)  # both black and white artwork show on it
@@ -60,16 +62,21 @@ def _guarded(job: Callable[[bytes, Header], _Result], data: bytes, limits: Limit
         return job(data, read_header(data, format, limits))
     except Refused:
         raise
-    except (MemoryError, Image.DecompressionBombError):
-        reason = f"There is not enough memory for this {format} picture. Save a smaller copy."
-    except Exception:  # decoders raise almost anything on bad input
-        _log.debug("Could not decode a %s file", format, exc_info=True)
-        reason = (
-            f"This {format} file is cut off, damaged or of a kind that cannot be read. "
-            "Copy it again, or open it and save it as a new JPEG or PNG."
-        )
+    except Exception as error:  # decoders raise almost anything on bad input
+        _log.debug("Could not render a %s file", format, exc_info=True)
+        reason = _explain(error, format)
     # Raised out here so that the decoder's traceback, and the pixels it holds, can go.
     raise Refused(reason)
+
+
+def _explain(error: Exception, format: str) -> str:
+    # Some codecs report a failed allocation only in their message.
+    if isinstance(error, MemoryError) or "memory" in str(error).lower():
+        return f"There is not enough memory for this {format} picture. Save a smaller copy."
+    return (
+        f"This {format} file is cut off, damaged or of a kind that cannot be read. "
+        "Copy it again, or open it and save it as a new JPEG or PNG."
+    )
 
 
 def _ignore_pillow_warnings() -> None:
@@ -95,7 +102,7 @@ def _render_still(data: bytes, header: Header) -> Rendered:
     renditions = {}
     for size in reversed(SIZES):
         # Each is made from the one before, which is far quicker than from the original.
-        image = image.resize(rendition_size(*original, size), Image.Resampling.LANCZOS)
+        image = shrink(image, rendition_size(*original, size), image.size)
         renditions[size] = encode_rendition(image, size, graphic)
     return Rendered(*original, {size: renditions[size] for size in SIZES})
 
@@ -109,12 +116,14 @@ def _render_animation(data: bytes, header: Header) -> Rendered:
 
 def _render_detail(data: bytes, header: Header) -> bytes:
     width, height = detail_size(*header.size)
-    working_bytes = width * height * _ENCODING_BYTES_PER_PIXEL
+    working_bytes = width * height * _DETAIL_BYTES_PER_PIXEL
     with DECODING_BUDGET.reserve(len(data) + header.decoding_bytes + working_bytes):
         if header.frames > 1:
             animation = Animation(data, header)
             return animation.encode(rendition_size(*animation.size, "large"))
         image, _ = decode_still(data, header, detail_size)
+        if image.mode == "RGBA":
+            image = shrink(image, detail_size(*image.size, transparent=True), image.size)
         return encode_detail(image, header.format not in _LOSSY_FORMATS and is_graphic(image))
 
 

@@ -31,7 +31,8 @@ def shrink(image: Image.Image, size: Size, extent: tuple[float, float]) -> Image
         last = min(image.height, int(bottom * scale) + margin)
         band = to_eight_bits(image.crop((0, first, image.width, last)))
         box = (0, top * scale - first, extent[0], min(bottom * scale, last) - first)
-        result.paste(band.resize((size[0], bottom - top), Image.Resampling.LANCZOS, box), (0, top))
+        band = band.resize((size[0], bottom - top), Image.Resampling.LANCZOS, box, reducing_gap=2)
+        result.paste(band, (0, top))
     return result
 
 

@@ -6,6 +6,9 @@ Size = tuple[int, int]
 
 SIZES = ("thumbnail", "small", "large")
 
+# WebP's lossless encoder, which also stores transparency, needs several times a picture's memory.
+MOST_LOSSLESS_PIXELS = 16_000_000
+
 _LONG_EDGES = {"thumbnail": 400, "small": 1200, "large": 1920}
 _LONGEST_LARGE_EDGE = 2048
 _PANORAMA_ASPECT = 2.5
@@ -28,12 +31,13 @@ def rendition_size(width: int, height: int, size: str) -> Size:
     return _scaled(width, height, wanted / long_edge)
 
 
-def detail_size(width: int, height: int) -> Size:
+def detail_size(width: int, height: int, transparent: bool = False) -> Size:
     """The picture's own size, or as near to it as memory and WebP allow."""
     # A JPEG far over the cap only fits in memory when it is decoded at half size.
     while width * height > 1.5 * _DETAIL_PIXELS:
         width, height = math.ceil(width / 2), math.ceil(height / 2)
-    by_area = math.sqrt(_DETAIL_PIXELS / (width * height))
+    most_pixels = MOST_LOSSLESS_PIXELS if transparent else _DETAIL_PIXELS
+    by_area = math.sqrt(most_pixels / (width * height))
     return _scaled(width, height, min(by_area, _LONGEST_WEBP_EDGE / max(width, height)))
 
 

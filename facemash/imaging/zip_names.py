@@ -14,25 +14,32 @@ from zipfile import ZipInfo
 _UTF8_FLAG = 0x800
 _UNICODE_PATH_FIELD = 0x7075
 _SAMPLE_BYTES = 20_000
+_SHORT_LATIN_WORDS = {"à", "é", "è", "å", "º", "ª", "nº"}
 _WORD = re.compile(r"[A-Za-z\x80-\U0010ffff]+")
 
 
 def member_names(members: Sequence[ZipInfo]) -> list[str]:
-    names = [_known_name(member) for member in members]
-    unknown = b"/".join(name for name in names if isinstance(name, bytes))
-    code_page = _guess_code_page(unknown[:_SAMPLE_BYTES]) if unknown else "cp437"
-    return [name if isinstance(name, str) else name.decode(code_page, "replace") for name in names]
+    names = [_declared_name(member) for member in members]
+    unknown = [name for name in names if isinstance(name, bytes) and not name.isascii()]
+    # The zip is judged as a whole, since a short Chinese name can be valid UTF-8 by chance.
+    if 2 * sum(map(_is_utf8, unknown)) > len(unknown):
+        encoding = "utf-8"
+    else:
+        encoding = _guess_code_page(b"/".join(unknown)[:_SAMPLE_BYTES])
+    return [name if isinstance(name, str) else name.decode(encoding, "replace") for name in names]
 
 
-def _known_name(member: ZipInfo) -> str | bytes:
-    """The name, or its bytes if their encoding is unknown."""
+def _declared_name(member: ZipInfo) -> str | bytes:
+    """The name, or its bytes if the zip does not give their encoding."""
     if member.flag_bits & _UTF8_FLAG:
         return member.orig_filename
     raw = member.orig_filename.encode("cp437")
-    try:
-        return (_unicode_path(member.extra, raw) or raw).decode("utf-8")
-    except UnicodeDecodeError:
-        return raw
+    in_unicode = _unicode_path(member.extra, raw)
+    return in_unicode.decode("utf-8", "replace") if in_unicode else raw
+
+
+def _is_utf8(name: bytes) -> bool:
+    return name.decode("utf-8", "ignore").encode() == name
 
 
 def _unicode_path(extra: bytes, raw_name: bytes) -> bytes | None:
@@ -65,7 +72,7 @@ def _latin(accented: str) -> Callable[[str], float]:
     def likelihood(word: str) -> float:
         others = [letter for letter in word if not letter.isascii()]
         fits = all(letter.lower() in accented for letter in others) and _has_usual_case(word)
-        return fits and (len(others) <= 0.75 * len(word) or word in ("à", "é", "è", "å"))
+        return (fits and len(others) <= 0.75 * len(word)) or word.lower() in _SHORT_LATIN_WORDS
 
     return likelihood
 
@@ -89,14 +96,10 @@ def _ideographs(code_page: str, *common: tuple[int, int]) -> Callable[[str], flo
 def _korean(word: str) -> float:
     """Chinese read as Korean is valid Hangul, but full of rare consonants and vowels."""
     syllables = [unicodedata.normalize("NFD", sign) for sign in word if not sign.isascii()]
-    usual = "[ᄀᄂᄃᄅᄆᄇᄉᄋᄌᄎ-ᄒ][ᅡᅢᅥᅦᅧᅩᅪᅭᅮᅯᅲᅳᅵ][ᆨᆫᆯᆷᆸᆼ]?"
+    usual = "[ᄀᄂᄃᄅᄆᄇᄉᄋᄌᄎ-ᄒ][ᅡᅣᅢᅥᅦᅧᅩᅪᅭᅮᅯᅲᅳᅵ][ᆨᆫᆯᆷᆸᆼ]?"
     share = sum(bool(re.fullmatch(usual, syllable)) for syllable in syllables) / len(syllables)
-    all_hangul = all("가" <= sign <= "힣" for sign in word if not sign.isascii())
-    return 0.9 + 0.15 * share**3 - 0.05 if all_hangul and _is_basic(word, "euc_kr") else 0
-
-
-def _is_basic(word: str, encoding: str) -> bool:
-    return all(len(sign.encode(encoding, "ignore")) in (1, 2) for sign in word)
+    hangul = _ideographs("euc_kr", (0xB0A1, 0xC8FE))(word)
+    return hangul * (0.85 + 0.15 * share**3)
 
 
 def _simplified_chinese(word: str) -> float:
@@ -110,7 +113,7 @@ def _traditional_chinese(word: str) -> float:
 
 # How likely a word is in each code page's languages, from 0 to 1. The first wins a tie.
 _CODE_PAGES: dict[str, Callable[[str], float]] = {
-    "cp437": _latin("àáâäåæçèéêëìíîïñòóôöùúûüßºª"),
+    "cp437": _latin("àáâäåæçèéêëìíîïñòóôöùúûüß"),
     "cp850": _latin("àáâãäåæçèéêëìíîïðñòóôõöøùúûüýþß"),
     "cp866": _alphabet("[а-яё]+"),
     "cp852": _latin("áâăąäćčçďđéęěíîĺľłńňóôőöŕřśšşťţúůűüýźžż"),

@@ -1,0 +1,85 @@
+"""Small generated pictures and zips, and ways to look at the results."""
+
+import io
+import random
+import struct
+import zipfile
+import zlib
+
+import pillow_heif
+from PIL import Image, ImageChops, ImageStat
+
+from facemash.imaging import Batch, Limits, render
+
+RED, GREEN, BLUE, YELLOW = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0)
+FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIC", "GIF", "TIFF", "BMP"]
+
+
+def encoded(image, format="PNG", **options):
+    buffer = io.BytesIO()
+    if format == "HEIC":
+        pillow_heif.from_pillow(image).save(buffer, **options)
+    else:
+        image.save(buffer, format, **options)
+    return buffer.getvalue()
+
+
+def quarters(width=96, height=64):
+    """Red and green above, blue and yellow below."""
+    image = Image.new("RGB", (2, 2))
+    image.putdata([RED, GREEN, BLUE, YELLOW])
+    return image.resize((width, height), Image.Resampling.NEAREST)
+
+
+def noise(width, height):
+    return Image.frombytes("RGB", (width, height), random.Random(1).randbytes(width * height * 3))
+
+
+def opened(data):
+    return Image.open(io.BytesIO(data))
+
+
+def shown(data, size="large"):
+    return opened(render(data, Limits()).renditions[size])
+
+
+def corners(image):
+    """The colour in the middle of each quarter, rounded to full or no intensity."""
+    middles = image.convert("RGB").resize((2, 2), Image.Resampling.NEAREST)
+    pure = middles.point(lambda value: 255 * (value > 127))
+    return [pure.getpixel((x, y)) for y in (0, 1) for x in (0, 1)]
+
+
+def difference(first, second):
+    """The mean absolute difference in the worst channel, from 0 to 255."""
+    return max(ImageStat.Stat(ImageChops.difference(first, second)).mean)
+
+
+def png_chunk(kind, body):
+    return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+
+
+def png_claiming(width, height):
+    """A small PNG whose header states another size."""
+    data = encoded(quarters())
+    return (
+        data[:8] + png_chunk(b"IHDR", struct.pack(">II", width, height) + data[24:29]) + data[33:]
+    )
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def uploaded(data, name="upload.zip", **limits):
+    batch = Batch(Limits(**limits))
+    batch.add_stream(name, io.BytesIO(data))
+    return batch
+
+
+def paths(batch):
+    return [entry.path for entry in batch.entries]

@@ -1,0 +1,166 @@
+import random
+import struct
+
+import pytest
+from PIL import Image
+
+from facemash.imaging import Limits, Refused, render, render_card, render_detail
+
+from .samples import FORMATS, encoded, noise, png_chunk, png_claiming, quarters, shown, zipped
+
+
+def tiff_with(tags):
+    return encoded(quarters(), "TIFF", tiffinfo=tags)
+
+
+def container(brand):
+    return b"\0\0\0\x14ftyp" + brand + b"\0\0\0\0isom"
+
+
+def jpeg_claiming(width, height, **options):
+    data = encoded(quarters(96, 64), "JPEG", **options)
+    return data.replace(struct.pack(">BHH", 8, 64, 96), struct.pack(">BHH", 8, height, width), 1)
+
+
+NOT_PICTURES = {
+    "empty": (b"", "empty"),
+    "text": (b"BMW price list, and other notes", "not a picture"),
+    "web page": (b"<!DOCTYPE html><body><svg ></svg>", "not a picture"),
+    "pdf": (b"%PDF-1.7\n", "PDF"),
+    "svg": (b'<svg xmlns="http://www.w3.org/2000/svg"/>', "SVG"),
+    "svg with a prologue": (b'\xef\xbb\xbf<?xml version="1.0"?>\n<!-- a -->\n<svg\n/>', "SVG"),
+    "mp4": (container(b"mp42"), "video"),
+    "mov": (container(b"qt  "), "video"),
+    "webm": (b"\x1aE\xdf\xa3\x9fB", "video"),
+    "avi": (b"RIFF\0\0\0\0AVI LIST", "video"),
+    "cr3": (container(b"crx "), "camera RAW"),
+    "cr2": (b"II*\0\x10\0\0\0CR\x02\0", "camera RAW"),
+    "raf": (b"FUJIFILMCCD-RAW 0201", "camera RAW"),
+    "orf": (b"IIRO\x08\0\0\0", "camera RAW"),
+    "rw2": (b"IIU\0\x18\0\0\0", "camera RAW"),
+    "dng": (tiff_with({50706: b"\x01\x04\0\0"}), "camera RAW"),
+    "nef": (tiff_with({254: 1, 271: "NIKON CORPORATION", 330: 8}), "camera RAW"),
+    "arw": (tiff_with({254: 1, 271: "SONY", 330: 8}), "camera RAW"),
+    "psd": (b"8BPS\0\x01", "Photoshop"),
+    "jxl": (b"\xff\x0a\xfa", "JPEG XL"),
+    "7z": (b"7z\xbc\xaf'\x1c", "not a zip"),
+    "zip": (zipped({"a": "b"}), "archive"),
+}
+
+
+@pytest.mark.parametrize(("data", "words"), NOT_PICTURES.values(), ids=NOT_PICTURES)
+def test_a_refusal_says_what_the_file_is(data, words):
+    with pytest.raises(Refused, match=words):
+        render(data, Limits())
+
+
+def test_a_tiff_exported_from_a_camera_raw_is_a_picture():
+    assert shown(tiff_with({271: "NIKON CORPORATION"})).size == (96, 64)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_file_cut_off_anywhere_is_refused(format):
+    data = encoded(noise(128, 96), format)
+
+    for length in (3, 12, 30, 100, *(len(data) * tenths // 10 for tenths in range(1, 10))):
+        with pytest.raises(Refused):
+            render(data[:length], Limits())
+
+
+@pytest.mark.parametrize("ending", [b"\xff\xd9", bytes(50_000)], ids=["end marker", "zeros"])
+@pytest.mark.parametrize(
+    ("mode", "options"), [("RGB", {}), ("RGB", {"restart_marker_rows": 1}), ("L", {}), ("CMYK", {})]
+)
+def test_a_cut_off_jpeg_with_something_after_it_is_not_shown_half_grey(mode, options, ending):
+    data = encoded(noise(256, 192).convert(mode), "JPEG", **options)
+
+    with pytest.raises(Refused, match="cut off"):
+        render(data[: len(data) // 2] + ending, Limits())
+
+
+@pytest.mark.parametrize("format", ["PNG", "GIF"])
+def test_an_interrupted_download_that_ends_in_zeros_is_refused(format):
+    data = encoded(noise(128, 96), format)
+
+    with pytest.raises(Refused, match="cut off"):
+        render(data[: len(data) // 2].ljust(len(data), b"\0"), Limits())
+
+
+def test_a_png_with_fewer_rows_than_it_claims_is_refused():
+    with pytest.raises(Refused, match="cut off"):
+        render(png_claiming(96, 128), Limits())
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
+def test_a_jpeg_that_really_is_half_grey_is_accepted(options):
+    image = Image.new("RGB", (256, 192), (128, 128, 128))
+    image.paste(noise(256, 64))
+
+    assert shown(encoded(image, "JPEG", **options)).size == (256, 192)
+
+
+def test_a_motion_photo_with_a_video_after_the_jpeg_is_accepted():
+    assert shown(encoded(quarters(), "JPEG") + container(b"mp42")).size == (96, 64)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_random_damage_gives_renditions_or_a_refusal_and_nothing_else(format):
+    original, chance = encoded(quarters(), format), random.Random(format)
+    outcomes = set()
+    for _ in range(40):
+        data = bytearray(original)
+        for _ in range(3):
+            data[chance.randrange(min(len(data), 400))] = chance.randrange(256)
+        try:
+            outcomes.add(len(render(bytes(data), Limits(max_pixels=100_000)).renditions))
+        except Refused:
+            outcomes.add("refused")
+
+    assert "refused" in outcomes <= {3, "refused"}
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_pixel_limit_holds_for_every_format(format):
+    data = encoded(quarters(96, 64), format)
+
+    assert render(data, Limits(max_pixels=96 * 64)).width == 96
+    with pytest.raises(Refused, match="6,144 pixels, and the limit is 6,143"):
+        render(data, Limits(max_pixels=96 * 64 - 1))
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (png_claiming(50_000, 50_000), "2,500 megapixels, and the limit is 260"),
+        (png_claiming(15_000, 15_000), "limit for its kind is 130 megapixels"),
+        (png_claiming(1, 100_000_000), "100,000,000 pixels long"),
+        (jpeg_claiming(16320, 12240, progressive=True), "not progressive"),
+        (b"GIF89a\1\0\1\0\0\0\0,\0\0\0\0\xff\xff\xff\xff\0\2\0;", "limit is 260"),
+    ],
+    ids=["pixels", "memory", "length", "progressive", "frame larger than its canvas"],
+)
+def test_a_huge_picture_is_refused_from_its_header(data, words):
+    with pytest.raises(Refused, match=words):
+        render(data, Limits())
+
+
+def test_a_second_png_header_cannot_slip_past_the_limits():
+    data = encoded(quarters())
+    larger = png_chunk(b"IHDR", struct.pack(">II", 50_000, 50_000) + data[24:29])
+
+    with pytest.raises(Refused, match="damaged"):
+        render(data[:33] + larger + data[33:], Limits())
+
+
+def test_too_many_bytes_are_refused():
+    with pytest.raises(Refused, match="limit is 1 kB"):
+        render(encoded(quarters(), "BMP"), Limits(max_file_bytes=1024))
+
+
+def test_details_and_cards_refuse_bad_input_in_the_same_way():
+    cut_off = encoded(noise(64, 64), "WEBP")[:500]
+
+    with pytest.raises(Refused, match="cut off"):
+        render_detail(cut_off, Limits())
+    with pytest.raises(Refused, match="cut off"):
+        render_card(cut_off)
