@@ -33,12 +33,14 @@ def ribbons(
     for radius, tries in BRUSHES:
         starts = rng.uniform(-80, width + 80, tries) + 1j * rng.uniform(-80, height + 80, tries)
         paths, headings = _follow(starts, size, eddies)
-        across = 1j * headings[..., None] * np.array([-1, 0, 1], np.float32) * (radius + GAP)
+        across = 1j * headings[..., None] * np.linspace(-1, 1, 5, dtype=np.float32) * (radius + GAP)
         feelers = _cells(paths[..., None] + across + headings[..., None] * radius, taken)
         for path, heading, felt in zip(paths, headings, feelers, strict=True):
             if taken.take(felt[0]).any():
                 continue
-            blocked = taken.take(felt).any(axis=1)
+            # Near an eddy's eye a stroke would otherwise coil over itself.
+            turned = np.abs(np.angle(heading / np.r_[heading[0], heading[:-1]])).cumsum()
+            blocked = taken.take(felt).any(axis=1) | (turned > 5)
             free = int(blocked.argmax()) if blocked.any() else STEPS
             path, heading = path[6 : max(free - 1, 0)], heading[6 : max(free - 1, 0)]
             if len(path) * STEP < radius * 4:
