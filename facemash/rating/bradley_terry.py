@@ -31,6 +31,7 @@ class Fit:
     score: Floats
     low: Floats
     high: Floats
+    # The doubt that bears on the order. `low` and `high` add doubt about the scale's stretch.
     sd: Floats
     games: Ints
     provisional: Bools
@@ -61,6 +62,7 @@ def fit(
         raise NoFiniteFit(np.flatnonzero(games == 0).tolist())
 
     score, sd = np.full(n, float(centre)), np.full(n, DEFAULT_SPREAD)
+    stretch = np.zeros(n)
     groups, spread = 0, DEFAULT_SPREAD
     if len(voted):
         if len(voted) < n:
@@ -77,12 +79,14 @@ def fit(
         # The voted items' mean need not be the mean of the whole set.
         variance = variance + estimate.spread**2 * (1 / len(voted) - 1 / n)
 
-        groups = int(np.count_nonzero(pairs.group == np.arange(pairs.n)))
+        groups = pairs.groups
         sd[:] = spread = estimate.spread * POINTS_PER_LOGIT
         sd[voted] = np.sqrt(variance) * POINTS_PER_LOGIT
         score[voted] += estimate.strength * POINTS_PER_LOGIT
+        stretch[voted] = np.sqrt(estimate.stretch_variance) * POINTS_PER_LOGIT
+    margin = Z_95 * np.hypot(sd, stretch)
     provisional = games < PROVISIONAL_BELOW
-    return Fit(score, score - Z_95 * sd, score + Z_95 * sd, sd, games, provisional, groups, spread)
+    return Fit(score, score - margin, score + margin, sd, games, provisional, groups, spread)
 
 
 def _check(n: int, left: Ints, right: Ints, result: Floats) -> None:

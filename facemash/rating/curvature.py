@@ -35,7 +35,7 @@ class DenseCurvature:
     def solve(self, target: Floats) -> Floats:
         return self._covariance @ target
 
-    def variances(self, strength: Floats) -> Floats:
+    def variances(self, strength: Floats, local: Floats) -> Floats:
         return self._covariance.diagonal()
 
 
@@ -46,9 +46,10 @@ class SparseCurvature:
         self._information = information
         self._precision = precision
 
-    def _from_opponents(self, weight: Floats, values: Floats) -> Floats:
-        pairs = self._pairs
-        return pairs.totals(weight * values[pairs.second], weight * values[pairs.first])
+    def _times(self, values: Floats) -> Floats:
+        pairs, weight = self._pairs, self._information
+        opponents = pairs.totals(weight * values[pairs.second], weight * values[pairs.first])
+        return self.diagonal * values - opponents
 
     def solve(self, target: Floats) -> Floats:
         """Preconditioned conjugate gradients; loose, because the next Newton step corrects it."""
@@ -60,7 +61,7 @@ class SparseCurvature:
         for _ in range(SOLVER_STEPS):
             if size <= enough:
                 break
-            image = self.diagonal * direction - self._from_opponents(self._information, direction)
+            image = self._times(direction)
             length = size / (direction @ image)
             solution += length * direction
             residual -= length * image
@@ -69,17 +70,18 @@ class SparseCurvature:
             direction = scaled + size / previous * direction
         return solution - solution.mean()
 
-    def variances(self, strength: Floats) -> Floats:
-        """An item's own doubt, its opponents', and that of its whole band of the ranking."""
-        own = 1 / self.diagonal
-        opponents = own**2 * self._from_opponents(self._information**2, own)
-        shared = self._band_variances(strength)
-        if self._precision:
-            # Only the prior places a group that never met the others.
-            group = self._pairs.group
-            adrift = (1 / np.bincount(group)[group] - 1 / len(group)) / self._precision
-            shared = np.maximum(shared, adrift - 2 * own)
-        return own + opponents + shared * (1 - self._precision * own) ** 2
+    def variances(self, strength: Floats, local: Floats) -> Floats:
+        """`local` is right when the pairs form no loops; this adds the doubt that loops share."""
+        pairs = self._pairs
+        loops = 1 - (pairs.n - pairs.groups) / len(pairs.games)
+        from_votes = 1 - self._precision / self.diagonal
+        variance = local + loops * from_votes**2 * self._band_variances(strength)
+        if not self._precision:
+            return variance
+        # Only the prior places a group that never met the others.
+        size = np.bincount(pairs.group)[pairs.group]
+        adrift = (1 / size - 1 / pairs.n) / self._precision
+        return np.maximum(variance, adrift + (1 - 1 / size) ** 2 / self.diagonal)
 
     def _band_variances(self, strength: Floats) -> Floats:
         """When items meet only their neighbours, a stretch of the ranking drifts as one."""

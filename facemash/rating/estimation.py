@@ -1,13 +1,14 @@
-"""Strengths and their variances in logits, by Newton's method, with or without a prior."""
+"""Strengths and their variances in logits, with or without a prior."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from facemash.rating.curvature import Curvature, curvature_of
+from facemash.rating.curvature import curvature_of
 from facemash.rating.graph import Pairs
-from facemash.rating.scale import POINTS_PER_LOGIT, Floats, flattening, logistic
+from facemash.rating.propagation import Propagation
+from facemash.rating.scale import POINTS_PER_LOGIT, Floats, logistic
 
 # How far apart the items of a set lie is learnt from the votes. Before any, its logarithm is taken
 # to be normal about that of DEFAULT_SPREAD, with this deviation.
@@ -16,9 +17,12 @@ SPREAD_DOUBT = 0.6
 # The upper limit binds for a voter who never contradicts themselves.
 SPREAD_LIMITS = (5.0, 1200.0)
 
+USUAL_LOG_SPREAD = math.log(DEFAULT_SPREAD / POINTS_PER_LOGIT)
+
 MAX_STEPS = 100
-LONGEST_STEP = 2.0
-LONGEST_SPREAD_STEP = 0.4
+MAX_TRIALS = 20
+FIRST_SPREAD_STEP = 0.15
+LONGEST_SPREAD_STEP = 0.7
 
 
 @dataclass(frozen=True)
@@ -26,70 +30,78 @@ class Estimate:
     strength: Floats
     variance: Floats
     spread: float
+    # The further variance from not knowing the spread, which stretches all strengths together.
+    stretch_variance: Floats
 
 
-def _linearise(
-    pairs: Pairs, strength: Floats, slope: Floats | float, precision: float
-) -> tuple[Floats, Curvature]:
-    chance = logistic(slope * (strength[pairs.first] - strength[pairs.second]))
-    expected = pairs.games * chance
-    surprise = pairs.first_wins - expected
-    gradient = pairs.totals(surprise, -surprise) - precision * strength
-    information = np.maximum(slope * expected * (1 - chance), 1e-12)
-    return gradient, curvature_of(pairs, information, precision)
+@dataclass(frozen=True)
+class _Trial:
+    """The fit at one spread, and the slope there of the spread's log posterior."""
 
-
-def _shortened(step: Floats, pairs: Pairs) -> Floats:
-    """Newton's step, cut short if it changes some pair's odds too much to be trusted."""
-    if np.ptp(step) <= LONGEST_STEP:
-        return step
-    longest = float(np.abs(step[pairs.first] - step[pairs.second]).max())
-    return step if longest <= LONGEST_STEP else step * (LONGEST_STEP / longest)
+    log_spread: float
+    strength: Floats
+    variance: Floats
+    pull: float
 
 
 def maximum_likelihood(pairs: Pairs) -> Estimate:
     strength = np.zeros(pairs.n)
     for _ in range(MAX_STEPS):
-        gradient, curvature = _linearise(pairs, strength, 1.0, 0.0)
-        step = _shortened(curvature.solve(gradient), pairs)
+        chance = logistic(strength[pairs.first] - strength[pairs.second])
+        surprise = pairs.first_wins - pairs.games * chance
+        information = np.maximum(pairs.games * chance * (1 - chance), 1e-12)
+        curvature = curvature_of(pairs, information, 0.0)
+        step = pairs.trusted(curvature.solve(pairs.totals(surprise, -surprise)))
         strength += step
         if np.abs(step).max() < 1e-8:
             break
-    return Estimate(strength, curvature.variances(strength), DEFAULT_SPREAD / POINTS_PER_LOGIT)
+    # An item's own doubt, and what it inherits from its opponents.
+    own, squared = 1 / curvature.diagonal, information**2
+    inherited = own**2 * pairs.totals(squared * own[pairs.second], squared * own[pairs.first])
+    variance = curvature.variances(strength, own + inherited)
+    return Estimate(strength, variance, DEFAULT_SPREAD / POINTS_PER_LOGIT, np.zeros(pairs.n))
 
 
 def posterior(pairs: Pairs) -> Estimate:
-    """A Gaussian approximation under a normal prior whose spread is fitted too.
-
-    Each pair's expected result is averaged over the doubt about both items. That aims at the
-    posterior's mean; its mode is drawn inwards, which makes the fitted spread collapse when votes
-    are few. The spread moves by average-information steps (Gilmour, Thompson and Cullis, "Average
-    Information REML", 1995).
-    """
-    usual = log_spread = math.log(DEFAULT_SPREAD / POINTS_PER_LOGIT)
+    """A Gaussian approximation under a normal prior, whose spread is found by the secant method."""
     lowest, highest = (math.log(limit / POINTS_PER_LOGIT) for limit in SPREAD_LIMITS)
-    strength = np.zeros(pairs.n)
-    own_variance = 1 / (math.exp(-2 * usual) + pairs.totals(pairs.games, pairs.games) / 5)
-    reach, last_move = LONGEST_SPREAD_STEP, 0.0
-    for _ in range(MAX_STEPS):
-        precision = math.exp(-2 * log_spread)
-        slope = flattening(own_variance[pairs.first] + own_variance[pairs.second])
-        gradient, curvature = _linearise(pairs, strength, slope, precision)
-        own_variance = 1 / curvature.diagonal
-        step = _shortened(curvature.solve(gradient), pairs)
-        strength += step
+    propagation = Propagation(pairs)
+    trials = [latest := _try_spread(propagation, USUAL_LOG_SPREAD, np.zeros(pairs.n))]
+    log_spread = latest.log_spread + math.copysign(FIRST_SPREAD_STEP, latest.pull)
+    stretch = np.zeros(pairs.n)
+    for _ in range(MAX_TRIALS):
+        start = latest.strength + (log_spread - latest.log_spread) * stretch
+        latest = _try_spread(propagation, log_spread, start)
+        # Slopes are taken over a fair distance, where the trials' own small errors do not matter.
+        other = min(trials, key=lambda t: _awkwardness(t.log_spread - log_spread))
+        trials.append(latest)
+        distance = log_spread - other.log_spread
+        stretch = (latest.strength - other.strength) / distance
+        firmness = max((other.pull - latest.pull) / distance, 1 / SPREAD_DOUBT**2)
 
-        variance = curvature.variances(strength)
-        stretch = 2 * precision * curvature.solve(strength)  # d strength / d log spread
-        pull = precision * (strength @ strength + variance.sum()) - (pairs.n - 1)
-        pull -= (log_spread - usual) / SPREAD_DOUBT**2
-        firmness = precision * max(strength @ (2 * strength - stretch), 0) + 1 / SPREAD_DOUBT**2
-        if pull * last_move < 0:
-            reach = max(reach / 2, 1e-4)
-        move = min(max(pull / firmness, -reach, lowest - log_spread), reach, highest - log_spread)
-        if abs(move) < 2e-3 and np.abs(step).max() < 3e-3:
+        move = min(max(latest.pull / firmness, -LONGEST_SPREAD_STEP), LONGEST_SPREAD_STEP)
+        aim = min(max(log_spread + move, lowest), highest)
+        overshot = [t.log_spread for t in trials if _between(log_spread, t.log_spread, aim)]
+        if overshot:
+            aim = (log_spread + min(overshot, key=lambda tried: abs(tried - log_spread))) / 2
+        if abs(aim - log_spread) < max(0.05 / math.sqrt(firmness), 0.003):
             break
-        log_spread += move
-        strength += move * stretch
-        last_move = move
-    return Estimate(strength, variance + stretch**2 / firmness, math.exp(log_spread))
+        log_spread = aim
+    spread = math.exp(latest.log_spread)
+    return Estimate(latest.strength, latest.variance, spread, stretch**2 / firmness)
+
+
+def _awkwardness(distance: float) -> float:
+    return abs(math.log(abs(distance) / FIRST_SPREAD_STEP + 1e-12))
+
+
+def _between(start: float, value: float, end: float) -> bool:
+    return start < value <= end or end <= value < start
+
+
+def _try_spread(propagation: Propagation, log_spread: float, guess: Floats) -> _Trial:
+    spread = math.exp(log_spread)
+    strength, variance = propagation.solve(spread, guess)
+    pull = (strength @ strength + variance.sum()) / spread**2 - (len(strength) - 1)
+    pull -= (log_spread - USUAL_LOG_SPREAD) / SPREAD_DOUBT**2
+    return _Trial(log_spread, strength, variance, float(pull))

@@ -7,6 +7,8 @@ import numpy as np
 
 from facemash.rating.scale import Bools, Floats, Ints
 
+LONGEST_STEP = 2.0
+
 
 def run_starts(ordered: Ints) -> Ints:
     """Where each run of equal values begins."""
@@ -54,6 +56,17 @@ class Pairs:
         items, starts = self._runs
         total[items] += np.add.reduceat(for_first, starts)
         return total
+
+    def trusted(self, step: Floats) -> Floats:
+        """A Newton step, cut short if it changes some pair's odds by too much at once."""
+        if np.ptp(step) <= LONGEST_STEP:
+            return step
+        longest = float(np.abs(step[self.first] - step[self.second]).max())
+        return step * (LONGEST_STEP / max(longest, LONGEST_STEP))
+
+    @cached_property
+    def groups(self) -> int:
+        return int(np.count_nonzero(self.group == np.arange(self.n)))
 
     @cached_property
     def group(self) -> Ints:

@@ -23,8 +23,10 @@ PAIRS_PER_POOL = 4
 ANCHORS = 3
 # Items far behind in votes would win every pool, so only this share of pools admits one.
 CATCH_UP_SHARE = 0.3
-
-P = {"sv": 1.5, "sw": 1.0, "tv": 1.0, "tw": 1.0, "pow": 1.0, "floor": 0.05}
+# Of the lottery's tickets, this share is spread evenly, so that no item is forgotten.
+EVEN_TICKETS = 0.2
+# Roughly the largest share of pools that one item may enter, which keeps ballots varied.
+MOST_POOLS = 0.4
 
 
 class Matchmaker:
@@ -53,8 +55,8 @@ class Matchmaker:
         behind = games < np.median(games) / 2
         behind &= need > np.average(need[~behind], weights=need[~behind])
         self._latecomers: list[int] = np.flatnonzero(behind).tolist()
-        self._tickets = _tickets(np.flatnonzero(~behind), need[~behind] ** P["pow"])
         self._pool_size = min(POOL, 2 + n // 3)
+        self._tickets = _tickets(np.flatnonzero(~behind), need[~behind], self._pool_size)
 
     def observe(self, a: int, b: int, result: float) -> None:
         """Take in a vote in which `a` scored `result`, by one Gaussian filtering step."""
@@ -79,8 +81,10 @@ class Matchmaker:
             return
         offered: set[tuple[int, int]] = set()
         if self._mode != "classic":
-            for _ in range(POOLS):
-                fresh = (p for p in self._ranked(self._pool(rng, avoid)) if p not in offered)
+            for attempt in range(POOLS):
+                # A voter who gets far down the list has used up the best items' best matches.
+                pool = self._pool(rng, avoid, strangers=attempt >= POOLS // 2)
+                fresh = (pair for pair in self._ranked(pool) if pair not in offered)
                 for pair in islice(fresh, PAIRS_PER_POOL):
                     offered.add(pair)
                     yield pair
@@ -100,17 +104,17 @@ class Matchmaker:
             return 1 / (1 + self._games[item])
         mean, variance = self._mean[item], self._variance[item]
         if self._mode == "top":
-            need = variance ** P["tv"] * math.exp(
-                -((mean - self._cut) ** 2) / (2 * P["tw"] * variance)
-            )
+            need = variance * math.exp(-((mean - self._cut) ** 2) / (2 * variance))
         else:
             # An error misplaces more pairs in the crowded middle than at either end.
-            need = variance ** P["sv"] * math.exp(-P["sw"] * (mean**2) / (2 * self._set_variance))
+            need = variance**1.5 * math.exp(-(mean**2) / (2 * self._set_variance))
         return max(need, 1e-30)
 
-    def _pool(self, rng: random.Random, avoid: Collection[int]) -> list[int]:
-        """A few different items, the neediest first."""
-        drawn = rng.choices(self._tickets, k=self._pool_size)
+    def _pool(self, rng: random.Random, avoid: Collection[int], strangers: bool) -> list[int]:
+        """A few different items, the neediest first; with `strangers`, most drawn uniformly."""
+        drawn = rng.choices(self._tickets, k=ANCHORS if strangers else self._pool_size)
+        if strangers:
+            drawn += rng.choices(range(self._n), k=self._pool_size)
         if self._latecomers and rng.random() < CATCH_UP_SHARE:
             drawn.append(rng.choice(self._latecomers))
         pool = [item for item in dict.fromkeys(drawn) if item not in avoid]
@@ -142,8 +146,11 @@ def _cut(mean: Floats, sd: Floats, top_k: int) -> float:
     return (low + high) / 2
 
 
-def _tickets(items: Ints, need: Floats) -> list[int]:
-    """Lottery tickets in proportion to need, and one for each item so that none is forgotten."""
-    shares = np.rint(need / need.sum() * len(items) / P["floor"]).astype(np.int64)
-    tickets: list[int] = np.repeat(items, 1 + shares).tolist()
+def _tickets(items: Ints, need: Floats, pool_size: int) -> list[int]:
+    """Each item, repeated in proportion to its need."""
+    share = (1 - EVEN_TICKETS) * need / need.sum() + EVEN_TICKETS / len(items)
+    for _ in range(5):
+        share = np.minimum(share / share.sum(), MOST_POOLS / pool_size)
+    copies = np.rint(share / share.sum() * max(len(items) / EVEN_TICKETS, 1000))
+    tickets: list[int] = np.repeat(items, np.maximum(copies.astype(np.int64), 1)).tolist()
     return tickets
