@@ -1,0 +1,37 @@
+PYTHON ?= python3
+HOST ?= 127.0.0.1
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: run test dev lint messages
+
+run: .venv/installed
+	$(BIN)/facemash serve --demo --host $(HOST) --port $(PORT)
+
+test: .venv/installed
+	$(BIN)/pytest $(ARGS)
+
+# Adds the linters, Playwright, the optional extras and the reference libraries.
+dev: .venv/dev-installed
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Brings the catalogues up to date with the source, and compiles them.
+messages: .venv/installed
+	$(BIN)/pybabel -q extract -F pyproject.toml -k translatable --no-location --no-wrap --sort-output --omit-header -o .venv/messages.pot facemash
+	$(BIN)/pybabel -q update -i .venv/messages.pot -d facemash/web/translations --no-wrap --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
+	$(BIN)/pybabel -q compile -d facemash/web/translations
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Facemash needs Python 3.11 or newer. Name one with PYTHON=python3.12, for example.")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt -e .
+	touch $@
+
+.venv/dev-installed: .venv/installed requirements-dev.txt
+	$(BIN)/pip install --quiet -r requirements-dev.txt
+	touch $@

@@ -1,0 +1,73 @@
+"""Connects the app to SQLite or PostgreSQL."""
+
+import importlib.util
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from flask import Flask
+from sqlalchemy import URL, event, make_url
+from sqlalchemy.exc import ArgumentError
+
+from facemash.db.models import db
+from facemash.db.transactions import WriterLock
+from facemash.errors import Invalid
+
+
+def connect(app: Flask) -> None:
+    url = _database_url(app.config["DATABASE_URL"], app.config["DATA_DIR"])
+    timeout = app.config["WRITE_TIMEOUT"]
+    options: dict[str, Any] = {
+        # Transactions are begun explicitly, in transactions.py; a lone read needs none.
+        "isolation_level": "AUTOCOMMIT",
+        "pool_size": app.config["THREADS"],
+        "pool_use_lifo": True,
+        "pool_timeout": timeout,
+        "hide_parameters": True,
+    }
+    if url.drivername == "sqlite":
+        options["connect_args"] = {"timeout": timeout, "cached_statements": 256}
+    else:
+        options["pool_pre_ping"] = True
+        options["connect_args"] = {"connect_timeout": 5}
+    app.config.update(SQLALCHEMY_DATABASE_URI=url, SQLALCHEMY_ENGINE_OPTIONS=options)
+    db.init_app(app)
+
+    with app.app_context():
+        engine = db.engine
+    if url.drivername == "sqlite":
+        event.listen(engine, "connect", _prepare_sqlite)
+        app.extensions["writer_lock"] = WriterLock(Path(f"{url.database}.lock"), timeout)
+    else:
+
+        @event.listens_for(engine, "connect")
+        def _limit_waiting(connection: Any, _: object) -> None:
+            connection.execute(f"SET lock_timeout = '{timeout}s'")
+            connection.commit()
+
+
+def _database_url(setting: str, data_dir: Path) -> URL:
+    if not setting:
+        return URL.create("sqlite", database=str(data_dir / "facemash.db"))
+    try:
+        url = make_url(setting)
+    except (ArgumentError, ValueError):
+        raise Invalid("FACEMASH_DATABASE_URL is not a database URL.") from None
+    backend = url.get_backend_name()
+    if backend == "sqlite" and url.database not in (None, "", ":memory:"):
+        return URL.create("sqlite", database=str(data_dir / str(url.database)))
+    if backend not in ("postgres", "postgresql"):
+        raise Invalid("FACEMASH_DATABASE_URL must name PostgreSQL or a SQLite file.")
+    if importlib.util.find_spec("psycopg") is None:
+        raise Invalid("PostgreSQL needs the postgres extra: pip install '.[postgres]'.")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    # FULL: an acknowledged vote survives a power cut. WAL is switched on once, in schema.py.
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA cache_size = -16000")
+    connection.execute("PRAGMA journal_size_limit = 67108864")
+    # SQLite's own lower() knows only ASCII.
+    connection.create_function("lower", 1, str.lower, deterministic=True)

@@ -1,0 +1,248 @@
+"""The tables. Times are Unix seconds. Only migrations/ makes or changes a schema."""
+
+import time
+from typing import Annotated
+
+from flask_sqlalchemy import SQLAlchemy
+from sqlalchemy import (
+    BigInteger,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Text,
+    UniqueConstraint,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry
+
+_NAMES = {
+    "pk": "pk_%(table_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+}
+
+
+class Base(DeclarativeBase):
+    registry = registry(
+        metadata=MetaData(naming_convention=_NAMES), type_annotation_map={str: Text, float: Double}
+    )
+
+
+db = SQLAlchemy(metadata=Base.metadata, session_options={"expire_on_commit": False})
+
+Key = Annotated[int, mapped_column(primary_key=True)]
+SetId = Annotated[int, mapped_column(ForeignKey("sets.id", ondelete="CASCADE"))]
+Counter = Annotated[int, mapped_column(BigInteger, default=0)]
+Flag = Annotated[bool, mapped_column(default=False)]
+Created = Annotated[float, mapped_column(default=time.time)]
+
+# Caches, sessions and ballots remember ids, so SQLite must not reuse a deleted one.
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+class SiteFact(Base):
+    __tablename__ = "site_facts"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
+class Maintainer(Base):
+    __tablename__ = "maintainers"
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: Mapped[Key]
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    password_hash: Mapped[str]
+    created_at: Mapped[Created]
+
+
+class ApiToken(Base):
+    __tablename__ = "api_tokens"
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: Mapped[Key]
+    maintainer_id: Mapped[int] = mapped_column(ForeignKey("maintainers.id", ondelete="CASCADE"))
+    label: Mapped[str]
+    digest: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[Created]
+
+
+class Set(Base):
+    __tablename__ = "sets"
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: Mapped[Key]
+    # Null while a deleted set's rows are being cleared away.
+    slug: Mapped[str | None] = mapped_column(unique=True)
+    title: Mapped[str]
+    question: Mapped[str]
+    preset: Mapped[str]
+    mode: Mapped[str]
+    top_k: Mapped[int]
+    status: Mapped[str]
+    closes_at: Mapped[float | None]
+    results: Mapped[str]
+    visibility: Mapped[str]
+    votes_per_voter: Mapped[int | None]
+    invite_only: Mapped[bool]
+    arena: Mapped[bool]
+    # JSON: start, floor and k, as in the API.
+    elo: Mapped[str]
+    created_at: Mapped[Created]
+
+    # Counted votes.
+    votes: Mapped[Counter]
+    # Rises with every change, with every change by a maintainer, and with every upload.
+    revision: Mapped[Counter]
+    edits: Mapped[Counter]
+    uploads: Mapped[Counter]
+    # The revision that the stored fit saw, and the one that asked for an unfinished replay.
+    fitted: Mapped[Counter]
+    replay_due: Mapped[Counter]
+
+
+class Contender(Base):
+    """What gets a rating: in an arena a model, otherwise one picture, whose names it mirrors."""
+
+    __tablename__ = "contenders"
+
+    id: Mapped[Key]
+    set_id: Mapped[SetId]
+    public_id: Mapped[str] = mapped_column(unique=True)
+    title: Mapped[str]
+    hidden: Mapped[Flag]
+    elo: Mapped[float]
+    wins: Mapped[Counter]
+    losses: Mapped[Counter]
+    ties: Mapped[Counter]
+
+    __table_args__ = (
+        # Scanned backwards, this is the ranking by Elo.
+        Index(None, "set_id", "elo", "id"),
+        NEVER_REUSE_IDS,
+    )
+
+
+class Item(Base):
+    """One uploaded picture."""
+
+    __tablename__ = "items"
+    __table_args__ = (
+        UniqueConstraint("set_id", "identity"),
+        Index(None, "set_id", "id"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[Key]
+    set_id: Mapped[SetId]
+    contender_id: Mapped[int] = mapped_column(
+        ForeignKey("contenders.id", ondelete="CASCADE"), index=True
+    )
+    public_id: Mapped[str] = mapped_column(unique=True)
+    # What a set holds once: a digest of the content or, in an arena, of contender and prompt.
+    identity: Mapped[str]
+    sha256: Mapped[str]
+    path: Mapped[str]
+    title: Mapped[str]
+    credit: Mapped[str] = mapped_column(default="")
+    prompt: Mapped[str | None]
+    width: Mapped[int]
+    height: Mapped[int]
+    hidden: Mapped[Flag]
+    created_at: Mapped[Created]
+
+
+class Prompt(Base):
+    __tablename__ = "prompts"
+    __table_args__ = (UniqueConstraint("set_id", "name"),)
+
+    id: Mapped[Key]
+    set_id: Mapped[SetId]
+    name: Mapped[str]
+    text: Mapped[str]
+
+
+class Voter(Base):
+    """Someone who voted in one set, or an invitation to."""
+
+    __tablename__ = "voters"
+    __table_args__ = (UniqueConstraint("set_id", "key"), NEVER_REUSE_IDS)
+
+    id: Mapped[Key]
+    set_id: Mapped[SetId]
+    # "visitor:", "code:", "maintainer:" or "import:", then who.
+    key: Mapped[str]
+    label: Mapped[str]
+    excluded: Mapped[Flag]
+    votes: Mapped[Counter]
+    skips: Mapped[Counter]
+    last_pair: Mapped[int | None] = mapped_column(BigInteger)
+    # Under a quota, the pairs that this voter must answer next: "left,right left,right" item ids.
+    hand: Mapped[str] = mapped_column(default="")
+
+
+class Vote(Base):
+    """The log. A vote counts unless it is a skip, was undone, or its voter is excluded."""
+
+    __tablename__ = "votes"
+    __table_args__ = (
+        # A ballot names its pair and attempt, so this is what makes it count once.
+        UniqueConstraint("voter_id", "pair", "attempt"),
+        Index(None, "set_id", "id"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    set_id: Mapped[SetId]
+    voter_id: Mapped[int] = mapped_column(ForeignKey("voters.id", ondelete="CASCADE"))
+    left_id: Mapped[int] = mapped_column(ForeignKey("contenders.id"), index=True)
+    right_id: Mapped[int] = mapped_column(ForeignKey("contenders.id"), index=True)
+    prompt: Mapped[str | None]
+    # The left side's score: 1, 0.5 or 0. Null for a skip.
+    result: Mapped[float | None]
+    cast_at: Mapped[float | None]
+    # Both item ids in one number; null for an imported vote. Each undo allows another attempt.
+    pair: Mapped[int | None] = mapped_column(BigInteger)
+    attempt: Mapped[int]
+    undone: Mapped[Flag]
+    # The ratings that the match began with. They let an undo replay only what came after it.
+    left_before: Mapped[float | None]
+    right_before: Mapped[float | None]
+
+
+class VoteImport(Base):
+    __tablename__ = "vote_imports"
+    __table_args__ = (UniqueConstraint("set_id", "digest"),)
+
+    id: Mapped[Key]
+    set_id: Mapped[SetId]
+    digest: Mapped[str]
+    filename: Mapped[str]
+    created_at: Mapped[Created]
+
+
+class Report(Base):
+    __tablename__ = "reports"
+    __table_args__ = (UniqueConstraint("item_id", "reporter"),)
+
+    id: Mapped[Key]
+    item_id: Mapped[int] = mapped_column(ForeignKey("items.id", ondelete="CASCADE"))
+    reporter: Mapped[str]
+    reason: Mapped[str]
+    created_at: Mapped[Created]
+
+
+class StoredFit(Base):
+    """The latest Bradley-Terry fit of a set. A cache: backups leave it out."""
+
+    __tablename__ = "fits"
+
+    set_id: Mapped[SetId] = mapped_column(primary_key=True, autoincrement=False)
+    summary: Mapped[str]
+    scores: Mapped[bytes]
+    # How each voter behaves. Empty for a short log, which is screened on demand.
+    conduct: Mapped[bytes]
