@@ -1,0 +1,1 @@
+"""One module a job. Services own the transactions and never see a request. Internal."""

@@ -1,0 +1,81 @@
+"""An arena's results in detail, and which outputs it lacks."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from facemash.db import reading
+from facemash.services.replay import COUNTED
+from facemash.services.sets import PictureSet
+
+
+@dataclass
+class Tally:
+    """A tie is half a win."""
+
+    points: float = 0
+    votes: int = 0
+
+    @property
+    def win_rate(self) -> float | None:
+        return self.points / self.votes if self.votes else None
+
+
+class Breakdown(NamedTuple):
+    # By (contender, opponent) and by (prompt, contender); contenders by public id.
+    against: defaultdict[tuple[str, str], Tally]
+    on_prompt: defaultdict[tuple[str, str], Tally]
+    # Every prompt's text, by name.
+    prompts: dict[str, str]
+
+
+def breakdown(pictures: PictureSet) -> Breakdown:
+    sql = reading()
+    public = sql.mapping("SELECT id, public_id FROM contenders WHERE set_id = ?", pictures.id)
+    found = Breakdown(defaultdict(Tally), defaultdict(Tally), prompt_texts(pictures))
+    for left, right, prompt, points, votes in sql.all(
+        f"SELECT v.left_id, v.right_id, v.prompt, sum(v.result), count(*) FROM {COUNTED}"
+        " AND v.set_id = ? GROUP BY v.left_id, v.right_id, v.prompt",
+        pictures.id,
+    ):
+        for own, other, scored in ((left, right, points), (right, left, votes - points)):
+            name = public.get(own, "")
+            for tally in (
+                found.against[name, public.get(other, "")],
+                found.on_prompt[prompt, name],
+            ):
+                tally.points += scored
+                tally.votes += votes
+    return found
+
+
+def prompt_texts(pictures: PictureSet) -> dict[str, str]:
+    return reading().mapping(
+        "SELECT i.prompt, coalesce(min(p.text), i.prompt) FROM items i"
+        " LEFT JOIN prompts p ON p.set_id = i.set_id AND p.name = i.prompt"
+        " WHERE i.set_id = ? GROUP BY i.prompt ORDER BY min(i.id)",
+        pictures.id,
+    )
+
+
+def outputs(pictures: PictureSet) -> dict[tuple[str, str], tuple[str, str]]:
+    """Each picture's public id and path, by prompt and contender's name."""
+    rows = reading().all(
+        "SELECT i.prompt, c.title, i.public_id, i.path FROM items i"
+        " JOIN contenders c ON c.id = i.contender_id WHERE i.set_id = ? ORDER BY i.id",
+        pictures.id,
+    )
+    return {(prompt, name): (public_id, path) for prompt, name, public_id, path in rows}
+
+
+def missing_outputs(pictures: PictureSet) -> dict[str, list[str]]:
+    """For each contender that lacks some, the prompts that others have a picture for."""
+    if not pictures.arena:
+        return {}
+    present = outputs(pictures)
+    prompts = dict.fromkeys(prompt for prompt, _ in present)
+    lacking = {
+        name: [prompt for prompt in prompts if (prompt, name) not in present]
+        for name in dict.fromkeys(name for _, name in present)
+    }
+    return {name: gaps for name, gaps in lacking.items() if gaps}

@@ -1,0 +1,147 @@
+"""Lists, renames, hides and deletes a set's pictures."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from facemash.db import Sql, reading
+from facemash.db.transactions import Row, placeholders
+from facemash.errors import Invalid, Unavailable
+from facemash.services import media, replay, sets
+from facemash.services.sets import PictureSet
+from facemash.services.text import line, storable
+
+log = logging.getLogger(__name__)
+
+MOST_AT_ONCE = 1000
+
+
+class ItemRow(NamedTuple):
+    id: str
+    title: str
+    credit: str
+    path: str
+    hidden: bool
+    width: int
+    height: int
+
+
+_SELECT = "SELECT public_id, title, credit, path, hidden, width, height FROM items"
+
+
+def page(
+    pictures: PictureSet, limit: int, offset: int, search: str = ""
+) -> tuple[list[ItemRow], int]:
+    """Pictures in upload order, hidden ones included, and how many there are."""
+    where, values = "WHERE set_id = ?", list[object]([pictures.id])
+    if search := storable(search).lower():
+        literal = search.replace("!", "!!").replace("%", "!%").replace("_", "!_")
+        where += " AND lower(title || ' ' || path) LIKE ? ESCAPE '!'"
+        values.append(f"%{literal}%")
+    sql = reading()
+    rows = sql.all(f"{_SELECT} {where} ORDER BY id LIMIT ? OFFSET ?", *values, limit, offset)
+    total = sql.value(f"SELECT count(*) FROM items {where}", *values)
+    return [ItemRow._make(row) for row in rows], total
+
+
+def find(pictures: PictureSet, public_id: str) -> ItemRow:
+    sql = reading()
+    item_id = _require(sql, pictures, [public_id])[0][0]
+    return ItemRow._make(sql.all(f"{_SELECT} WHERE id = ?", item_id)[0])
+
+
+def covers(pictures: PictureSet, count: int) -> list[str]:
+    """A few pictures to stand for the set, in an order that tells nothing about them."""
+    rows = reading().all(
+        "SELECT public_id FROM items WHERE set_id = ? AND NOT hidden ORDER BY identity LIMIT ?",
+        *(pictures.id, count),
+    )
+    return [public_id for (public_id,) in rows]
+
+
+def visible_counts() -> dict[int, int]:
+    """Pictures by set id."""
+    return reading().mapping("SELECT set_id, count(*) FROM items WHERE NOT hidden GROUP BY set_id")
+
+
+def relabel(slug: str, labels: dict[str, tuple[str | None, str | None]]) -> None:
+    """Sets (title, credit) by public id; None leaves one as it is."""
+    with sets.editing(slug) as (sql, pictures):
+        for item_id, public_id, contender_id, _ in _require(sql, pictures, [*labels]):
+            title, credit = labels[public_id]
+            if title is not None:
+                title = line(title, "A title", 200)
+                sql.run("UPDATE items SET title = ? WHERE id = ?", title, item_id)
+                if not pictures.arena:
+                    sql.run("UPDATE contenders SET title = ? WHERE id = ?", title, contender_id)
+            if credit is not None:
+                credit = line(credit, "A credit", 200, required=False)
+                sql.run("UPDATE items SET credit = ? WHERE id = ?", credit, item_id)
+
+
+def set_hidden(slug: str, public_ids: Sequence[str], hidden: bool) -> None:
+    """A hidden picture is not dealt, ranked or served. Its votes still count for the others."""
+    with sets.editing(slug) as (sql, pictures):
+        rows = _require(sql, pictures, public_ids)
+        sql.many("UPDATE items SET hidden = ? WHERE id = ?", [(hidden, row[0]) for row in rows])
+        _follow_items(sql, {row[2] for row in rows})
+
+
+def delete(slug: str, public_ids: Sequence[str]) -> None:
+    """Removes the pictures with their votes and files."""
+    with sets.editing(slug) as (sql, pictures):
+        rows = _require(sql, pictures, public_ids)
+        removed = 0
+        for item_id, _, contender_id, prompt in rows:
+            sql.run("DELETE FROM items WHERE id = ?", item_id)
+            if sql.one("SELECT 1 FROM items WHERE contender_id = ? LIMIT 1", contender_id):
+                removed += _delete_votes(sql, contender_id, prompt)
+            else:
+                removed += _delete_votes(sql, contender_id, None)
+                sql.run("DELETE FROM contenders WHERE id = ?", contender_id)
+        _follow_items(sql, {row[2] for row in rows})
+        if removed:
+            replay.request(sql, pictures)
+    log.info("Deleted %d pictures from %s", len(rows), slug)
+    # They are no longer served. Files left behind are strays, which `facemash check` finds.
+    with suppress(Unavailable):
+        media.delete_files(public_ids)
+
+
+def _require(sql: Sql, pictures: PictureSet, public_ids: Sequence[str]) -> list[Row]:
+    if len(public_ids) > MOST_AT_ONCE:
+        raise Invalid(f"At most {MOST_AT_ONCE:,} pictures can be changed at once.")
+    wanted = [*{public_id for public_id in public_ids if media.PUBLIC_ID.fullmatch(public_id)}]
+    rows = sql.all(
+        "SELECT id, public_id, contender_id, prompt FROM items"
+        f" WHERE public_id IN ({placeholders(wanted)}) AND set_id + 0 = ?",
+        *(*wanted, pictures.id),
+    )
+    if len(rows) < len(set(public_ids)):
+        raise media.no_such_picture()
+    return rows
+
+
+def _follow_items(sql: Sql, contender_ids: set[int]) -> None:
+    sql.many(
+        "UPDATE contenders SET hidden = NOT EXISTS (SELECT 1 FROM items"
+        " WHERE items.contender_id = contenders.id AND NOT items.hidden) WHERE id = ?",
+        [(contender_id,) for contender_id in contender_ids],
+    )
+
+
+def _delete_votes(sql: Sql, contender_id: int, prompt: str | None) -> int:
+    """Deletes a contender's votes, on one prompt or on all, and gives them back to their voters."""
+    where, values = "(left_id = ? OR right_id = ?)", list[object]([contender_id, contender_id])
+    if prompt is not None:
+        where += " AND prompt = ?"
+        values.append(prompt)
+    refunds = sql.all(
+        "SELECT count(result), count(*) - count(result), voter_id FROM votes"
+        f" WHERE {where} AND NOT undone GROUP BY voter_id",
+        *values,
+    )
+    sql.many("UPDATE voters SET votes = votes - ?, skips = skips - ? WHERE id = ?", refunds)
+    sql.run(f"DELETE FROM votes WHERE {where}", *values)
+    return sum(votes for votes, _, _ in refunds)

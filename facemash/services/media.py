@@ -1,0 +1,83 @@
+"""The files of a picture, and who may have which."""
+
+import re
+from collections.abc import Iterable
+
+from facemash.db import reading
+from facemash.errors import NotFound, translatable
+from facemash.imaging import SIZES, Limits, render_card, render_detail
+from facemash.services.site import site
+from facemash.storage import FileMissing
+
+PUBLIC_ID = re.compile("[0-9a-f]{24}")
+# Every item has these. "detail" is made when someone first zooms in.
+REQUIRED_FILES = ("original", *SIZES)
+
+
+def file_key(public_id: str, kind: str) -> str:
+    name = "original" if kind == "original" else f"{kind}.webp"
+    return f"{public_id[-2:]}/{public_id}.{name}"
+
+
+def owner_of(key: str) -> str | None:
+    """The public id that `key` belongs to, if it is one of our names."""
+    public_id = key.partition("/")[2].partition(".")[0]
+    return public_id if key in _keys(public_id) else None
+
+
+def delete_files(public_ids: Iterable[str]) -> None:
+    site().store.delete(key for public_id in public_ids for key in _keys(public_id))
+
+
+def original(public_id: str) -> bytes:
+    return site().store.get(file_key(public_id, "original"))
+
+
+def rendition(public_id: str, size: str, for_maintainer: bool) -> bytes:
+    """One of SIZES or "detail" as WebP, or "card" as JPEG."""
+    row = PUBLIC_ID.fullmatch(public_id) and reading().one(
+        "SELECT items.hidden, sets.visibility, sets.preset FROM items"
+        " JOIN sets ON sets.id = items.set_id WHERE public_id = ? AND slug IS NOT NULL",
+        public_id,
+    )
+    if not row:
+        raise no_such_picture()
+    hidden, visibility, preset = row
+    # Full resolution is as good as the original, so only a cull offers it to visitors.
+    withheld = hidden or visibility == "private" or (size == "detail" and preset != "cull")
+    if withheld and not for_maintainer:
+        raise no_such_picture()
+    if size == "detail":
+        return _detail(public_id)
+    if size == "card":
+        return render_card(site().store.get(file_key(public_id, "small")))
+    return site().store.get(file_key(public_id, size))
+
+
+def no_such_picture() -> NotFound:
+    return NotFound(translatable("There is no such picture."))
+
+
+def limits() -> Limits:
+    settings = site().settings
+    return Limits(
+        max_file_bytes=settings["MAX_FILE_BYTES"],
+        max_pixels=settings["MAX_PIXELS"],
+        max_frames=settings["MAX_FRAMES"],
+        max_zip_entries=settings["MAX_ZIP_ENTRIES"],
+        max_unpacked_bytes=settings["MAX_UNPACKED_BYTES"],
+    )
+
+
+def _detail(public_id: str) -> bytes:
+    store, key = site().store, file_key(public_id, "detail")
+    try:
+        return store.get(key)
+    except FileMissing:
+        made = render_detail(original(public_id), limits())
+        store.put(key, made)
+        return made
+
+
+def _keys(public_id: str) -> list[str]:
+    return [file_key(public_id, kind) for kind in (*REQUIRED_FILES, "detail")]

@@ -1,0 +1,143 @@
+"""Makes ratings equal a replay of the log again, after the log or the rule has changed."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from facemash.db import Sql, reading
+from facemash.db.transactions import Row
+from facemash.rating.elo import DRAW, WIN, Rule
+from facemash.services import sets
+from facemash.services.sets import PictureSet
+from facemash.services.site import site
+
+log = logging.getLogger(__name__)
+
+# Votes as `v`, for a FROM clause. A CROSS JOIN makes SQLite read the log first.
+ANSWERED = (
+    "votes v CROSS JOIN voters"
+    " WHERE voters.id = v.voter_id AND v.result IS NOT NULL AND NOT v.undone"
+)
+COUNTED = f"{ANSWERED} AND NOT voters.excluded"
+# A log up to this long is replayed inside the transaction that changed it.
+SHORT_LOG = 20_000
+# Allows for clocks that differ between machines.
+_UNDO_MARGIN_SECONDS = 20
+
+_LOG = (
+    "SELECT v.id, v.left_id, v.right_id, v.result, v.left_before, v.right_before,"
+    f" CASE WHEN v.pair IS NULL THEN 0 ELSE v.cast_at END FROM {COUNTED}"
+    " AND v.set_id = ? AND v.id > ? ORDER BY v.id"
+)
+SAVE_HISTORY = "UPDATE votes SET left_before = ?, right_before = ? WHERE id = ?"
+
+
+class Ledger:
+    """Ratings and records, as a replay has them so far."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
+        self.ratings: defaultdict[int, float] = defaultdict(lambda: rule.start)
+        self.records: defaultdict[int, list[int]] = defaultdict(lambda: [0, 0, 0])
+        self.votes = 0
+        self.last_vote = 0
+
+    def play(self, left: int, right: int, result: float) -> tuple[float, float]:
+        """Applies one match, and returns the ratings that it began with."""
+        before = self.ratings[left], self.ratings[right]
+        self.ratings[left], self.ratings[right] = self._rule.play(*before, result)
+        column = 2 if result == DRAW else 0 if result == WIN else 1
+        self.records[left][column] += 1
+        self.records[right][(1, 0, 2)[column]] += 1
+        self.votes += 1
+        return before
+
+    def follow(self, votes: Iterable[Row]) -> list[tuple[float, float, int]]:
+        """Plays rows of the log, and returns the corrections that their history needs."""
+        corrections = []
+        for vote_id, left, right, result, left_before, right_before, _ in votes:
+            before = self.play(left, right, result)
+            if before != (left_before, right_before):
+                corrections.append((*before, vote_id))
+            self.last_vote = vote_id
+        return corrections
+
+    def standing(self, contender: int) -> tuple[float, int, int, int]:
+        """Elo, wins, losses and ties."""
+        wins, losses, ties = self.records[contender]
+        return self.ratings[contender], wins, losses, ties
+
+
+def log_batches(sql: Sql, pictures: PictureSet, after: int = 0) -> Iterator[list[Row]]:
+    return sql.batches(_LOG, pictures.id, after=after)
+
+
+def stored_standings(sql: Sql, pictures: PictureSet) -> list[Row]:
+    return sql.all(
+        "SELECT id, elo, wins, losses, ties FROM contenders WHERE set_id = ?", pictures.id
+    )
+
+
+def save_standings(sql: Sql, ledger: Ledger, contenders: Iterable[int]) -> None:
+    sql.many(
+        "UPDATE contenders SET elo = ?, wins = ?, losses = ?, ties = ? WHERE id = ?",
+        [(*ledger.standing(contender), contender) for contender in contenders],
+    )
+
+
+def has_long_log(sql: Sql, pictures: PictureSet) -> bool:
+    beyond = "SELECT 1 FROM votes WHERE set_id = ? LIMIT 1 OFFSET ?"
+    return sql.one(beyond, pictures.id, SHORT_LOG) is not None
+
+
+def request(sql: Sql, pictures: PictureSet) -> None:
+    """Call inside the transaction that made the change. A long log is left for `finish`."""
+    pictures = sets.current(sql, pictures)
+    if has_long_log(sql, pictures):
+        sql.run("UPDATE sets SET replay_due = revision WHERE id = ?", pictures.id)
+    else:
+        _complete(sql, pictures, Ledger(pictures.rule))
+
+
+def finish(slug: str) -> PictureSet:
+    """Carries out a requested replay while voting goes on. Safe to kill, and to run twice."""
+    while (pictures := sets.find(slug)).replay_due:
+        started = time.monotonic()
+        ledger = Ledger(pictures.rule)
+        if not _replay_settled_votes(pictures, ledger):
+            continue
+        with sets.locked(slug) as (sql, now):
+            if now.replay_due == pictures.replay_due:
+                _complete(sql, now, ledger)
+                log.info("Replayed %s in %.1f s", slug, time.monotonic() - started)
+    return pictures
+
+
+def _replay_settled_votes(pictures: PictureSet, ledger: Ledger) -> bool:
+    """Plays the votes that can no longer be undone. False if the request was overtaken."""
+    undo_window = site().settings["UNDO_SECONDS"] + _UNDO_MARGIN_SECONDS
+    while True:
+        horizon = time.time() - undo_window
+        rows = next(log_batches(reading(), pictures, ledger.last_vote), [])
+        settled = next((i for i, row in enumerate(rows) if row[-1] > horizon), len(rows))
+        if corrections := ledger.follow(rows[:settled]):
+            with sets.locked(pictures.slug) as (sql, now):
+                if now.replay_due != pictures.replay_due:
+                    return False
+                sql.many(SAVE_HISTORY, corrections)
+        if not rows or settled < len(rows):
+            return True
+
+
+def _complete(sql: Sql, pictures: PictureSet, ledger: Ledger) -> None:
+    for rows in log_batches(sql, pictures, ledger.last_vote):
+        sql.many(SAVE_HISTORY, ledger.follow(rows))
+    stored = stored_standings(sql, pictures)
+    save_standings(sql, ledger, [row[0] for row in stored if row[1:] != ledger.standing(row[0])])
+    sql.run(
+        "UPDATE sets SET votes = ?, replay_due = 0, revision = revision + 1, edits = edits + 1"
+        " WHERE id = ?",
+        ledger.votes,
+        pictures.id,
+    )

@@ -1,0 +1,95 @@
+"""Creates, changes and deletes sets."""
+
+import json
+import logging
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import update
+from sqlalchemy.exc import IntegrityError
+
+from facemash.db import db, reading, writing
+from facemash.db.models import Set
+from facemash.db.transactions import placeholders
+from facemash.errors import Conflict, Invalid
+from facemash.services import media, replay, sets
+from facemash.services.set_settings import DEFAULTS, PRESETS, check_slug, merged, rule_of
+from facemash.services.sets import PictureSet
+
+log = logging.getLogger(__name__)
+
+
+def create(slug: str, chosen: Mapping[str, Any]) -> PictureSet:
+    check_slug(slug)
+    preset = PRESETS.get(chosen.get("preset", "plain"), {})
+    settings = merged({**DEFAULTS, **preset, "title": slug}, chosen)
+    try:
+        with writing():
+            db.session.add(Set(slug=slug, **_columns(settings)))
+    except IntegrityError:
+        raise Conflict(f"A set with the address {slug} already exists.", "slug_taken") from None
+    log.info("Created the set %s", slug)
+    return sets.find(slug)
+
+
+def free_slug(title: str) -> str:
+    """An address made from `title` that no set has yet."""
+    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    base = "-".join(re.findall("[a-z0-9]+", plain))[:50].strip("-") or "set"
+    taken = {pictures.slug for pictures in sets.every_set()}
+    candidates = (base, *(f"{base}-{number}" for number in range(2, len(taken) + 2)))
+    return next(slug for slug in candidates if slug not in taken)
+
+
+def change(slug: str, changes: Mapping[str, Any]) -> PictureSet:
+    with sets.editing(slug) as (sql, before):
+        settings = merged(before.settings, changes)
+        if settings["arena"] != before.arena and sql.one(
+            "SELECT 1 FROM items WHERE set_id = ? LIMIT 1", before.id
+        ):
+            raise Invalid("A set can become an arena, or stop being one, only while it is empty.")
+        # Reopening after the closing time would otherwise do nothing.
+        reopened = changes.get("status") == "open" and "closes_at" not in changes
+        if reopened and not before._replace(status="open").is_open:
+            settings["closes_at"] = None
+        db.session.execute(update(Set).where(Set.id == before.id).values(_columns(settings)))
+        if rule_of(settings["elo"]) != before.rule:
+            replay.request(sql, before)
+    return sets.find(slug)
+
+
+def delete(slug: str) -> None:
+    with sets.editing(slug) as (sql, pictures):
+        sql.run("UPDATE sets SET slug = NULL WHERE id = ?", pictures.id)
+    log.info("Deleted the set %s", slug)
+    clear_deleted()
+
+
+def clear_deleted() -> None:
+    """Removes what deleted sets held, in short transactions, so that other sets keep voting."""
+    for (set_id,) in reading().all("SELECT id FROM sets WHERE slug IS NULL"):
+        while _delete_some("votes", set_id):
+            pass
+        while rows := reading().all(
+            "SELECT public_id FROM items WHERE set_id = ? LIMIT 200", set_id
+        ):
+            public_ids = [public_id for (public_id,) in rows]
+            media.delete_files(public_ids)
+            with writing() as sql:
+                sql.run(f"DELETE FROM items WHERE public_id IN ({placeholders(rows)})", *public_ids)
+        while _delete_some("contenders", set_id) or _delete_some("voters", set_id):
+            pass
+        with writing() as sql:
+            sql.run("DELETE FROM sets WHERE id = ?", set_id)
+
+
+def _delete_some(table: str, set_id: int) -> bool:
+    some = f"SELECT id FROM {table} WHERE set_id = ? LIMIT 2000"
+    with writing() as sql:
+        return bool(sql.all(f"DELETE FROM {table} WHERE id IN ({some}) RETURNING id", set_id))
+
+
+def _columns(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {**settings, "elo": json.dumps(settings["elo"])}

@@ -1,0 +1,104 @@
+"""A set's settings: their defaults, the presets, and what values are allowed."""
+
+import itertools
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from facemash.errors import Invalid, translatable
+from facemash.rating.elo import STANDARD_TIERS, Rule
+from facemash.services.text import line
+
+SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+LARGEST_RATING = 100_000
+LARGEST_COUNT = 1_000_000
+_YEAR_3000 = 32_503_680_000
+
+DEFAULTS: dict[str, Any] = {
+    "question": translatable("Which is better?"),
+    "preset": "plain",
+    "mode": "classic",
+    "top_k": 10,
+    "status": "open",
+    "closes_at": None,
+    "results": "public",
+    "visibility": "listed",
+    "votes_per_voter": None,
+    "invite_only": False,
+    "arena": False,
+    "elo": {"start": 1500, "floor": 300, "k": None},
+}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "plain": {},
+    "contest": {"mode": "smart", "results": "hidden", "votes_per_voter": 20},
+    "cull": {"mode": "top", "top_k": 20, "visibility": "private"},
+    "arena": {"mode": "smart", "arena": True},
+}
+
+CHOICES = {
+    "preset": tuple(PRESETS),
+    "mode": ("classic", "smart", "top"),
+    "status": ("open", "closed"),
+    "results": ("public", "hidden"),
+    "visibility": ("listed", "unlisted", "private"),
+}
+
+
+def check_slug(slug: str) -> None:
+    if not SLUG.fullmatch(slug):
+        raise Invalid(
+            "A set's address (its slug) has 1 to 64 lower-case letters, digits, hyphens and "
+            "underscores, and starts with a letter or a digit."
+        )
+
+
+def merged(current: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`current` with `changes` applied, checked as a whole."""
+    settings = {**current, **changes, "elo": {**current["elo"], **changes.get("elo", {})}}
+    settings["title"] = line(settings["title"], "The title", 200)
+    settings["question"] = line(settings["question"], "The question", 200)
+    for name, allowed in CHOICES.items():
+        if settings[name] not in allowed:
+            raise Invalid(f"{name} must be one of: {', '.join(allowed)}.")
+    _check_range("The number of best pictures (top_k)", settings["top_k"], 1, LARGEST_COUNT)
+    if settings["votes_per_voter"] is not None:
+        _check_range("Votes per voter", settings["votes_per_voter"], 1, LARGEST_COUNT)
+    if settings["closes_at"] is not None and not 1 <= settings["closes_at"] < _YEAR_3000:
+        raise Invalid("The closing time must be between the years 1970 and 3000.")
+    check_elo(settings["elo"])
+    return settings
+
+
+def check_elo(elo: Mapping[str, Any]) -> None:
+    _check_range("The start rating", elo["start"], -LARGEST_RATING, LARGEST_RATING)
+    _check_range("The floor", elo["floor"], -LARGEST_RATING, LARGEST_RATING)
+    if elo["floor"] > elo["start"]:
+        raise Invalid(f"The floor ({elo['floor']:g}) cannot be above the start rating.")
+    if isinstance(elo["k"], list):
+        if not 1 <= len(elo["k"]) <= 20:
+            raise Invalid("K can have 1 to 20 tiers.")
+        for tier in elo["k"]:
+            _check_range("A tier's rating", tier["from"], -LARGEST_RATING, LARGEST_RATING)
+            check_k(tier["k"])
+        if any(low["from"] >= high["from"] for low, high in itertools.pairwise(elo["k"])):
+            raise Invalid("K's tiers must be in order of rising rating.")
+    elif elo["k"] is not None:
+        check_k(elo["k"])
+
+
+def check_k(k: float) -> None:
+    if not 0 < k <= 1000:
+        raise Invalid(translatable("K must be above 0 and at most 1,000."))
+
+
+def rule_of(elo: Mapping[str, Any]) -> Rule:
+    k = elo["k"]
+    if isinstance(k, list):
+        k = tuple((float(tier["from"]), float(tier["k"])) for tier in k)
+    return Rule(float(elo["start"]), float(elo["floor"]), STANDARD_TIERS if k is None else k)
+
+
+def _check_range(what: str, value: float, lowest: int, highest: int) -> None:
+    if not lowest <= value <= highest:
+        raise Invalid(f"{what} must be between {lowest:,} and {highest:,}.")

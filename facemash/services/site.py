@@ -1,0 +1,98 @@
+"""One running installation: its database, store and secret key, and this process's caches."""
+
+import hashlib
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock
+from flask import Flask, current_app
+
+from facemash.db import db, engine, reading, schema, writing
+from facemash.errors import Invalid
+from facemash.storage import Store, open_store, write_durably
+
+T = TypeVar("T")
+
+
+@dataclass
+class Site:
+    settings: dict[str, Any]
+    store: Store
+    _signing_key: bytes
+    _caches: dict[object, Any] = field(default_factory=dict)
+
+    def sign(self, *parts: str) -> str:
+        """A signature of `parts`; the first says what it is for."""
+        message = "\0".join(parts).encode(errors="replace")
+        return hashlib.blake2b(message, key=self._signing_key, digest_size=16).hexdigest()
+
+    def verify(self, signature: str, *parts: str) -> bool:
+        return signature.isascii() and secrets.compare_digest(signature, self.sign(*parts))
+
+    def shared(self, make: Callable[[], T]) -> T:
+        """This process's one result of `make`."""
+        if make not in self._caches:
+            self._caches.setdefault(make, make())
+        found: T = self._caches[make]
+        return found
+
+    @property
+    def scratch_dir(self) -> Path:
+        """For large temporary files. The system's own folder may be held in memory."""
+        return Path(self.settings["DATA_DIR"], "tmp")
+
+
+def site() -> Site:
+    found: Site = current_app.extensions["facemash"]
+    return found
+
+
+def open_site(app: Flask) -> None:
+    """Makes or upgrades whatever `app.config` points at."""
+    data_dir: Path = app.config["DATA_DIR"]
+    try:
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (data_dir / "tmp").mkdir(exist_ok=True)
+    except OSError as error:
+        raise Invalid(f"The data folder {data_dir} cannot be used: {error.strerror}.") from error
+    engine.connect(app)
+    with app.app_context():
+        try:
+            schema.upgrade(db.engine)
+            app.secret_key = key = app.config["SECRET_KEY"] or _stored_secret_key(data_dir)
+        finally:
+            db.session.close()
+            db.engine.dispose()
+    store = open_store(app.config["STORAGE_URL"], app.config["UPLOAD_DIR"])
+    app.extensions["facemash"] = Site(app.config, store, hashlib.sha256(key.encode()).digest())
+
+
+def replace_secret_key(key: str) -> None:
+    """Stores `key` for later starts."""
+    if reading().is_sqlite:
+        write_durably(site().settings["DATA_DIR"] / "secret_key", key.encode())
+    else:
+        with writing() as sql:
+            sql.run("DELETE FROM site_facts WHERE name = 'secret_key'")
+            sql.run("INSERT INTO site_facts (name, value) VALUES ('secret_key', ?)", key)
+
+
+def _stored_secret_key(data_dir: Path) -> str:
+    fresh = secrets.token_hex(32)
+    if not reading().is_sqlite:
+        # Machines that share a database share no folder, and must still agree on the key.
+        with writing() as sql:
+            sql.run(
+                "INSERT INTO site_facts (name, value) VALUES ('secret_key', ?)"
+                " ON CONFLICT DO NOTHING",
+                fresh,
+            )
+            return str(sql.value("SELECT value FROM site_facts WHERE name = 'secret_key'"))
+    path = data_dir / "secret_key"
+    with FileLock(data_dir / "secret_key.lock"):
+        if not path.exists() or not path.read_text().strip():
+            write_durably(path, fresh.encode())
+        return path.read_text().strip()

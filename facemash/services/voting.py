@@ -1,0 +1,206 @@
+"""Casts votes. One is acknowledged only after it is on disk."""
+
+import time
+from typing import NamedTuple
+
+from facemash.db import Sql
+from facemash.db.group_commit import GroupCommit
+from facemash.errors import Conflict, Forbidden, Invalid, Problem, translatable
+from facemash.rating.elo import DRAW, LOSS, WIN
+from facemash.services import ballots, sets
+from facemash.services.ballots import Claim, Visitor, Voter
+from facemash.services.dealing import Dealer, Turn
+from facemash.services.roster import Pair, pair_key
+from facemash.services.sets import PictureSet
+from facemash.services.site import site
+
+RESULTS = {"left": WIN, "right": LOSS, "tie": DRAW, "skip": None}
+
+
+class Change(NamedTuple):
+    id: str
+    title: str
+    elo: float
+    change: float
+
+
+class Receipt(NamedTuple):
+    vote_id: int
+    # Left and right. Empty where ratings must not show, or none moved.
+    changes: tuple[Change, ...]
+    turn: Turn
+
+
+class _Request(NamedTuple):
+    visitor: Visitor
+    token: str
+    result: float | None
+    after: str | None
+
+
+class _Cast(NamedTuple):
+    receipt: Receipt
+    counted: bool
+
+
+def cast(slug: str, visitor: Visitor, token: str, choice: str, after: str | None = None) -> Receipt:
+    """Records the choice. `after` is the token of the ballot that the voter now sees."""
+    if choice not in RESULTS:
+        raise Invalid(f"The choice must be one of: {', '.join(RESULTS)}.")
+    request = _Request(visitor, token, RESULTS[choice], after)
+    return site().shared(_queue).submit(slug, request).receipt
+
+
+def require_open(pictures: PictureSet) -> None:
+    if not pictures.is_open:
+        raise Forbidden(translatable("Voting has closed."), "closed")
+
+
+def save_voter(sql: Sql, voter: Voter) -> None:
+    sql.run(
+        "UPDATE voters SET votes = ?, skips = ?, last_pair = ?, hand = ? WHERE id = ?",
+        *(voter.votes, voter.skips, voter.last_pair, voter.hand, voter.id),
+    )
+
+
+def _queue() -> GroupCommit[_Request, _Cast]:
+    return GroupCommit(_commit)
+
+
+def _commit(slug: str, requests: list[_Request]) -> list[_Cast | Exception]:
+    outcomes: list[_Cast | Exception] = []
+    with sets.locked(slug) as (sql, pictures):
+        for request in requests:
+            try:
+                outcomes.append(_cast(sql, pictures, request))
+            except Problem as refusal:
+                outcomes.append(refusal)
+        if counted := sum(isinstance(cast, _Cast) and cast.counted for cast in outcomes):
+            sets.count_votes(sql, pictures, counted)
+    return outcomes
+
+
+def _cast(sql: Sql, pictures: PictureSet, request: _Request) -> _Cast:
+    """Raises a Problem only before its first write, since others share the transaction."""
+    voter = ballots.identify(sql, pictures, request.visitor)
+    if voter is None:
+        if pictures.invite_only:
+            raise Forbidden(translatable("Voting here needs an invitation."), "invitation")
+        raise ballots.not_yours()
+    claim = ballots.verify(pictures, voter, request.token)
+    showing = ballots.verify(pictures, voter, request.after) if request.after else None
+    dealer = Dealer(sql, pictures, voter)
+    pair = dealer.pair_of(claim)
+    if pair is None:
+        raise Conflict(translatable("One of these pictures has been removed."), "picture_gone")
+    try:
+        _check_allowed(pictures, voter, dealer, pair, request.result)
+    except Problem as refusal:
+        # A retry of a vote that did arrive must hear so, even if it was the last one allowed.
+        raise _already_used(sql, voter, pair, claim) or refusal from None
+    hand = dealer.hand() if pictures.votes_per_voter else []
+
+    left, right = pair
+    rows = sql.all(
+        "SELECT id, title, elo FROM contenders WHERE id IN (?, ?)",
+        *(left.contender_id, right.contender_id),
+    )
+    sides = rows if rows[0][0] == left.contender_id else rows[::-1]
+    before = sides[0][2], sides[1][2]
+    vote_id = _append(sql, pictures, voter, pair, claim, request.result, before)
+
+    changes: tuple[Change, ...] = ()
+    counted = False
+    if request.result is None:
+        voter.skips += 1
+    else:
+        voter.votes += 1
+        if counted := not voter.excluded:
+            after = _rate(sql, pictures, dealer, pair, before, request.result)
+            # In an arena even a rating would tell whose picture it was.
+            if pictures.results == "public" and not pictures.arena:
+                changes = tuple(
+                    Change(picture.public_id, side[1], new, new - side[2])
+                    for picture, side, new in zip(pair, sides, after, strict=True)
+                )
+    voter.last_pair = pair_key(left.id, right.id)
+    if pictures.votes_per_voter:
+        dealer.keep_hand([held for held in hand if set(held) != set(pair)])
+    save_voter(sql, voter)
+    return _Cast(Receipt(vote_id, changes, dealer.turn(showing)), counted)
+
+
+def _check_allowed(
+    pictures: PictureSet, voter: Voter, dealer: Dealer, pair: Pair, result: float | None
+) -> None:
+    require_open(pictures)
+    if pictures.votes_per_voter is None:
+        return
+    if voter.votes >= pictures.votes_per_voter:
+        raise Forbidden(translatable("You have used all your votes."), "quota")
+    if result is None and dealer.turn_with(None).skips_left == 0:
+        raise Forbidden(translatable("You have no skips left."), "no_skips")
+    if pair in dealer.stored_hand()[1:]:
+        raise Conflict(translatable("Another pair is waiting for your answer."), "out_of_turn")
+
+
+def _append(
+    sql: Sql,
+    pictures: PictureSet,
+    voter: Voter,
+    pair: Pair,
+    claim: Claim,
+    result: float | None,
+    before: tuple[float, float],
+) -> int:
+    if voter.id is None:
+        voter.id = sql.value(
+            "INSERT INTO voters (set_id, key, label, excluded, votes, skips, hand)"
+            " VALUES (?, ?, ?, FALSE, 0, 0, '') RETURNING id",
+            *(pictures.id, voter.key, voter.key.partition(":")[2]),
+        )
+    left, right = pair
+    vote_id: int | None = sql.value(
+        "INSERT INTO votes (set_id, voter_id, left_id, right_id, prompt, result, cast_at, pair,"
+        " attempt, undone, left_before, right_before)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
+        *(pictures.id, voter.id, left.contender_id, right.contender_id, left.prompt, result),
+        *(time.time(), pair_key(left.id, right.id), claim.attempt, *before),
+    )
+    if vote_id is None:
+        used = _already_used(sql, voter, pair, claim)
+        assert used is not None
+        raise used
+    return vote_id
+
+
+def _already_used(sql: Sql, voter: Voter, pair: Pair, claim: Claim) -> Conflict | None:
+    vote_id = sql.value(
+        "SELECT id FROM votes WHERE voter_id = ? AND pair = ? AND attempt = ?",
+        *(voter.id, pair_key(pair[0].id, pair[1].id), claim.attempt),
+    )
+    if vote_id is None:
+        return None
+    message = translatable("This ballot has already been used.")
+    return Conflict(message, "ballot_used", vote={"id": str(vote_id)})
+
+
+def _rate(
+    sql: Sql,
+    pictures: PictureSet,
+    dealer: Dealer,
+    pair: Pair,
+    before: tuple[float, float],
+    result: float,
+) -> tuple[float, float]:
+    after = pictures.rule.play(*before, result)
+    left, right = pair[0].contender_id, pair[1].contender_id
+    won, lost, tied = int(result == WIN), int(result == LOSS), int(result == DRAW)
+    sql.many(
+        "UPDATE contenders SET elo = ?, wins = wins + ?, losses = losses + ?, ties = ties + ?"
+        " WHERE id = ?",
+        [(after[0], won, lost, tied, left), (after[1], lost, won, tied, right)],
+    )
+    number = dealer.board.roster.number
+    dealer.board.matchmaker.observe(number[left], number[right], result)
+    return after
