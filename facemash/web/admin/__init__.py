@@ -1,0 +1,13 @@
+"""The maintainers' pages."""
+
+from flask import Flask
+
+from facemash.web.admin import accounts, contest, pictures, sets, transfer, voters
+from facemash.web.admin.blueprint import pages
+
+# Importing a module registers its routes.
+__all__ = ["accounts", "contest", "pictures", "sets", "transfer", "voters"]
+
+
+def init_app(app: Flask) -> None:
+    app.register_blueprint(pages)

@@ -1,0 +1,139 @@
+"""Signing in and out, passwords, maintainers and API tokens."""
+
+import logging
+import re
+import secrets
+
+from flask import abort, current_app, flash, redirect, render_template, request, session
+from werkzeug import Response
+
+from facemash.db.models import Maintainer
+from facemash.errors import Invalid
+from facemash.services import accounts
+from facemash.web import identity
+from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
+from facemash.web.admin.forms import MaintainerForm, PasswordForm, SignInForm
+from facemash.web.throttle import throttle
+
+log = logging.getLogger(__name__)
+
+_ID = "int(max=2147483647)"
+
+
+@pages.route("/login", methods=["GET", "POST"])
+def sign_in() -> Response | tuple[str, int]:
+    form = SignInForm()
+    if form.validate_on_submit():
+        if who := _check_password(form.name.data, form.password.data):
+            identity.sign_in(who)
+            wanted = request.args.get("next", "")
+            is_ours = re.fullmatch(r"/admin[\w/.-]*", wanted, re.ASCII)
+            return redirect(request.script_root + (wanted if is_ours else "/admin"), 303)
+        flash("That name and password do not match.", "error")
+    page = render_template("admin/sign_in.html", form=form, unclaimed=bool(accounts.setup_key()))
+    return page, 400 if form.is_submitted() else 200
+
+
+@pages.post("/logout")
+def sign_out() -> Response:
+    session.clear()
+    return back_to("public.index")
+
+
+@pages.route("/setup/<key>", methods=["GET", "POST"])
+def setup(key: str) -> Response | str:
+    accounts.check_setup_key(key)
+    form = MaintainerForm()
+    if form.validate_on_submit():
+        with flashing_refusals():
+            identity.sign_in(accounts.add(form.name.data, form.password.data, only_if_first=True))
+            return back_to(".index")
+    return render_template("admin/setup.html", form=form)
+
+
+@pages.get("/enter/<key>")
+def enter(key: str) -> Response:
+    """The private link that `facemash cull` prints. No other server has a key."""
+    expected = current_app.config.get("CULL_KEY")
+    if not expected or not key.isascii() or not secrets.compare_digest(key, expected):
+        abort(404)
+    identity.sign_in(accounts.everyone()[0])
+    return back_to("public.vote", slug=current_app.config["CULL_SLUG"])
+
+
+@pages.get("/account")
+def account() -> str:
+    return _account_page()
+
+
+@pages.post("/account/password")
+def change_password() -> Response | str:
+    form = PasswordForm()
+    if form.validate():
+        with flashing_refusals():
+            if not _check_password(_me().name, form.current.data):
+                raise Invalid("The current password is wrong.")
+            identity.sign_in(accounts.set_password(_me().name, form.new.data))
+            flash("Your password is changed, and your other sessions have ended.")
+            return back_to(".account")
+    return _account_page(password_form=form)
+
+
+@pages.post("/maintainers")
+def add_maintainer() -> Response | str:
+    form = MaintainerForm()
+    if form.validate():
+        with flashing_refusals():
+            flash(f"{accounts.add(form.name.data, form.password.data).name} can now sign in.")
+            return back_to(".account")
+    return _account_page(maintainer_form=form)
+
+
+@pages.post(f"/maintainers/<{_ID}:maintainer_id>/remove")
+def remove_maintainer(maintainer_id: int) -> Response:
+    with flashing_refusals():
+        accounts.remove(maintainer_id)
+        flash("The maintainer is removed, with their tokens.")
+    return back_to(".account")
+
+
+@pages.post("/tokens")
+def create_token() -> Response | str:
+    with flashing_refusals():
+        return _account_page(new_token=accounts.create_token(_me(), request.form["label"]))
+    return back_to(".account")
+
+
+@pages.post(f"/tokens/<{_ID}:token_id>/revoke")
+def revoke_token(token_id: int) -> Response:
+    accounts.revoke_token(_me(), token_id)
+    flash("The token is revoked.")
+    return back_to(".account")
+
+
+def _me() -> Maintainer:
+    me = identity.maintainer()
+    assert me is not None
+    return me
+
+
+def _check_password(name: str, password: str) -> Maintainer | None:
+    throttle().check("SIGN_IN")
+    if (who := accounts.by_password(name, password)) is None:
+        # Without the name: people type their password there by mistake.
+        log.warning("A sign-in failed")
+        throttle().spend("SIGN_IN")
+    return who
+
+
+def _account_page(**shown: object) -> str:
+    blank = {
+        "password_form": PasswordForm(formdata=None),
+        "maintainer_form": MaintainerForm(formdata=None),
+    }
+    return render_template(
+        "admin/account.html",
+        maintainers=accounts.everyone(),
+        tokens=accounts.tokens_of(_me()),
+        **blank | shown,
+    )

@@ -1,0 +1,40 @@
+"""Importing votes, and downloading results."""
+
+from flask import render_template, request
+from werkzeug import Response
+
+from facemash.errors import Conflict, Invalid
+from facemash.services import sets
+from facemash.web import downloads, uploads
+from facemash.web.admin.blueprint import pages
+
+
+@pages.get("/sets/<slug>/transfer")
+def transfer(slug: str) -> str:
+    return _page(slug)
+
+
+@pages.post("/sets/<slug>/import")
+def import_votes(slug: str) -> tuple[str, int]:
+    try:
+        imported = uploads.import_votes(slug)
+    except (Invalid, Conflict) as refusal:
+        return _page(slug, refusal=refusal.message), refusal.status
+    return _page(slug, imported=imported), 200
+
+
+@pages.get("/sets/<slug>/<any(votes, preferences):table>.<any(csv, json, jsonl):file_format>")
+def download_table(slug: str, table: str, file_format: str) -> Response:
+    return downloads.table(sets.find(slug), table, file_format)
+
+
+@pages.get("/sets/<slug>/<any(originals, sidecars):kind>.zip")
+def download_best(slug: str, kind: str) -> Response:
+    pictures = sets.find(slug)
+    best = max(1, request.args.get("best", pictures.top_k, type=int))
+    return downloads.delivery(pictures, kind, best)
+
+
+def _page(slug: str, **shown: object) -> str:
+    pictures, columns = sets.find(slug), uploads.COLUMN_FIELDS
+    return render_template("admin/transfer.html", pictures=pictures, columns=columns, **shown)

@@ -1,0 +1,66 @@
+"""A set's pictures."""
+
+from typing import Any
+
+from facemash.services import arena, ingest, items, reports, sets
+from facemash.web import identity, uploads
+from facemash.web.api import schemas
+from facemash.web.api.blueprint import maintainers_only, routes
+from facemash.web.throttle import throttle
+
+Json = dict[str, Any]
+
+
+@routes.route("/sets/<slug>/items")
+@maintainers_only()
+@routes.arguments(schemas.Paging, location="query")
+@routes.response(200, schemas.ItemList)
+def list_items(paging: Json, slug: str) -> Json:
+    """List pictures in upload order, hidden ones included."""
+    rows, total = items.page(sets.find(slug), **paging)
+    return {"total": total, "items": [row._asdict() for row in rows]}
+
+
+@routes.route("/sets/<slug>/items", methods=["POST"])
+@maintainers_only(before_reading=uploads.allow_upload)
+@routes.doc(requestBody=schemas.multipart("files", many=True))
+@routes.response(200, schemas.UploadReply)
+def add_items(slug: str) -> Json:
+    """Upload pictures or zips. One bad file never stops the rest."""
+    pictures = sets.find(slug)
+    by_status: dict[str, list[Json]] = {"added": [], "duplicate": [], "rejected": [], "prompts": []}
+    with uploads.entries_of(uploads.uploaded("files")) as entries:
+        for outcome in ingest.add(pictures, entries):
+            by_status[outcome.status].append(outcome._asdict())
+    reply: Json = {**by_status, "duplicates": by_status["duplicate"]}
+    return reply | {"missing": arena.missing_outputs(pictures)} if pictures.arena else reply
+
+
+@routes.route("/sets/<slug>/items/<id>", methods=["PATCH"])
+@maintainers_only()
+@routes.arguments(schemas.Item)
+@routes.response(200, schemas.Item)
+def change_item(changes: Json, slug: str, id: str) -> Json:
+    """Rename, credit, hide or bring back a picture."""
+    if "title" in changes or "credit" in changes:
+        items.relabel(slug, {id: (changes.get("title"), changes.get("credit"))})
+    if "hidden" in changes:
+        items.set_hidden(slug, [id], changes["hidden"])
+    return items.find(sets.find(slug), id)._asdict()
+
+
+@routes.route("/sets/<slug>/items/<id>", methods=["DELETE"])
+@maintainers_only()
+@routes.response(204)
+def delete_item(slug: str, id: str) -> None:
+    """Delete a picture with its files and votes, and replay."""
+    items.delete(slug, [id])
+
+
+@routes.route("/sets/<slug>/items/<id>/reports", methods=["POST"])
+@routes.arguments(schemas.NewReport)
+@routes.response(204)
+def report_item(report: Json, slug: str, id: str) -> None:
+    """Report a picture to the maintainers."""
+    throttle().spend("REPORTS")
+    reports.submit(slug, identity.visitor(slug, enrol=True), id, report["reason"])

@@ -1,0 +1,83 @@
+"""The ranking, exports and imports."""
+
+import dataclasses
+import json
+from typing import Any
+
+from flask import Response
+
+from facemash.services import exports, rankings, sets
+from facemash.services.sets import PictureSet
+from facemash.web import downloads, identity, snapshots, uploads
+from facemash.web.api import schemas
+from facemash.web.api.blueprint import maintainers_only, require_maintainer, routes
+from facemash.web.links import portrait_url
+
+Json = dict[str, Any]
+
+
+def _file_reply(*media_types: str) -> Json:
+    return {"200": {"description": "The file.", "content": {name: {} for name in media_types}}}
+
+
+@routes.route("/sets/<slug>/ranking")
+@routes.arguments(schemas.RankingQuery, location="query")
+@routes.alt_response(304, description="The same as the ETag that was sent.", success=True)
+@routes.response(200, schemas.RankingReply)
+def get_ranking(query: Json, slug: str) -> Response:
+    """Read the live ranking, at most 2 s behind the votes."""
+    pictures = identity.set_with_results(slug)
+    view = query["limit"], query["offset"], query.get("sort", pictures.order)
+    snapshot = snapshots.cached(pictures, view, lambda: json.dumps(_ranking(pictures, *view)))
+    return snapshot.response("application/json")
+
+
+@routes.route("/sets/<slug>/export/<any(votes, ranking, preferences):table>")
+@routes.doc(responses=_file_reply(*exports.MEDIA_TYPES.values()), security=[{"token": []}, {}])
+@routes.arguments(schemas.ExportQuery, location="query")
+def export_table(query: Json, slug: str, table: str) -> Response:
+    """Download the ranking or, as a maintainer, the votes or an arena's preferences."""
+    if table != "ranking":
+        require_maintainer()
+    file_format = query.get("format") or exports.default_format(table)
+    return downloads.table(identity.set_with_results(slug), table, file_format)
+
+
+@routes.route("/sets/<slug>/best/<any(originals, sidecars):kind>")
+@maintainers_only()
+@routes.doc(responses=_file_reply("application/zip"))
+@routes.arguments(schemas.BestQuery, location="query")
+def export_best(query: Json, slug: str, kind: str) -> Response:
+    """Download a zip of the best originals, or of XMP sidecars with star ratings."""
+    pictures = sets.find(slug)
+    return downloads.delivery(pictures, kind, query.get("best", pictures.top_k))
+
+
+@routes.route("/sets/<slug>/import", methods=["POST"])
+@maintainers_only(before_reading=uploads.allow_upload)
+@routes.doc(requestBody=schemas.multipart("file", False, *uploads.COLUMN_FIELDS))
+@routes.response(200, schemas.ImportReply)
+def import_votes(slug: str) -> Json:
+    """Add a file's votes: all or none. The text fields name its columns, where needed."""
+    imported = uploads.import_votes(slug)
+    return {"imported": imported.votes, "notes": imported.notes}
+
+
+def _ranking(pictures: PictureSet, limit: int, offset: int, order: str) -> Json:
+    ranking = rankings.page(pictures, limit, offset, order)
+    progress = ranking.scores.progress
+    rows = [
+        {
+            **row._asdict(),
+            "image": portrait_url(pictures, row.id, "large"),
+            "thumbnail": portrait_url(pictures, row.id, "thumbnail"),
+        }
+        for row in ranking.rows
+    ]
+    return {
+        "votes": pictures.votes,
+        "total": ranking.total,
+        "groups": ranking.scores.groups,
+        "progress": dataclasses.asdict(progress) if progress else None,
+        "items": rows,
+    }

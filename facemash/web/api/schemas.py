@@ -1,0 +1,283 @@
+"""The shapes of requests and replies. The OpenAPI description is generated from them."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from marshmallow import Schema, fields, validate
+
+from facemash.services.exports import MEDIA_TYPES
+from facemash.services.set_settings import CHOICES, SLUG
+from facemash.services.voting import RESULTS
+
+
+def _text(description: str = "", **options: Any) -> fields.String:
+    return fields.String(metadata={"description": description} if description else {}, **options)
+
+
+def _choice(name: str) -> fields.String:
+    return fields.String(validate=validate.OneOf(CHOICES[name]))
+
+
+def _given(field: type[fields.Field[Any]]) -> Any:
+    return field(required=True)
+
+
+def _list_of(schema: type[Schema], required: bool = True) -> fields.List[Any]:
+    return fields.List(fields.Nested(schema), required=required)
+
+
+class Fault(Schema):
+    code = _given(fields.String)
+    message = _given(fields.String)
+
+
+class ErrorReply(Schema):
+    error = fields.Nested(Fault, required=True)
+
+
+class Paging(Schema):
+    limit = fields.Integer(load_default=100, validate=validate.Range(1, 1000))
+    offset = fields.Integer(load_default=0, validate=validate.Range(0, 2**31))
+
+
+class Tier(Schema):
+    lowest = fields.Float(required=True, data_key="from", attribute="from")
+    k = _given(fields.Float)
+
+
+class KFactor(fields.Field[Any]):
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(value, list):
+            return Tier(many=True).load(value)
+        return fields.Float().deserialize(value)
+
+
+class Moment(fields.AwareDateTime):
+    """ISO 8601 outside, Unix seconds inside."""
+
+    def _serialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return None if value is None else datetime.fromtimestamp(value, UTC).isoformat()
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return super()._deserialize(value, *args, **kwargs).timestamp()
+
+
+class EloSettings(Schema):
+    start = fields.Float()
+    floor = fields.Float()
+    k = KFactor(
+        allow_none=True,
+        metadata={
+            "description": 'Null for the standard tiers, a number, or [{"from": 0, "k": 40}, ...].'
+        },
+    )
+
+
+class SetSettings(Schema):
+    title = fields.String()
+    question = fields.String()
+    elo = fields.Nested(EloSettings)
+    mode = _choice("mode")
+    top_k = fields.Integer(strict=True)
+    status = _choice("status")
+    closes_at = Moment(allow_none=True)
+    results = _choice("results")
+    visibility = _choice("visibility")
+    votes_per_voter = fields.Integer(strict=True, allow_none=True)
+    invite_only = fields.Boolean()
+    arena = fields.Boolean()
+
+
+class NewSet(SetSettings):
+    slug = fields.String(required=True, metadata={"pattern": f"^{SLUG.pattern}$"})
+    preset = _choice("preset")
+
+
+class SetReply(NewSet):
+    votes = _given(fields.Integer)
+
+
+class SetList(Schema):
+    sets = _list_of(SetReply)
+
+
+class Item(Schema):
+    id = fields.String(dump_only=True)
+    title = fields.String()
+    credit = fields.String()
+    hidden = fields.Boolean()
+    path = fields.String(dump_only=True)
+
+
+class ItemList(Schema):
+    total = _given(fields.Integer)
+    items = _list_of(Item)
+
+
+class Added(Schema):
+    id = _given(fields.String)
+    title = _given(fields.String)
+
+
+class Duplicate(Schema):
+    filename = _given(fields.String)
+
+
+class Rejected(Duplicate):
+    reason = _given(fields.String)
+
+
+class UploadReply(Schema):
+    added = _list_of(Added)
+    duplicates = _list_of(Duplicate)
+    rejected = _list_of(Rejected)
+    missing = fields.Dict(
+        fields.String(),
+        fields.List(fields.String()),
+        metadata={"description": "In an arena: the prompts that each contender still lacks."},
+    )
+
+
+class NewReport(Schema):
+    reason = fields.String(load_default="")
+
+
+class Side(Schema):
+    id = _given(fields.String)
+    image = _given(fields.String)
+    small = _text("A rendition for phones.", required=True)
+    width = _given(fields.Integer)
+    height = _given(fields.Integer)
+
+
+class Ballot(Schema):
+    token = _given(fields.String)
+    left = fields.Nested(Side, required=True)
+    right = fields.Nested(Side, required=True)
+    prompt = _text("In an arena, the prompt's text.", allow_none=True)
+
+
+class VoterState(Schema):
+    votes = _given(fields.Integer)
+    skips_left = fields.Integer(required=True, allow_none=True)
+
+
+class TurnReply(Schema):
+    ballot = fields.Nested(Ballot, required=True, allow_none=True)
+    reason = _text("With no ballot: closed, invitation, quota, empty or exhausted.")
+    voter = fields.Nested(VoterState, required=True)
+
+
+class BallotQuery(Schema):
+    after = _text("The token of a ballot on show. The reply then holds the ballot to follow it.")
+
+
+class NewVote(BallotQuery):
+    token = _given(fields.String)
+    choice = fields.String(required=True, validate=validate.OneOf(RESULTS))
+
+
+class RatingChange(Added):
+    elo = _given(fields.Float)
+    change = _given(fields.Float)
+
+
+class Vote(Schema):
+    id = _given(fields.String)
+    changes = _list_of(RatingChange, required=False)
+
+
+class VoteReply(TurnReply):
+    vote = fields.Nested(Vote, required=True)
+
+
+class RankingQuery(Paging):
+    sort = fields.String(validate=validate.OneOf(["elo", "score"]))
+
+
+class RankingRow(Added):
+    rank = _given(fields.Integer)
+    credit = _given(fields.String)
+    image = _given(fields.String)
+    thumbnail = _given(fields.String)
+    elo = _given(fields.Float)
+    score = _given(fields.Float)
+    low = _given(fields.Float)
+    high = _given(fields.Float)
+    wins = _given(fields.Integer)
+    losses = _given(fields.Integer)
+    ties = _given(fields.Integer)
+    best_rank = _given(fields.Integer)
+    worst_rank = _given(fields.Integer)
+    provisional = _given(fields.Boolean)
+
+
+class Progress(Schema):
+    leader_chance = _given(fields.Float)
+    top_k = _given(fields.Integer)
+    secure = _given(fields.Integer)
+    settled = _given(fields.Float)
+    votes_needed = fields.Integer(required=True, allow_none=True)
+    verdict = _text("early, going, settled or too_close.", required=True)
+
+
+class RankingReply(Schema):
+    votes = _given(fields.Integer)
+    total = _given(fields.Integer)
+    groups = _given(fields.Integer)
+    progress = fields.Nested(Progress, required=True, allow_none=True)
+    items = _list_of(RankingRow)
+
+
+class ExportQuery(Schema):
+    format = fields.String(validate=validate.OneOf(MEDIA_TYPES))
+
+
+class BestQuery(Schema):
+    best = fields.Integer(validate=validate.Range(min=1))
+
+
+class ImportReply(Schema):
+    imported = _given(fields.Integer)
+    notes = fields.List(fields.String(), required=True)
+
+
+class Voter(Schema):
+    id = fields.String(dump_only=True)
+    label = fields.String(dump_only=True)
+    excluded = _given(fields.Boolean)
+    votes = fields.Integer(dump_only=True)
+    pace = fields.Float(dump_only=True, allow_none=True)
+    left_share = fields.Float(dump_only=True, allow_none=True)
+    agreement = fields.Float(dump_only=True, allow_none=True)
+    flags = fields.List(fields.String(), dump_only=True)
+
+
+class VoterList(Schema):
+    total = _given(fields.Integer)
+    voters = _list_of(Voter)
+
+
+class NewInvitations(Schema):
+    count = fields.Integer(strict=True, required=True)
+
+
+class Invitation(Schema):
+    label = _given(fields.String)
+    code = _given(fields.String)
+    url = _given(fields.String)
+
+
+class InvitationList(Schema):
+    invitations = _list_of(Invitation)
+
+
+def multipart(file_field: str, many: bool, *text_fields: str) -> dict[str, Any]:
+    """The description of an upload, whose body the view reads itself."""
+    file = {"type": "string", "format": "binary"}
+    properties = {
+        file_field: {"type": "array", "items": file} if many else file,
+        **{name: {"type": "string"} for name in text_fields},
+    }
+    schema = {"type": "object", "required": [file_field], "properties": properties}
+    return {"required": True, "content": {"multipart/form-data": {"schema": schema}}}

@@ -1,0 +1,57 @@
+"""Sets."""
+
+from typing import Any
+
+from facemash.services import set_editing, sets
+from facemash.services.sets import PictureSet
+from facemash.web import identity
+from facemash.web.api import schemas
+from facemash.web.api.blueprint import maintainers_only, routes
+
+Json = dict[str, Any]
+
+
+@routes.route("/sets")
+@routes.response(200, schemas.SetList)
+def list_sets() -> Json:
+    """List the listed sets; for a maintainer, all of them."""
+    everything = identity.is_maintainer()
+    shown = (found for found in sets.every_set() if everything or found.visibility == "listed")
+    return {"sets": [_described(pictures) for pictures in shown]}
+
+
+@routes.route("/sets", methods=["POST"])
+@maintainers_only()
+@routes.arguments(schemas.NewSet)
+@routes.response(201, schemas.SetReply)
+def create_set(settings: Json) -> Json:
+    """Create a set. A preset supplies the settings that are left out."""
+    return _described(set_editing.create(settings.pop("slug"), settings))
+
+
+@routes.route("/sets/<slug>")
+@routes.response(200, schemas.SetReply)
+def get_set(slug: str) -> Json:
+    """Read a set's settings."""
+    return _described(identity.visible_set(slug))
+
+
+@routes.route("/sets/<slug>", methods=["PATCH"])
+@maintainers_only()
+@routes.arguments(schemas.SetSettings)
+@routes.response(200, schemas.SetReply)
+def change_set(changes: Json, slug: str) -> Json:
+    """Change settings. A new Elo rule replays the votes."""
+    return _described(set_editing.change(slug, changes))
+
+
+@routes.route("/sets/<slug>", methods=["DELETE"])
+@maintainers_only()
+@routes.response(204)
+def delete_set(slug: str) -> None:
+    """Delete a set with its pictures and votes."""
+    set_editing.delete(slug)
+
+
+def _described(pictures: PictureSet) -> Json:
+    return {"slug": pictures.slug, "votes": pictures.votes, **pictures.settings}

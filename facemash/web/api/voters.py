@@ -1,0 +1,49 @@
+"""Voters and invitations."""
+
+from typing import Any
+
+from flask import url_for
+
+from facemash.errors import NotFound
+from facemash.services import invitations, sets, voters
+from facemash.web import links
+from facemash.web.api import schemas
+from facemash.web.api.blueprint import maintainers_only, routes
+
+Json = dict[str, Any]
+
+
+@routes.route("/sets/<slug>/voters")
+@maintainers_only()
+@routes.arguments(schemas.Paging, location="query")
+@routes.response(200, schemas.VoterList)
+def list_voters(paging: Json, slug: str) -> Json:
+    """List voters with their pace, side bias and agreement; flagged ones first."""
+    found = voters.page(sets.find(slug), **paging)
+    return {"total": found.total, "voters": [row._asdict() for row in found.rows]}
+
+
+@routes.route("/sets/<slug>/voters/<id>", methods=["PATCH"])
+@maintainers_only()
+@routes.arguments(schemas.Voter)
+@routes.response(204)
+def change_voter(changes: Json, slug: str, id: str) -> None:
+    """Exclude or restore a voter, and replay."""
+    if not id.isdecimal() or len(id) > 10:
+        raise NotFound("This set has no such voter.")
+    voters.set_excluded(slug, int(id), changes["excluded"])
+
+
+@routes.route("/sets/<slug>/invitations", methods=["POST"])
+@maintainers_only()
+@routes.arguments(schemas.NewInvitations)
+@routes.response(201, schemas.InvitationList)
+def invite(wanted: Json, slug: str) -> Json:
+    """Make personal invitations. The set then takes votes by invitation only."""
+    root = links.reach().roots[0]
+
+    def described(invitation: invitations.Invitation) -> Json:
+        path = url_for("public.join", slug=slug, code=invitation.code)
+        return {**invitation._asdict(), "url": links.public_url(path, root)}
+
+    return {"invitations": [*map(described, invitations.issue(slug, wanted["count"]))]}

@@ -1,0 +1,50 @@
+"""Ballots and votes. These are the busy routes, so they build their replies directly."""
+
+import json
+from typing import Any
+
+from flask import Response, request
+
+from facemash.services import dealing, undo, voting
+from facemash.web import identity
+from facemash.web.api import schemas
+from facemash.web.api.blueprint import invalid, json_body, routes
+from facemash.web.ballot_json import receipt_json, turn_json
+
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+_NEW_VOTE = {"required": True, "content": {"application/json": {"schema": schemas.NewVote}}}
+
+
+@routes.route("/sets/<slug>/ballot")
+@routes.arguments(schemas.BallotQuery, location="query")
+@routes.response(200, schemas.TurnReply)
+def get_ballot(query: dict[str, str], slug: str) -> Response:
+    """Get a pair to vote on. The first request sets the voter's cookie."""
+    pictures = identity.visible_set(slug)
+    turn = dealing.next_turn(pictures, identity.visitor(slug, enrol=True), query.get("after"))
+    return _reply(turn_json(turn), 200)
+
+
+@routes.route("/sets/<slug>/votes", methods=["POST"])
+@routes.doc(requestBody=_NEW_VOTE)
+@routes.alt_response(409, schema=schemas.ErrorReply, description="The ballot was already used.")
+@routes.response(201, schemas.VoteReply)
+def cast_vote(slug: str) -> Response:
+    """Vote on a ballot, and get the next. Safe to retry: a ballot counts once."""
+    body = json_body(request)
+    token, choice, after = body.get("token"), body.get("choice"), body.get("after") or ""
+    if not (isinstance(token, str) and isinstance(choice, str) and isinstance(after, str)):
+        raise invalid(schemas.NewVote().validate(body))
+    visitor = identity.voter_at_the_ballot_box(slug)
+    return _reply(receipt_json(voting.cast(slug, visitor, token, choice, after)), 201)
+
+
+@routes.route("/sets/<slug>/votes/<id>", methods=["DELETE"])
+@routes.response(200, schemas.TurnReply)
+def undo_vote(slug: str, id: str) -> Response:
+    """Undo one of your own latest votes, and get its pair again."""
+    return _reply(turn_json(undo.undo(slug, identity.voter_at_the_ballot_box(slug), id)), 200)
+
+
+def _reply(body: dict[str, Any], status: int) -> Response:
+    return Response(_encode(body), status, content_type="application/json")

@@ -1,0 +1,33 @@
+"""Ballots as JSON, for the API and for the voting page's first two."""
+
+from typing import Any
+
+from facemash.services.dealing import Turn
+from facemash.services.roster import Picture
+from facemash.services.voting import Receipt
+from facemash.web.links import media_url
+
+
+def turn_json(turn: Turn) -> dict[str, Any]:
+    reply = {"voter": {"votes": turn.votes, "skips_left": turn.skips_left}}
+    if (ballot := turn.ballot) is None:
+        return {"ballot": None, "reason": turn.reason, **reply}
+    sides = {"left": _side(ballot.left), "right": _side(ballot.right)}
+    return {"ballot": {"token": ballot.token, **sides, "prompt": ballot.prompt}, **reply}
+
+
+def receipt_json(receipt: Receipt) -> dict[str, Any]:
+    vote: dict[str, Any] = {"id": str(receipt.vote_id)}
+    if receipt.changes:
+        vote["changes"] = [change._asdict() for change in receipt.changes]
+    return {"vote": vote, **turn_json(receipt.turn)}
+
+
+def _side(picture: Picture) -> dict[str, Any]:
+    return {
+        "id": picture.public_id,
+        "image": media_url(picture.public_id, "large"),
+        "small": media_url(picture.public_id, "small"),
+        "width": picture.width,
+        "height": picture.height,
+    }

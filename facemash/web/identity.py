@@ -1,0 +1,104 @@
+"""Who sent the request: a maintainer, a voter with a cookie, or the holder of an invitation."""
+
+import secrets
+
+from flask import g, request, session
+
+from facemash.db.models import Maintainer
+from facemash.errors import Forbidden, Unauthorized, translatable
+from facemash.services import accounts, sets
+from facemash.services.ballots import Visitor
+from facemash.services.set_settings import SLUG
+from facemash.services.sets import PictureSet
+from facemash.services.site import site
+from facemash.web import security
+from facemash.web.throttle import throttle
+
+_VOTER_COOKIE = "facemash_voter"
+
+
+def maintainer() -> Maintainer | None:
+    if "maintainer" not in g:
+        g.maintainer = _find_maintainer()
+    found: Maintainer | None = g.maintainer
+    return found
+
+
+def is_maintainer() -> bool:
+    return maintainer() is not None
+
+
+def bearer_token() -> str | None:
+    # Other schemes are not ours: a proxy in front may use Basic for the whole site.
+    scheme, _, token = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+    return str(token.strip()) if scheme.lower() == "bearer" else None
+
+
+def sign_in(who: Maintainer) -> None:
+    session.clear()
+    session["maintainer"] = [who.id, accounts.session_stamp(who)]
+    session.permanent = True
+
+
+def visible_set(slug: str) -> PictureSet:
+    pictures = sets.find(slug)
+    if pictures.visibility == "private" and not is_maintainer():
+        raise sets.no_such_set()
+    return pictures
+
+
+def set_with_results(slug: str) -> PictureSet:
+    """The set, if the sender may see its results. Every route that shows any goes through here."""
+    pictures = visible_set(slug)
+    if not may_see_results(pictures):
+        raise Forbidden(translatable("The results are hidden for now."), "results_hidden")
+    return pictures
+
+
+def may_see_results(pictures: PictureSet) -> bool:
+    return pictures.results == "public" or is_maintainer()
+
+
+def visitor(slug: str, enrol: bool = False) -> Visitor:
+    """With `enrol`, a newcomer is given a voter's cookie."""
+    cookie = _signed_cookie(_VOTER_COOKIE)
+    if cookie is None and enrol:
+        throttle().spend("NEW_VOTERS")
+        cookie = secrets.token_hex(8)
+        _remember_signed(_VOTER_COOKIE, cookie)
+    who = maintainer()
+    return Visitor(cookie, _signed_cookie(_code_cookie(slug)), who.name if who else None)
+
+
+def voter_at_the_ballot_box(slug: str) -> Visitor:
+    """The visitor, charged for one vote or undo."""
+    who = visitor(slug)
+    limits = throttle()
+    limits.spend("VOTES", who.invitation or who.cookie)
+    limits.spend("ADDRESS_VOTES")
+    return who
+
+
+def accept_invitation(slug: str, code: str) -> None:
+    _remember_signed(_code_cookie(slug), code)
+
+
+def _find_maintainer() -> Maintainer | None:
+    if (token := bearer_token()) is not None:
+        if (found := accounts.by_token(token)) is None:
+            raise Unauthorized("This API token is unknown, or has been revoked.")
+        return found
+    return accounts.by_session(*session["maintainer"]) if "maintainer" in session else None
+
+
+def _code_cookie(slug: str) -> str:
+    return f"facemash_code_{slug if SLUG.fullmatch(slug) else ''}"
+
+
+def _signed_cookie(name: str) -> str | None:
+    value, _, signature = request.cookies.get(name, "").partition(".")
+    return value if value and site().verify(signature, name, value) else None
+
+
+def _remember_signed(name: str, value: str) -> None:
+    security.remember(name, f"{value}.{site().sign(name, value)}")

@@ -1,0 +1,28 @@
+"""Which language a visitor reads: their choice, else their browser's."""
+
+from flask import Flask, request
+from flask_babel import Babel
+
+from facemash.web import security
+
+LANGUAGES = {"en": "English", "fr": "Français"}
+_COOKIE = "facemash_language"
+# The other maintainers' pages are in English only.
+_SHOWN_TO_A_ROOM = {"admin.projector", "admin.live_count", "admin.reveal"}
+
+
+def init_app(app: Flask) -> None:
+    Babel(app, locale_selector=current_language)
+
+
+def current_language() -> str:
+    if request.blueprint == "admin" and request.endpoint not in _SHOWN_TO_A_ROOM:
+        return "en"
+    if (chosen := request.args.get("lang")) in LANGUAGES:
+        security.remember(_COOKIE, str(chosen))
+        return str(chosen)
+    if (chosen := request.cookies.get(_COOKIE)) in LANGUAGES:
+        return str(chosen)
+    # By order of preference alone, so that "fr-CA, en;q=0.5" reads French.
+    preferred = (tag[:2].lower() for tag, quality in request.accept_languages if quality)
+    return next((code for code in preferred if code in LANGUAGES), "en")

@@ -1,0 +1,13 @@
+"""The pages that visitors see."""
+
+from flask import Flask
+
+from facemash.web.public import contest, files, home, picture, ranking, vote
+from facemash.web.public.blueprint import pages
+
+# Importing a module registers its routes.
+__all__ = ["contest", "files", "home", "picture", "ranking", "vote"]
+
+
+def init_app(app: Flask) -> None:
+    app.register_blueprint(pages)

@@ -1,0 +1,52 @@
+"""The page of one picture or contender."""
+
+import math
+from typing import NamedTuple
+
+from flask import render_template
+
+from facemash.services import history, items, media, rankings
+from facemash.web import identity
+from facemash.web.public.blueprint import pages
+
+
+class Chart(NamedTuple):
+    """In percent of the drawing's width and height."""
+
+    line: str
+    ticks: list[tuple[int, float]]
+
+
+@pages.get("/s/<slug>/items/<public_id>")
+def picture(slug: str, public_id: str) -> str:
+    pictures = identity.set_with_results(slug)
+    row = rankings.row_of(pictures, public_id) if media.PUBLIC_ID.fullmatch(public_id) else None
+    if row is None:
+        raise media.no_such_picture()
+    points = history.ratings_over_time(pictures, public_id)
+    return render_template(
+        "public/picture.html",
+        pictures=pictures,
+        row=row,
+        item=None if pictures.arena else items.find(pictures, public_id),
+        points=points,
+        chart=_chart([point.elo for point in points]) if points else None,
+        opponents=history.head_to_head(public_id),
+        covers=[] if pictures.arena else [public_id],
+    )
+
+
+def _chart(ratings: list[float]) -> Chart:
+    """Matches are evenly spaced: votes come in bursts, which a time axis would crush."""
+    spread = max(max(ratings) - min(ratings), 20)
+    unit = 10 ** math.floor(math.log10(spread / 4))
+    step: int = next(unit * factor for factor in (1, 2, 5, 10) if spread / (unit * factor) <= 4)
+    bottom = math.floor(min(ratings) / step) * step
+    top = max(math.ceil(max(ratings) / step) * step, bottom + step)
+
+    def height(rating: float) -> float:
+        return round(100 * (top - rating) / (top - bottom), 2)
+
+    across = 100 / (len(ratings) - 1)
+    line = " ".join(f"{i * across:.2f},{height(rating)}" for i, rating in enumerate(ratings))
+    return Chart(line, [(tick, height(tick)) for tick in range(bottom, top + 1, step)])

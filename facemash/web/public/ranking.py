@@ -1,0 +1,82 @@
+"""The live ranking. The page polls for its own middle part, and patches itself."""
+
+from flask import Response, render_template, request
+from markupsafe import Markup
+
+from facemash.errors import NotFound, translatable
+from facemash.services import arena, items, rankings
+from facemash.services.sets import PictureSet
+from facemash.web import downloads, identity, snapshots
+from facemash.web.language import current_language
+from facemash.web.paging import Pager, requested_page
+from facemash.web.public.blueprint import pages
+
+_ROWS = 50
+_MATRIX_SIZE = 30
+
+
+@pages.get("/s/<slug>/ranking")
+def ranking(slug: str) -> str:
+    pictures = identity.set_with_results(slug)
+    order, pager = _view(pictures)
+    return render_template(
+        "public/ranking.html",
+        pictures=pictures,
+        order=order,
+        pager=pager,
+        standings=Markup(_standings(pictures, order, pager).body.decode()),
+        covers=items.covers(pictures, 1),
+    )
+
+
+@pages.get("/s/<slug>/ranking/live")
+def live_ranking(slug: str) -> Response:
+    pictures = identity.set_with_results(slug)
+    return _standings(pictures, *_view(pictures)).response("text/html")
+
+
+@pages.get("/s/<slug>/meter")
+def live_meter(slug: str) -> str:
+    pictures = identity.set_with_results(slug)
+    scores = rankings.latest_scores(pictures)
+    return render_template("public/_cull_meter.html", pictures=pictures, scores=scores)
+
+
+@pages.get("/s/<slug>/ranking.<any(csv, json):file_format>")
+def download_ranking(slug: str, file_format: str) -> Response:
+    return downloads.table(identity.set_with_results(slug), "ranking", file_format)
+
+
+@pages.get("/s/<slug>/breakdown")
+def breakdown(slug: str) -> str:
+    pictures = identity.set_with_results(slug)
+    if not pictures.arena:
+        raise NotFound(translatable("There is nothing at this address."))
+    return render_template(
+        "public/breakdown.html",
+        pictures=pictures,
+        contenders=rankings.page(pictures, _MATRIX_SIZE, 0, pictures.order).rows,
+        found=arena.breakdown(pictures),
+        pager=requested_page(_ROWS),
+        # Visitors may vote again, so they never see whose picture is whose.
+        outputs=arena.outputs(pictures) if identity.is_maintainer() else {},
+    )
+
+
+def _view(pictures: PictureSet) -> tuple[str, Pager]:
+    order = request.args.get("sort", "")
+    return order if order in ("elo", "score") else pictures.order, requested_page(_ROWS)
+
+
+def _standings(pictures: PictureSet, order: str, pager: Pager) -> snapshots.Snapshot:
+    def render() -> str:
+        return render_template(
+            "public/_standings.html",
+            pictures=pictures,
+            order=order,
+            pager=pager,
+            ranking=rankings.page(pictures, pager.size, pager.offset, order),
+            span=rankings.score_span(pictures),
+        )
+
+    return snapshots.cached(pictures, ("page", current_language(), order, pager), render)

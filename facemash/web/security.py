@@ -1,0 +1,81 @@
+"""Headers, cookies, CSRF protection and proxies."""
+
+import secrets
+from datetime import timedelta
+
+from flask import Flask, Response, g, request
+from flask.sessions import SecureCookieSessionInterface
+from flask_wtf import CSRFProtect
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+# Blueprints call csrf.protect() themselves, after deciding how large a body may be read.
+csrf = CSRFProtect()
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'; style-src 'self'"
+)
+_YEAR_SECONDS = 365 * 24 * 3600
+
+
+class _Sessions(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure
+
+    def get_cookie_path(self, app: Flask) -> str:
+        return request.script_root or "/"
+
+
+def init_app(app: Flask) -> None:
+    app.config.update(
+        MAX_CONTENT_LENGTH=2**20,
+        SESSION_COOKIE_NAME=app.config.get("COOKIE_PREFIX", "facemash") + "_session",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=30),
+        WTF_CSRF_CHECK_DEFAULT=False,
+        # A voting tab may stay open for days.
+        WTF_CSRF_TIME_LIMIT=None,
+        # The token is proof enough; some browsers send no referrer.
+        WTF_CSRF_SSL_STRICT=False,
+        WTF_I18N_ENABLED=False,
+    )
+    app.session_interface = _Sessions()
+    csrf.init_app(app)
+    app.after_request(_finish)
+    if proxies := app.config["TRUSTED_PROXIES"]:
+        # Each proxy appends to X-Forwarded-For; the other headers hold one value.
+        fix = ProxyFix(app.wsgi_app, x_for=proxies, x_proto=1, x_host=1, x_prefix=1)
+        app.wsgi_app = fix  # type: ignore[method-assign]
+
+
+def remember(name: str, value: str) -> None:
+    """Sets a lasting cookie on this request's response."""
+    g.setdefault("cookies", {})[name] = value
+
+
+def style_nonce() -> str:
+    """Allows one <style> element, for sizes that only the server knows."""
+    nonce: str = g.setdefault("style_nonce", secrets.token_urlsafe(12))
+    return nonce
+
+
+def _finish(response: Response) -> Response:
+    state, headers = vars(g), response.headers
+    nonce = state.get("style_nonce")
+    headers.add("Content-Security-Policy", f"{_POLICY} 'nonce-{nonce}'" if nonce else _POLICY)
+    headers.add("X-Content-Type-Options", "nosniff")
+    headers.add("Referrer-Policy", "same-origin")
+    if "Cache-Control" not in headers:
+        headers.add("Cache-Control", "no-store")
+    for name, value in state.get("cookies", {}).items():
+        response.set_cookie(
+            name,
+            value,
+            max_age=_YEAR_SECONDS,
+            path=request.script_root or "/",
+            secure=request.is_secure,
+            httponly=True,
+            samesite="Lax",
+        )
+    return response

@@ -1,0 +1,22 @@
+// Small conveniences that any page may use.
+import { keepLive } from "./live.js";
+import { localiseClosingField, localiseTimes } from "./local-time.js";
+
+localiseTimes(document);
+localiseClosingField();
+document.querySelectorAll("[data-live]").forEach(keepLive);
+
+document.addEventListener("click", async ({ target }) => {
+  if (target.matches("[data-print]")) print();
+  if (target.matches("[data-tick-all]")) {
+    for (const box of target.form.querySelectorAll("[name=item]")) box.checked = target.checked;
+  }
+  if (target.matches("[data-copy]")) {
+    const field = document.getElementById(target.dataset.copy);
+    field.select();
+    // The clipboard API exists only under HTTPS and on localhost.
+    if (navigator.clipboard) await navigator.clipboard.writeText(field.value);
+    else document.execCommand("copy");
+    target.textContent = "Copied";
+  }
+});

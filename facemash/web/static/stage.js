@@ -1,0 +1,41 @@
+// Shows a ballot's two pictures at the same instant, once both are decoded.
+
+const SIDES = ["left", "right"];
+const TINY_PIXELS = 128;
+
+export class Stage {
+  constructor(pair, phoneQuery) {
+    this.pair = pair;
+    this.phone = matchMedia(phoneQuery);
+    this.loading = new WeakMap();
+  }
+
+  // Resolves to the two images, or rejects if either cannot be had.
+  preload(ballot) {
+    if (!this.loading.has(ballot)) {
+      this.loading.set(ballot, Promise.all(SIDES.map((side) => this.#load(ballot[side]))));
+    }
+    return this.loading.get(ballot);
+  }
+
+  show(ballot, images) {
+    SIDES.forEach((side, i) => {
+      const ratio = ballot[side].width / ballot[side].height;
+      this.pair.style.setProperty(`--${side}-ratio`, ratio);
+      this.pair.style.setProperty(`--${side}-root`, Math.sqrt(ratio));
+      this.pair.children[i].replaceChildren(images[i]);
+    });
+    this.pair.classList.add("ready");
+  }
+
+  async #load({ image, small, width, height }) {
+    const element = Object.assign(new Image(), { alt: "", draggable: false });
+    element.classList.toggle("tiny", Math.max(width, height) < TINY_PIXELS);
+    const loaded = new Promise((onload, onerror) => Object.assign(element, { onload, onerror }));
+    element.src = this.phone.matches ? small : image;
+    await loaded;
+    // A browser short of memory refuses to decode ahead, and then does it when drawing.
+    await element.decode().catch(() => {});
+    return element;
+  }
+}

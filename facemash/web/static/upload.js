@@ -1,0 +1,168 @@
+// Sends each file in a request of its own, so that one failure costs one file, and is retried.
+
+const AT_ONCE = 3;
+const TRIES = 3;
+const WORDS = { added: "Added", duplicate: "Already here", prompts: "Prompts read" };
+
+const form = document.getElementById("upload");
+const results = document.getElementById("results");
+const [bar, summary, list] = ["progress", "[role=status]", "ul"].map((part) => results.querySelector(part));
+const retry = document.getElementById("retry");
+
+let jobs = [];
+let running = 0;
+const tally = { added: 0, duplicate: 0, rejected: 0, prompts: 0 };
+
+function enqueue(files) {
+  if (!running) jobs = jobs.filter((job) => job.state === "failed");
+  for (const { file, path } of files) jobs.push({ file, path, state: "waiting", done: 0, seen: 0 });
+  results.hidden = false;
+  start();
+}
+
+function start() {
+  while (running < AT_ONCE && jobs.some((job) => job.state === "waiting")) work();
+  report();
+}
+
+async function work() {
+  running++;
+  for (let job; (job = jobs.find(({ state }) => state === "waiting")); ) {
+    job.state = "sending";
+    job.row?.remove();
+    const failure = await sendWithRetries(job);
+    Object.assign(job, { state: failure ? "failed" : "sent", done: 1 });
+    if (failure) job.row = addRow("failed", job.path, failure);
+    report();
+  }
+  if (--running === 0) await refreshPictures();
+  report();
+}
+
+async function sendWithRetries(job) {
+  if (job.file.size > form.dataset.mostBytes) {
+    return record({ status: "rejected", filename: job.path, reason: "This is larger than the site takes in one upload. Split it." });
+  }
+  for (let tries = 1; ; tries++) {
+    const { failure, final } = await send(job);
+    if (!failure || final || tries === TRIES) return failure;
+    await new Promise((wake) => setTimeout(wake, 1000 * tries));
+  }
+}
+
+// The reply is one JSON line for each picture. Half the progress is sending, half is those lines.
+function send(job) {
+  const body = new FormData();
+  body.append("csrf_token", form.elements.csrf_token.value);
+  body.append("files", job.file, job.path);
+  const request = new XMLHttpRequest();
+  let [read, count, total] = [0, 0, 1];
+  let outcome = { failure: "The connection was lost." };
+
+  function readLines() {
+    if (!request.getResponseHeader("Content-Type")?.includes("ndjson")) return;
+    const end = request.responseText.lastIndexOf("\n") + 1;
+    for (const line of request.responseText.slice(read, end).split("\n").filter(Boolean).map((text) => JSON.parse(text))) {
+      if (line.done || line.error) outcome = { failure: line.error };
+      else if ("total" in line) total = line.total;
+      // A zip that is sent again repeats the pictures that were reported the first time.
+      else if (++count > job.seen) record(line);
+    }
+    read = end;
+    job.seen = Math.max(job.seen, count);
+    job.done = 0.5 + count / (total || 1) / 2;
+    report();
+  }
+
+  return new Promise((resolve) => {
+    request.upload.onprogress = ({ loaded, total: bytes }) => {
+      job.done = loaded / bytes / 2;
+      report();
+    };
+    request.onprogress = request.onload = readLines;
+    request.onloadend = () => {
+      if (request.responseURL.includes("/login") || request.status === 400) {
+        resolve({ failure: "You are signed out. Reload this page, and add the files again.", final: true });
+      } else if (request.status === 413) {
+        resolve({ failure: "The server, or a proxy in front of it, takes no file this large.", final: true });
+      } else {
+        resolve(request.status > 400 ? { failure: `The server answered ${request.status}.` } : outcome);
+      }
+    };
+    request.open("POST", form.action);
+    request.setRequestHeader("Accept", "application/x-ndjson");
+    request.send(body);
+  });
+}
+
+function record({ status, filename, reason }) {
+  tally[status]++;
+  addRow(status, filename, reason || WORDS[status]);
+}
+
+function addRow(status, ...texts) {
+  const row = Object.assign(document.createElement("li"), { className: status });
+  row.append(...texts.map((textContent) => Object.assign(document.createElement("span"), { textContent })));
+  list.append(row);
+  return row;
+}
+
+function report() {
+  const weight = (job) => job.file.size + 50_000;
+  const sum = (measure) => jobs.reduce((total, job) => total + measure(job), 0);
+  const failed = jobs.filter((job) => job.state === "failed").length;
+  bar.hidden = !running;
+  bar.value = sum((job) => weight(job) * job.done) / (sum(weight) || 1);
+  summary.ariaBusy = String(running > 0);
+  summary.textContent =
+    `${running ? "Uploading: " : "Done: "}${tally.added} added, ${tally.duplicate} already here, ` +
+    `${tally.rejected} refused${failed ? `, ${failed} failed` : ""}.`;
+  retry.parentElement.hidden = !failed || running > 0;
+}
+
+async function refreshPictures() {
+  const html = await fetch(form.dataset.page).then((reply) => reply.text(), () => "");
+  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("pictures");
+  if (fresh) document.getElementById("pictures").replaceWith(fresh);
+}
+
+async function* filesUnder(entry) {
+  const path = entry.fullPath.slice(1);
+  try {
+    if (entry.isFile) return yield { path, file: await new Promise((...settle) => entry.file(...settle)) };
+    // A folder is read a hundred entries at a time.
+    const reader = entry.createReader();
+    for (let some; (some = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
+      for (const child of some) yield* filesUnder(child);
+    }
+  } catch {
+    record({ status: "rejected", filename: path, reason: "The browser could not read this." });
+  }
+}
+
+form.addEventListener("change", ({ target }) => {
+  enqueue([...target.files].map((file) => ({ file, path: file.webkitRelativePath || file.name })));
+  target.value = "";
+});
+for (const name of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(name, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    form.classList.toggle("over", name === "dragover");
+  });
+}
+document.addEventListener("drop", async ({ dataTransfer }) => {
+  // Both must be taken before the first await, when the browser empties the list.
+  const dropped = [...dataTransfer.items].map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+  const files = [];
+  for (const [entry, file] of dropped) {
+    if (entry?.isDirectory) for await (const found of filesUnder(entry)) files.push(found);
+    else if (file) files.push({ file, path: file.name });
+  }
+  if (files.length) enqueue(files.sort((a, b) => a.path.localeCompare(b.path, "en", { numeric: true })));
+});
+retry.addEventListener("click", () => {
+  for (const job of jobs) if (job.state === "failed") Object.assign(job, { state: "waiting", done: 0 });
+  start();
+});
+addEventListener("beforeunload", (event) => running && event.preventDefault());

@@ -1,0 +1,66 @@
+"""What templates can call."""
+
+from datetime import UTC, datetime
+
+import segno
+from flask import Flask
+from flask_babel import format_datetime, format_decimal, format_percent, gettext
+from markupsafe import Markup
+
+from facemash.services.exports import iso_time
+from facemash.services.set_settings import DEFAULTS
+from facemash.services.sets import PictureSet
+from facemash.web import identity, language, links, paging, security
+
+
+def init_app(app: Flask) -> None:
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.policies["ext.i18n.trimmed"] = True
+    app.jinja_env.globals.update(
+        LANGUAGES=language.LANGUAGES,
+        current_language=language.current_language,
+        maintainer=identity.maintainer,
+        may_see_results=identity.may_see_results,
+        media_url=links.media_url,
+        portrait_url=links.portrait_url,
+        public_url=links.public_url,
+        question_of=question_of,
+        style_nonce=security.style_nonce,
+        this_page_with=paging.this_page_with,
+    )
+    app.jinja_env.filters.update(
+        number=format_decimal,
+        decimals=decimals,
+        moment=moment,
+        percent=format_percent,
+        qr_code=qr_code,
+        rating=round,
+        signed=signed,
+    )
+
+
+def question_of(pictures: PictureSet) -> str:
+    """Only our own default is translated; a maintainer's words stay as they are."""
+    is_default = pictures.question == DEFAULTS["question"]
+    return str(gettext(pictures.question)) if is_default else pictures.question
+
+
+def decimals(value: float, places: int) -> str:
+    return str(format_decimal(value, "0." + "0" * places))
+
+
+def signed(change: float, places: int = 0) -> str:
+    size = decimals(abs(change), places) if places else str(round(abs(change)))
+    return f"{'−' if round(change, places) < 0 else '+'}{size}"
+
+
+def moment(seconds: float) -> Markup:
+    """In UTC; local-time.js rewrites it in the reader's time zone."""
+    text = format_datetime(datetime.fromtimestamp(seconds, UTC), "d MMM y, HH:mm 'UTC'")
+    return Markup('<time datetime="{}">{}</time>').format(iso_time(seconds), text)
+
+
+def qr_code(address: str) -> Markup:
+    # Black on white in either theme: not every camera reads an inverted code.
+    code = segno.make_qr(address, error="m")
+    return Markup(code.svg_inline(omitsize=True, light="#fff", svgclass="qr", title="QR code"))

@@ -1,0 +1,116 @@
+"""Receives uploads of thousands of files with one open file, and none of them in memory."""
+
+import dataclasses
+import io
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any, BinaryIO, cast
+
+from flask import Request, g, request
+from werkzeug.datastructures import FileStorage
+
+from facemash.errors import Invalid
+from facemash.imaging import Batch, Entry
+from facemash.services import imports, media
+from facemash.services.site import site
+from facemash.votefiles import Columns
+
+COLUMN_FIELDS = [field.name for field in dataclasses.fields(Columns)]
+
+
+class _Part(io.RawIOBase):
+    """One uploaded file: a stretch of the request's spool."""
+
+    def __init__(self, spool: IO[bytes]) -> None:
+        self._spool = spool
+        self._start = spool.seek(0, io.SEEK_END)
+        self._size = self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        """The spool's owner closes it, for all parts at once."""
+
+    def write(self, data: Any) -> int:
+        self._spool.seek(self._start + self._size)
+        self._size += self._spool.write(data)
+        return len(data)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = max(0, offset + (0, self._position, self._size)[whence])
+        return self._position
+
+    def read(self, size: int | None = -1) -> bytes:
+        left = max(0, self._size - self._position)
+        self._spool.seek(self._start + self._position)
+        data = self._spool.read(left if size is None or size < 0 else min(size, left))
+        self._position += len(data)
+        return data
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+class SpoolingRequest(Request):
+    spool: IO[bytes] | None = None
+
+    def _get_file_stream(self, *args: Any, **kwargs: Any) -> IO[bytes]:
+        if self.spool is None:
+            self.spool = tempfile.TemporaryFile(dir=site().scratch_dir)  # noqa: SIM115
+        return cast(IO[bytes], _Part(self.spool))
+
+    def close(self) -> None:
+        super().close()
+        if self.spool is not None:
+            self.spool.close()
+
+
+def allow_upload() -> None:
+    """Lifts this request's size limit. Call once the sender is known, before reading the body."""
+    settings = site().settings
+    most_bytes, most_files = settings["MAX_UPLOAD_BYTES"], settings["MAX_UPLOAD_FILES"]
+    request.max_content_length = most_bytes
+    request.max_form_parts = most_files + 10
+    g.upload_limits = (
+        f"One request can hold {most_bytes / 2**20:,.0f} MiB in {most_files:,} files. "
+        "Send this in smaller parts."
+    )
+
+
+def uploaded(field: str) -> list[FileStorage]:
+    files = [file for file in request.files.getlist(field) if file.filename]
+    if not files:
+        raise Invalid(f"No file was sent. Send one as multipart form data, in the field `{field}`.")
+    return files
+
+
+def import_votes(slug: str) -> imports.Imported:
+    """Imports the request's `file`, with its columns named by the form's other fields."""
+    file = uploaded("file")[0]
+    named = {name: request.form.get(name, "").strip() or None for name in COLUMN_FIELDS}
+    return imports.add_votes(
+        slug, file.filename or "", cast(BinaryIO, file.stream), Columns(**named)
+    )
+
+
+def keep_spool() -> IO[bytes]:
+    """Hands the spool to the caller, for a reply that reads it after the view has returned."""
+    spooling = cast(SpoolingRequest, request)
+    spool, spooling.spool = spooling.spool, None
+    assert spool is not None
+    return spool
+
+
+@contextmanager
+def entries_of(files: list[FileStorage]) -> Iterator[list[Entry]]:
+    with Batch(media.limits()) as batch:
+        for file in files:
+            batch.add_stream(file.filename or "", file.stream)
+        yield batch.entries
