@@ -1,0 +1,139 @@
+"""Culling a shoot: from a folder to the vote, and from the vote to the best frames."""
+
+import hashlib
+import itertools
+import os
+import secrets
+import socket
+import webbrowser
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from facemash.cli import serving
+from facemash.cli.pictures import add_with_progress
+from facemash.cli.terminal import named_set, opened_site, plural, tell
+from facemash.errors import Conflict, Invalid
+from facemash.services import accounts, selects, set_editing, sets
+from facemash.services.sets import PictureSet
+from facemash.settings import load_settings
+
+_SLUG = "cull"
+_HOST = "127.0.0.1"
+_Command = Callable[..., None]
+
+
+def _result_options(command: _Command) -> _Command:
+    place = click.Path(path_type=Path)
+    for option in (
+        click.option("--xmp", type=place, help="Write star ratings to this new folder or .zip."),
+        click.option(
+            "--to", type=place, help="Copy the best originals to this new folder or .zip."
+        ),
+        click.option("--best", "count", type=click.IntRange(1), help="How many to keep."),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@_result_options
+@click.option("--port", type=click.IntRange(1, 65535), help="Default: any free port.")
+@click.option("--no-browser", is_flag=True, help="Only print the link.")
+def cull(
+    folder: Path,
+    count: int | None,
+    to: Path | None,
+    xmp: Path | None,
+    port: int | None,
+    no_browser: bool,
+) -> None:
+    """Find the best 20 frames in FOLDER, privately, in a browser.
+
+    Run it again to resume and to take in new files, or with --to or --xmp to write the result.
+    FOLDER is never changed.
+    """
+    folder = folder.resolve()
+    private = _private_site(folder)
+    for place in filter(None, (to, xmp, private["DATA_DIR"])):
+        if place.resolve().is_relative_to(folder):
+            raise Invalid(f"{place} is inside the shoot's folder, which is never changed.")
+    if to or xmp:
+        if not private["DATA_DIR"].exists():
+            raise Invalid(f"{folder} has not been culled yet. Run this without --to and --xmp.")
+        with opened_site(private):
+            return _deliver(named_set(_SLUG), count, to, xmp)
+
+    port = port or _free_port()
+    serving.require_free(_HOST, port)
+    with opened_site(private) as app:
+        add_with_progress(_cull_set(folder, count), [folder])
+    link = f"http://{_HOST}:{port}/admin/enter/{private['CULL_KEY']}"
+
+    def announce() -> None:
+        click.echo(f"Vote at this private link, and stop with Ctrl+C:\n  {link}")
+        tell(f"Your votes and a copy of the pictures are kept in {private['DATA_DIR']}")
+        if not no_browser:
+            webbrowser.open(link)
+
+    return serving.run_server(app, private, _HOST, port, 1, announce)
+
+
+@click.command()
+@click.argument("slug", metavar="SET")
+@_result_options
+def best(slug: str, count: int | None, to: Path | None, xmp: Path | None) -> None:
+    """Write the best originals of SET, or its star ratings as XMP sidecars."""
+    if not (to or xmp):
+        raise click.UsageError("Say where to write, with --to or --xmp.")
+    with opened_site():
+        _deliver(named_set(slug), count, to, xmp)
+
+
+def _private_site(folder: Path) -> dict[str, Any]:
+    """Each shoot is a small site of its own, apart from any that other people can reach."""
+    name = hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
+    return {
+        "DATA_DIR": load_settings({})["DATA_DIR"] / "culls" / name,
+        **dict.fromkeys(("DATABASE_URL", "STORAGE_URL", "SECRET_KEY", "PUBLIC_URL"), ""),
+        "TRUSTED_PROXIES": 0,
+        "RATELIMIT_ENABLED": False,
+        "RATELIMIT_STORAGE_URL": "memory://",
+        "LOG_LEVEL": "warning",
+        # Cookies ignore ports, so another name keeps this session apart from other sites' here.
+        "COOKIE_PREFIX": f"facemash_{name}",
+        "CULL_KEY": secrets.token_urlsafe(24),
+        "CULL_SLUG": _SLUG,
+    }
+
+
+def _cull_set(folder: Path, count: int | None) -> PictureSet:
+    if not accounts.everyone():
+        accounts.add("you", secrets.token_urlsafe())
+    chosen = {"top_k": count} if count else {}
+    if any(pictures.slug == _SLUG for pictures in sets.every_set()):
+        return set_editing.change(_SLUG, chosen)
+    title = folder.name[:200].strip() or "Shoot"
+    return set_editing.create(_SLUG, {"title": title, "preset": "cull", **chosen})
+
+
+def _free_port() -> int:
+    with socket.create_server((_HOST, 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def _deliver(pictures: PictureSet, count: int | None, to: Path | None, xmp: Path | None) -> None:
+    count = count or pictures.top_k
+    ranked = selects.frames(pictures, count)
+    wanted: dict[Path, list[selects.Files]] = {}
+    for place, files in ((to, selects.originals(ranked, count)), (xmp, selects.sidecars(ranked))):
+        if place is not None:
+            if place.exists() and (not place.is_dir() or any(place.iterdir())):
+                raise Conflict(f"{place} exists already. Name a new or empty folder, or a new zip.")
+            wanted.setdefault(place.resolve(), []).append(files)
+    for place, parts in wanted.items():
+        written = selects.write(itertools.chain(*parts), place)
+        click.echo(f"Wrote {plural(written, 'file')} to {place}")

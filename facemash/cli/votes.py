@@ -1,0 +1,106 @@
+"""Votes in and out."""
+
+import dataclasses
+import functools
+import io
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+import click
+
+from facemash.cli.terminal import named_set, opened_site, plural, print_table, tell
+from facemash.services import exports, file_ranking, imports
+from facemash.services.set_settings import DEFAULTS, LARGEST_RATING, check_elo, rule_of
+from facemash.votefiles import Columns
+
+_vote_file = click.argument(
+    "file", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+)
+
+
+def _column_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --left, --right and the rest, and passes them on as `columns`."""
+    names = [field.name for field in dataclasses.fields(Columns)]
+
+    @functools.wraps(command)
+    def with_columns(**options: Any) -> None:
+        columns = Columns(**{name: options.pop(name) for name in names})
+        command(columns=columns, **options)
+
+    decorated: Callable[..., None] = with_columns
+    for name in reversed(names):
+        option = click.option(f"--{name}", metavar="COLUMN", help=f"The file's {name} column.")
+        decorated = option(decorated)
+    return decorated
+
+
+@click.command()
+@click.argument("slug", metavar="SET")
+@click.argument("table", type=click.Choice(exports.TABLES))
+@click.option("--format", "file_format", type=click.Choice([*exports.MEDIA_TYPES]))
+def export(slug: str, table: str, file_format: str | None) -> None:
+    """Print the votes or the ranking of SET as CSV, or an arena's preferences as JSON Lines."""
+    with opened_site():
+        _print(exports.export(named_set(slug), table, file_format or exports.default_format(table)))
+
+
+@click.command("import")
+@click.argument("slug", metavar="SET")
+@_vote_file
+@_column_options
+def import_votes(slug: str, file: Path, columns: Columns) -> None:
+    """Add the votes in FILE to SET: all of them, or none."""
+    with opened_site(), _opened(file) as stream:
+        imported = imports.add_votes(named_set(slug).slug, file.name, stream, columns)
+    for note in imported.notes:
+        tell(note)
+    click.echo(f"{slug}: imported {plural(imported.votes, 'vote')}.")
+
+
+@click.command()
+@_vote_file
+@click.option("--k", type=float, help="A constant K, in place of the standard tiers.")
+@click.option("--start", type=float, default=DEFAULTS["elo"]["start"], show_default=True)
+@click.option("--no-prior", is_flag=True, help="The plain maximum-likelihood fit.")
+@click.option(
+    "--format", "file_format", type=click.Choice(["table", "csv", "json"]), default="table"
+)
+@_column_options
+def rank(
+    file: Path, k: float | None, start: float, no_prior: bool, file_format: str, columns: Columns
+) -> None:
+    """Rank the votes in FILE. Needs no database."""
+    floor = DEFAULTS["elo"]["floor"]
+    # A scale that starts at or below the floor, such as 0, has none.
+    elo = {"start": start, "floor": floor if start > floor else -LARGEST_RATING, "k": k}
+    check_elo(elo)
+    with _opened(file) as stream:
+        read = imports.read(stream, columns)
+    ranking = file_ranking.rank(read.votes, rule_of(elo), prior=not no_prior)
+    for note in read.notes:
+        tell(note)
+    if ranking.groups > 1:
+        tell(f"The items form {ranking.groups} groups that never met. Compare only within one.")
+    if file_format == "table":
+        rows = [
+            [f"{x:.1f}" if isinstance(x, float) else str(x) for x in row] for row in ranking.rows
+        ]
+        print_table([exports.RANKING_COLUMNS, *rows], text_column=1)
+    else:
+        _print(exports.write(exports.RANKING_COLUMNS, ranking.rows, file_format))
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[BinaryIO]:
+    with click.open_file(file, "rb") as stream:
+        # Telling a file's format means going back to its start, which a pipe cannot.
+        yield cast(BinaryIO, stream) if stream.seekable() else io.BytesIO(stream.read())
+
+
+def _print(chunks: Iterable[bytes]) -> None:
+    for chunk in chunks:
+        sys.stdout.buffer.write(chunk)
+    sys.stdout.buffer.flush()
