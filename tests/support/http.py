@@ -1,0 +1,66 @@
+"""A small HTTP client with cookies, for real servers."""
+
+import io
+import json
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException, HTTPMessage
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from werkzeug.datastructures import FileStorage, MultiDict
+from werkzeug.test import encode_multipart
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: HTTPMessage
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+
+class Client:
+    """One visitor or, with a token, a maintainer. A broken connection raises OSError."""
+
+    def __init__(self, url, token=None):
+        self.url = url
+        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self.cookies = {}
+
+    def send(self, method, path, body=None, content_type="application/json"):
+        root = urlsplit(self.url)
+        cookies = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
+        headers = {**self.headers, "Cookie": cookies, "Content-Type": content_type}
+        content = json.dumps(body) if isinstance(body, dict) else body
+        with closing(HTTPConnection(root.netloc, timeout=120)) as connection:
+            try:
+                connection.request(method, root.path + path, content, headers)
+                response = connection.getresponse()
+                reply = Reply(response.status, response.headers, response.read())
+            except HTTPException as error:
+                raise ConnectionError(repr(error)) from error
+        for cookie in reply.headers.get_all("Set-Cookie", []):
+            name, _, value = cookie.partition(";")[0].partition("=")
+            self.cookies[name] = value
+        return reply
+
+    def get(self, path):
+        return self.send("GET", path)
+
+    def api(self, method, path, body=None):
+        return self.send(method, f"/api/v1{path}", body)
+
+    def upload(self, slug, files):
+        parts = [("files", FileStorage(io.BytesIO(data), name)) for name, data in files.items()]
+        boundary, body = encode_multipart(MultiDict(parts))
+        content_type = f'multipart/form-data; boundary="{boundary}"'
+        return self.send("POST", f"/api/v1/sets/{slug}/items", body, content_type)
+
+    def ballot(self, slug):
+        return self.api("GET", f"/sets/{slug}/ballot").json["ballot"]
+
+    def vote(self, slug, ballot, choice="left"):
+        body = {"token": ballot["token"], "choice": choice}
+        return self.api("POST", f"/sets/{slug}/votes", body)

@@ -1,0 +1,119 @@
+"""Real `facemash` commands and servers, on loopback."""
+
+import contextlib
+import functools
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+from tests.support import CHECKOUT, pictures
+from tests.support.http import Client
+
+PASSWORD = "correct horse"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=30):
+    """Returns the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting after {seconds} s"
+        time.sleep(0.05)
+    return found
+
+
+class Installation:
+    """`settings` are FACEMASH_* variables without the prefix; `environment` takes any others."""
+
+    def __init__(self, folder, **settings):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.data_dir = folder / "data"
+        self.settings = {"DATA_DIR": self.data_dir, "RATELIMIT_ENABLED": "false", **settings}
+        self.environment = {}
+        self._servers = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for server in self._servers:
+            server.kill()
+
+    def env(self):
+        settings = {f"FACEMASH_{name}": str(value) for name, value in self.settings.items()}
+        return {**os.environ, "PYTHONPATH": str(CHECKOUT), **self.environment, **settings}
+
+    def run(self, *arguments, stdin="", check=True):
+        done = subprocess.run(
+            [sys.executable, "-m", "facemash", *map(str, arguments)],
+            env=self.env(),
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == 0 or not check, done.stderr
+        return done
+
+    def add(self, slug, files, *options):
+        return self.run("add", slug, pictures.write(self.folder / slug, files), *options)
+
+    @functools.cached_property
+    def token(self):
+        """Of the maintainer "ada", who is created for it."""
+        self.run("user", "add", "ada", "--password-stdin", stdin=PASSWORD)
+        return self.run("token", "create", "ada").stdout.strip()
+
+    def serve(self, *options, port=None, command=("-m", "facemash", "serve")):
+        self._servers.append(Server(self, [*command, *map(str, options)], port or free_port()))
+        self._servers[-1].wait_until_ready()
+        return self._servers[-1]
+
+
+class Server:
+    def __init__(self, installation, arguments, port):
+        self.port = port
+        self.url = f"http://127.0.0.1:{port}"
+        self._log = installation.folder / f"server-{port}.log"
+        with self._log.open("wb") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, *arguments, "--port", str(port)],
+                env=installation.env(),
+                cwd=CHECKOUT,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    def wait_until_ready(self):
+        def ready():
+            assert self.process.poll() is None, self.output
+            with contextlib.suppress(OSError):
+                return Client(self.url).get("/healthz").status == 200
+
+        wait_for(ready, 90)
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(60)
+
+    def kill(self):
+        """The server and its workers, at once and without warning."""
+        if self.process.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
