@@ -15,7 +15,8 @@ from facemash.rating.scale import POINTS_PER_LOGIT, Z_95, Bools, Floats, Ints
 
 __all__ = ["DEFAULT_SPREAD", "PROVISIONAL_BELOW", "Fit", "NoFiniteFit", "fit"]
 
-PROVISIONAL_BELOW = 10
+# With fewer votes than this, an interval is mostly the prior's and can hold the truth too seldom.
+PROVISIONAL_BELOW = 5
 
 
 class NoFiniteFit(ValueError):

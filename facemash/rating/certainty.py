@@ -27,14 +27,30 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class _Goal:
+    allowed: float  # the share of the answer that may be wrong when it counts as settled
+    effort: float  # dividing the error by x takes about x ** effort times the votes; measured
+    patience: float  # the further votes worth spending on near equals, as a share of those so far
+
+
+_WINNER = _Goal(allowed=0.05, effort=1.3, patience=1.0)
+_ORDER = _Goal(allowed=0.05, effort=1.8, patience=2.0)
+_BEST_FEW = _Goal(allowed=0.125, effort=1.0, patience=0.25)
+
+
+@dataclass(frozen=True)
 class _Doubt:
     """How wrong the answer to a mode's question is expected to be."""
 
+    goal: _Goal
     error: float  # the share of the answer that is wrong
     blind_error: float  # that share with no votes at all
-    allowed: float  # the share at which the question counts as settled
     stake: float  # the true gap, in points, between two items that are the wrong way round
-    effort: float  # dividing the error by x takes x ** effort times the votes
+
+    @property
+    def allowed(self) -> float:
+        # For the best 19 of 20, even a blind guess is mostly right.
+        return min(self.goal.allowed, self.blind_error / 4)
 
 
 def rank_ranges(score: Floats, sd: Floats) -> tuple[Ints, Ints]:
@@ -77,12 +93,9 @@ def assess(
     if mode == "smart":
         doubt = _order_doubt(worlds, rng)
     elif mode == "top":
-        error = 1 - float(stays_in.mean())
-        doubt = _Doubt(
-            error, 1 - top_k / n, 0.1 * min(1, (n - top_k) / top_k), _stake(worlds, top_k), 1.0
-        )
+        doubt = _Doubt(_BEST_FEW, 1 - float(stays_in.mean()), 1 - top_k / n, _stake(worlds, top_k))
     else:
-        doubt = _Doubt(1 - leader_chance, 1 - 1 / n, 0.05, _stake(worlds, 1), 1.3)
+        doubt = _Doubt(_WINNER, 1 - leader_chance, 1 - 1 / n, _stake(worlds, 1))
     verdict, votes_needed = _judge(doubt, score, games)
     settled = 1.0 if verdict == "settled" else min(_meter(doubt), 0.99) * float(games.any())
     return Progress(leader_chance, top_k, secure, settled, votes_needed, verdict)
@@ -131,7 +144,7 @@ def _order_doubt(worlds: Floats, rng: np.random.Generator) -> _Doubt:
     world = np.arange(sample) % rows
     lead = worlds[world, np.minimum(a, b)] - worlds[world, np.maximum(a, b)]
     wrong = lead[lead < 0]
-    return _Doubt(len(wrong) / sample, 0.5, 0.05, -float(wrong.mean()) if len(wrong) else 0, 1.8)
+    return _Doubt(_ORDER, len(wrong) / sample, 0.5, -float(wrong.mean()) if len(wrong) else 0)
 
 
 def _meter(doubt: _Doubt) -> float:
@@ -141,13 +154,15 @@ def _meter(doubt: _Doubt) -> float:
 
 
 def _judge(doubt: _Doubt, score: Floats, games: Ints) -> tuple[Verdict, int | None]:
-    if games.mean() < min(EARLY_BELOW_GAMES, len(games) - 1):
+    if games.mean() < EARLY_BELOW_GAMES:
         return "early", None
     votes = int(games.sum()) // 2
-    needed = votes * ((doubt.error / doubt.allowed) ** doubt.effort - 1)
+    needed = votes * ((doubt.error / doubt.allowed) ** doubt.goal.effort - 1)
     if unseen := int(np.count_nonzero(games == 0)):
         return "going", math.ceil(max(needed, EARLY_BELOW_GAMES * unseen))
-    if doubt.stake < CLOSE_POINTS and (needed > votes or np.ptp(score) < CLOSE_POINTS / 2):
+    # Among equals, luck alone can look like certainty; a narrow field gives it away.
+    narrow = np.ptp(score) < CLOSE_POINTS / 2
+    if doubt.stake < CLOSE_POINTS and (narrow or needed > doubt.goal.patience * votes):
         return "too_close", None
     if needed <= 0:
         return "settled", 0

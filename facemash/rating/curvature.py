@@ -68,7 +68,7 @@ class SparseCurvature:
             scaled = residual / self.diagonal
             size, previous = residual @ scaled, size
             direction = scaled + size / previous * direction
-        return solution - solution.mean()
+        return solution - float(solution.mean())
 
     def variances(self, strength: Floats, local: Floats) -> Floats:
         """`local` is right when the pairs form no loops; this adds the doubt that loops share."""

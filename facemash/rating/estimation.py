@@ -14,6 +14,9 @@ from facemash.rating.scale import POINTS_PER_LOGIT, Floats, logistic
 # to be normal about that of DEFAULT_SPREAD, with this deviation.
 DEFAULT_SPREAD = 300.0
 SPREAD_DOUBT = 0.6
+# The approximation errs a little for each item, which in a large set with a vote or two each would
+# decide the spread. So each item also pulls the spread this gently towards the default.
+ANCHOR_PER_ITEM = 0.01
 # The upper limit binds for a voter who never contradicts themselves.
 SPREAD_LIMITS = (5.0, 1200.0)
 
@@ -77,7 +80,7 @@ def posterior(pairs: Pairs) -> Estimate:
         trials.append(latest)
         distance = log_spread - other.log_spread
         stretch = (latest.strength - other.strength) / distance
-        firmness = max((other.pull - latest.pull) / distance, 1 / SPREAD_DOUBT**2)
+        firmness = max((other.pull - latest.pull) / distance, SPREAD_DOUBT**-2)
 
         move = min(max(latest.pull / firmness, -LONGEST_SPREAD_STEP), LONGEST_SPREAD_STEP)
         aim = min(max(log_spread + move, lowest), highest)
@@ -88,7 +91,9 @@ def posterior(pairs: Pairs) -> Estimate:
             break
         log_spread = aim
     spread = math.exp(latest.log_spread)
-    return Estimate(latest.strength, latest.variance, spread, stretch**2 / firmness)
+    # The anchor steadies the estimate, but is no evidence.
+    evidence = max(firmness - ANCHOR_PER_ITEM * pairs.n, SPREAD_DOUBT**-2)
+    return Estimate(latest.strength, latest.variance, spread, stretch**2 / evidence)
 
 
 def _awkwardness(distance: float) -> float:
@@ -103,5 +108,5 @@ def _try_spread(propagation: Propagation, log_spread: float, guess: Floats) -> _
     spread = math.exp(log_spread)
     strength, variance = propagation.solve(spread, guess)
     pull = (strength @ strength + variance.sum()) / spread**2 - (len(strength) - 1)
-    pull -= (log_spread - USUAL_LOG_SPREAD) / SPREAD_DOUBT**2
+    pull -= (log_spread - USUAL_LOG_SPREAD) * (SPREAD_DOUBT**-2 + ANCHOR_PER_ITEM * len(strength))
     return _Trial(log_spread, strength, variance, float(pull))

@@ -15,6 +15,8 @@ from facemash.rating.scale import Floats, flattening, logistic
 MAX_SWEEPS = 50
 # As a share of the spread.
 TOLERANCE = 0.005
+# Pairs are updated in blocks whose temporary arrays stay in the processor's cache.
+BLOCK = 8192
 
 
 class Propagation:
@@ -22,12 +24,14 @@ class Propagation:
 
     def __init__(self, pairs: Pairs) -> None:
         self._pairs = pairs
-        self._win_rate = pairs.first_wins / pairs.games
+        # Few votes an item say so little about the spread that small errors would outweigh them.
+        self._tolerance = TOLERANCE * min(pairs.games.sum() / (10 * pairs.n), 1) ** 2
         # For one vote of each pair: its push on the pair's gap, and its information about that gap.
         self._push = np.zeros(len(pairs.games))
         self._information = np.full(len(pairs.games), 0.15)
         # The precision that each pair lends to either item.
-        self._to_first = self._to_second = pairs.games * self._information
+        self._to_first = pairs.games * self._information
+        self._to_second = self._to_first.copy()
         self._lent = pairs.totals(self._to_first, self._to_second)
 
     def solve(self, spread: float, strength: Floats) -> tuple[Floats, Floats]:
@@ -37,7 +41,7 @@ class Propagation:
             gradient, curvature = self._sweep(precision, strength)
             step = self._pairs.trusted(curvature.solve(gradient))
             strength = strength + step
-            if sweep and np.abs(step).max() < TOLERANCE * spread:
+            if sweep and np.abs(step).max() < self._tolerance * spread:
                 break
         # Messages count the doubt about the whole set's mean, which scores do not have.
         local = 1 / (precision + self._lent)
@@ -45,26 +49,32 @@ class Propagation:
         return strength, curvature.variances(strength, local)
 
     def _sweep(self, precision: float, strength: Floats) -> tuple[Floats, Curvature]:
-        pairs = self._pairs
-        # The doubt about each item without this pair, then about the gap without one vote.
-        known = precision + self._lent
-        first_doubt = 1 / (known[pairs.first] - self._to_first)
-        second_doubt = 1 / (known[pairs.second] - self._to_second)
-        doubt = 1 / (1 / (first_doubt + second_doubt) + (pairs.games - 1) * self._information)
-
-        slope = flattening(doubt)
-        gap = strength[pairs.first] - strength[pairs.second] - doubt * self._push
-        chance = logistic(slope * gap)
-        bend = np.maximum(slope * slope * chance * (1 - chance), 1e-12)
-        # Taking the vote out moved the gap against it; this solves for that feedback.
-        feedback = 1 / (1 - bend * doubt)
-        self._push += feedback * (slope * (self._win_rate - chance) - self._push)
-        self._information = feedback * bend
-
-        weight = pairs.games * self._information
-        self._to_first = weight / (1 + weight * second_doubt)
-        self._to_second = weight / (1 + weight * first_doubt)
+        pairs, known = self._pairs, precision + self._lent
+        for start in range(0, len(pairs.games), BLOCK):
+            self._update(slice(start, start + BLOCK), strength, known)
         self._lent = pairs.totals(self._to_first, self._to_second)
         push = pairs.games * self._push
         gradient = pairs.totals(push, -push) - precision * strength
-        return gradient, curvature_of(pairs, weight, precision)
+        return gradient, curvature_of(pairs, pairs.games * self._information, precision)
+
+    def _update(self, block: slice, strength: Floats, known: Floats) -> None:
+        pairs = self._pairs
+        first, second, games = pairs.first[block], pairs.second[block], pairs.games[block]
+        push, information = self._push[block], self._information[block]
+        # The doubt about each item without this pair, then about the gap without one vote.
+        first_doubt = 1 / (known[first] - self._to_first[block])
+        second_doubt = 1 / (known[second] - self._to_second[block])
+        doubt = 1 / (1 / (first_doubt + second_doubt) + (games - 1) * information)
+
+        slope = flattening(doubt)
+        chance = logistic(slope * (strength[first] - strength[second] - doubt * push))
+        bend = np.maximum(slope * slope * chance * (1 - chance), 1e-12)
+        # Taking the vote out moved the gap against it; this solves for that feedback.
+        feedback = 1 / (1 - bend * doubt)
+        push += feedback * (slope * (pairs.first_wins[block] / games - chance) - push)
+        # A pair's many votes all move at once, and undamped they would swing to and fro.
+        information += (0.5 + 0.5 / games) * (feedback * bend - information)
+
+        weight = games * information
+        self._to_first[block] = weight / (1 + weight * second_doubt)
+        self._to_second[block] = weight / (1 + weight * first_doubt)

@@ -20,7 +20,7 @@ _BELOW_Z = np.array([math.erfc(-z / math.sqrt(2)) / 2 for z in _Z])
 
 
 def normal_cdf(z: Floats) -> Floats:
-    return np.interp(z, _Z, _BELOW_Z)
+    return np.asarray(np.interp(z, _Z, _BELOW_Z))
 
 
 def normal_quantiles(count: int) -> Floats:

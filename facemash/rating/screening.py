@@ -1,6 +1,7 @@
 """Each voter's habits, and which voters deserve a maintainer's look."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,8 +16,8 @@ FAST_SECONDS = 0.5
 ONE_SIDE_SHARE = 0.8
 # The deviations from chance at which a lean, or agreement, is no longer luck.
 BEYOND_LUCK = 3.0
-# How many times better coin tosses must explain a voter than the others' opinion does.
-RANDOM_ODDS = 10.0
+# The deviations below an honest voter's agreement that only one honest voter in 100 falls.
+FAR_BELOW_HONEST = 2.3
 # The share of an honest voter's clicks allowed to be slips.
 SLIPS = 0.05
 
@@ -61,11 +62,9 @@ def screen(
     # In logits, how strongly the others favour what was chosen; 0 for a tie.
     support = _others_lead(votes, voter, left, right, result, n_items, counted) * (2 * result - 1)
     judged = total(support != 0)
-    honest_odds = total(np.log(SLIPS + 2 * (1 - SLIPS) * logistic(support)))
-    beats_chance = total(support) > BEYOND_LUCK * np.sqrt(total(support**2))
-    shared, noise = total(support * counted), total(support**2 * counted)
-    others_agree = shared.sum() - shared > BEYOND_LUCK * np.sqrt(np.abs(noise.sum() - noise))
-    at_random = (honest_odds < -math.log(RANDOM_ODDS)) & ~beats_chance & others_agree
+    # Careless votes flatten the others' opinion; a second look allows for those found in the first.
+    careful = counted & ~(one_side | _at_random(support, counted, total))[voter]
+    at_random = _at_random(support * _sharpness(support[careful]), counted, total)
 
     flagged = np.column_stack(
         [
@@ -85,6 +84,31 @@ def screen(
             flags,
         )
     )
+
+
+def _at_random(support: Floats, counted: Bools, total: Callable[[Floats], Floats]) -> Bools:
+    """Voters whom coin tosses explain well and an honest voter does not."""
+    chance = SLIPS / 2 + (1 - SLIPS) * logistic(support)
+    coins_fit_better = total(np.log(2 * chance)) < 0
+    shortfall = -total(support * (1 - chance))
+    unlike_honest = shortfall > FAR_BELOW_HONEST * np.sqrt(
+        total(support**2 * chance * (1 - chance))
+    )
+    beats_chance = total(support) > BEYOND_LUCK * np.sqrt(total(support**2))
+    # Nobody can be blamed for missing an opinion that the others do not share either.
+    shared, noise = total(support * counted), total(support**2 * counted)
+    others_agree = shared.sum() - shared > BEYOND_LUCK * np.sqrt(np.abs(noise.sum() - noise))
+    return np.asarray(coins_fit_better & unlike_honest & ~beats_chance & others_agree)
+
+
+def _sharpness(support: Floats) -> float:
+    """The factor, from 1 to 2, by which these votes follow the opinion more firmly than it says."""
+    factor = 1.0
+    for _ in range(4):
+        chance = logistic(factor * support)
+        factor += float(support @ (1 - chance) / (1 + support**2 @ (chance * (1 - chance))))
+        factor = min(max(factor, 1.0), 2.0)
+    return factor
 
 
 def _shares(parts: Floats, wholes: Floats) -> list[float | None]:
