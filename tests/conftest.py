@@ -5,10 +5,13 @@ import pytest
 
 from facemash.db import db
 from facemash.web import create_app
-from tests.support import CHECKOUT, unavailable
+from tests.support import unavailable
 from tests.support.processes import Installation
 
+pytest_plugins = ["tests.support.no_skips", "tests.support.s3"]
+
 POSTGRES_URL = os.environ.get("TEST_POSTGRES_URL")
+DATABASES = ["sqlite", "postgres"] if POSTGRES_URL or os.getenv("TEST_EVERYTHING") else ["sqlite"]
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -18,15 +21,6 @@ def _no_settings_from_the_shell():
         for name in [name for name in os.environ if name.startswith(("FACEMASH_", "AWS_"))]:
             patch.delenv(name)
         yield
-
-
-@pytest.fixture(scope="session")
-def real_data():
-    """Real photographs and votes, which live outside the repository."""
-    folder = CHECKOUT.parent / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the optional real-data folder is absent")
-    return folder
 
 
 @pytest.fixture
@@ -50,7 +44,7 @@ def new_postgres_database():
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-@pytest.fixture(params=["sqlite", "postgres"] if POSTGRES_URL else ["sqlite"])
+@pytest.fixture(params=DATABASES)
 def database_url(request):
     """Runs a test on each database that is at hand."""
     return "" if request.param == "sqlite" else request.getfixturevalue("new_postgres_database")()
