@@ -22,7 +22,7 @@ lint: dev
 
 # Brings the catalogues up to date with the source, and compiles them.
 messages: .venv/installed
-	$(BIN)/pybabel -q extract -F pyproject.toml -k translatable --no-location --no-wrap --sort-output --omit-header -o .venv/messages.pot facemash
+	$(BIN)/pybabel -q extract -F pyproject.toml -k translatable --no-location --no-wrap --sort-output --project Facemash -o .venv/messages.pot facemash
 	$(BIN)/pybabel -q update -i .venv/messages.pot -d facemash/web/translations --no-wrap --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
 	$(BIN)/pybabel -q compile -d facemash/web/translations
 

@@ -33,14 +33,15 @@ class VoterPage(NamedTuple):
 
 
 def page(pictures: PictureSet, limit: int, offset: int) -> VoterPage:
-    """Flagged voters first, then the busiest. A long log shows its latest background screening."""
+    """The most flagged first, then the busiest. A long log shows its latest stored screening."""
     with snapshot() as sql:
         if replay.has_long_log(sql, pictures):
             stored = sql.value("SELECT conduct FROM fits WHERE set_id = ?", pictures.id)
             records = np.frombuffer(stored or b"", dtype=conduct.CONDUCT)
         else:
             records = conduct.measure(vote_arrays.load(sql, pictures))
-        shown = records[np.lexsort((-records["votes"], records["flags"] == 0))][offset:][:limit]
+        order = np.lexsort((records["votes"], np.bitwise_count(records["flags"])))[::-1]
+        shown = records[order[offset : offset + limit]]
         ids = shown["id"].tolist()
         found = sql.all(
             f"SELECT id, label, excluded, votes FROM voters WHERE id IN ({placeholders(ids)})", *ids

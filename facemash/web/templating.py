@@ -35,6 +35,7 @@ def init_app(app: Flask) -> None:
         percent=format_percent,
         qr_code=qr_code,
         rating=round,
+        roughly=roughly,
         signed=signed,
     )
 
@@ -47,6 +48,11 @@ def question_of(pictures: PictureSet) -> str:
 
 def decimals(value: float, places: int) -> str:
     return str(format_decimal(value, "0." + "0" * places))
+
+
+def roughly(count: int) -> int:
+    """To two digits, which is all that an estimate has."""
+    return round(count, 2 - len(str(count)))
 
 
 def signed(change: float, places: int = 0) -> str:

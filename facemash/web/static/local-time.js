@@ -1,7 +1,10 @@
 // The server speaks UTC; people read and type their own time.
 
 export function localiseTimes(root) {
-  const format = new Intl.DateTimeFormat(document.documentElement.lang, {
+  // The reader's own region, such as en-GB, if it is one of the page's language.
+  const { lang } = document.documentElement;
+  const region = navigator.languages.find((tag) => /^\w+-\w+$/.test(tag) && tag.startsWith(lang));
+  const format = new Intl.DateTimeFormat(region ?? lang, {
     day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit",
   });
   for (const time of root.querySelectorAll("time[datetime]")) {
