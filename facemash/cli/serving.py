@@ -1,6 +1,7 @@
 """Runs the site under granian."""
 
 import functools
+import logging
 import multiprocessing
 import os
 import socket
@@ -16,8 +17,10 @@ from facemash.cli.terminal import opened_site, tell
 from facemash.db import db
 from facemash.errors import Invalid
 from facemash.services import accounts, demo
-from facemash.web import create_app, links
+from facemash.services.upkeep import Upkeep
+from facemash.web import create_app, links, logs
 from facemash.web.logs import log_to_stderr
+from facemash.web.throttle import Throttle
 
 # Granian's default lets the 1,025th open connection stall.
 _CONNECTIONS = 16_384
@@ -34,6 +37,9 @@ _DRAIN_SECONDS = 30
 def serve(host: str, port: int, workers: int, with_demo: bool) -> None:
     """Serve the site."""
     require_free(host, port)
+    log_to_stderr()
+    # Until the settings are read, so that an upgrade of the database is logged.
+    logs.log.setLevel(logging.INFO)
     with opened_site() as app:
         if with_demo and demo.is_due():
             tell("Drawing the demo set...")
@@ -91,10 +97,13 @@ def run_server(
     from granian.log import LogLevels
 
     log_to_stderr()
+    # A wrong setting is reported here, once, and not by each worker as it crashes.
+    logs.init_app(app)
+    Throttle(app.config)
     # Fits run here, in the supervising process, where they never hold a worker's interpreter.
     # A process with threads must not fork, so workers start afresh.
     multiprocessing.set_start_method("spawn", force=True)
-    app.extensions["upkeep"].start()
+    Upkeep(app).start()
     threading.Thread(target=_await_server, args=(host, port, when_ready), daemon=True).start()
     server = Granian(
         "facemash",

@@ -1,22 +1,34 @@
-"""What commands share: the opened site, messages, and tables."""
+"""What commands share: the opened site, messages, and tables.
+
+The site's libraries take a second to import, so they wait until a command opens it.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
-from flask import Flask
 
-from facemash.db import db
 from facemash.errors import NotFound
-from facemash.services import sets
-from facemash.services.sets import PictureSet
-from facemash.web import create_app
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+    from facemash.services.sets import PictureSet
 
 
 @contextmanager
-def opened_site(overrides: Mapping[str, Any] | None = None) -> Iterator[Flask]:
-    app = create_app(overrides)
+def opened_site(overrides: Mapping[str, Any] | None = None) -> Iterator["Flask"]:
+    """The database and the store, without the pages."""
+    from flask import Flask
+
+    from facemash.db import db
+    from facemash.services.site import open_site
+    from facemash.settings import load_settings
+
+    app = Flask("facemash")
+    app.config.update(load_settings(overrides or {}))
+    open_site(app)
     with app.app_context():
         try:
             yield app
@@ -25,7 +37,9 @@ def opened_site(overrides: Mapping[str, Any] | None = None) -> Iterator[Flask]:
             db.engine.dispose()
 
 
-def named_set(slug: str) -> PictureSet:
+def named_set(slug: str) -> "PictureSet":
+    from facemash.services import sets
+
     try:
         return sets.find(slug)
     except NotFound:

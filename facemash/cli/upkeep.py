@@ -1,9 +1,14 @@
-"""Checking a site."""
+"""Checking a site, backing it up and restoring it."""
+
+from pathlib import Path
 
 import click
 
 from facemash.cli.terminal import opened_site, plural, tell
 from facemash.services import integrity
+from facemash.services.backup import Contents, write
+from facemash.services.restore import bring_back, verified
+from facemash.services.site import stored_secret_key
 
 _LISTED = 50
 
@@ -29,5 +34,42 @@ def check(repair: bool) -> None:
         raise click.ClickException(
             f"The check found {plural(len(findings.faults), 'fault')}. {advice}"
         )
-    counts = (findings.sets, "set"), (findings.pictures, "picture"), (findings.votes, "vote")
-    click.echo(f"OK: {', '.join(plural(*count) for count in counts)}.")
+    click.echo(f"OK: {_counted(findings)}.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, readable=False, path_type=Path))
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@click.option("--skip-missing", is_flag=True, help="Go on although pictures have lost files.")
+def backup(file: Path, force: bool, skip_missing: bool) -> None:
+    """Write the whole site to one archive, while it runs.
+
+    FILE holds the secret key and the original pictures: keep it private.
+    """
+    with opened_site():
+        contents = write(file, force, skip_missing)
+    for key in contents.missing[:_LISTED]:
+        tell(f"Missing from the store, and so from the backup: {key}")
+    click.echo(f"Backed up {_counted(contents)} to {file}.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--force", is_flag=True, help="Replace the sets and maintainers that are here.")
+def restore(file: Path, force: bool) -> None:
+    """Bring back a backup, into the database and store that the settings name."""
+    with verified(file) as archive, opened_site():
+        key_before, key = stored_secret_key(), archive.manifest.secret_key
+        contents = bring_back(archive, force)
+    if key is None:
+        tell("The backup has no secret key. Set FACEMASH_SECRET_KEY as it was on that site.")
+    elif key_before is None:
+        tell("FACEMASH_SECRET_KEY overrides the backup's secret key. Unset it to use that one.")
+    elif key != key_before:
+        tell("The secret key has changed. If a server is running on this site, restart it.")
+    click.echo(f"Restored {_counted(contents)}.")
+
+
+def _counted(site: Contents | integrity.Findings) -> str:
+    counts = (site.sets, "set"), (site.pictures, "picture"), (site.votes, "vote")
+    return ", ".join(plural(*count) for count in counts)

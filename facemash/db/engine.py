@@ -1,17 +1,27 @@
 """Connects the app to SQLite or PostgreSQL."""
 
 import importlib.util
+import os
 import sqlite3
 from pathlib import Path
 from typing import Any
 
 from flask import Flask
-from sqlalchemy import URL, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import URL, Engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DisconnectionError
 
 from facemash.db.models import db
 from facemash.db.transactions import WriterLock
-from facemash.errors import Invalid
+from facemash.errors import Invalid, Unavailable
+
+# A database that vanishes without closing its connections is given up in seconds, not hours.
+_POSTGRES_PATIENCE = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
 
 
 def connect(app: Flask) -> None:
@@ -29,7 +39,7 @@ def connect(app: Flask) -> None:
         options["connect_args"] = {"timeout": timeout, "cached_statements": 256}
     else:
         options["pool_pre_ping"] = True
-        options["connect_args"] = {"connect_timeout": 5}
+        options["connect_args"] = _POSTGRES_PATIENCE
     app.config.update(SQLALCHEMY_DATABASE_URI=url, SQLALCHEMY_ENGINE_OPTIONS=options)
     db.init_app(app)
 
@@ -37,6 +47,7 @@ def connect(app: Flask) -> None:
         engine = db.engine
     if url.drivername == "sqlite":
         event.listen(engine, "connect", _prepare_sqlite)
+        _watch_file(engine, str(url.database))
         app.extensions["writer_lock"] = WriterLock(Path(f"{url.database}.lock"), timeout)
     else:
 
@@ -61,6 +72,30 @@ def _database_url(setting: str, data_dir: Path) -> URL:
     if importlib.util.find_spec("psycopg") is None:
         raise Invalid("PostgreSQL needs the postgres extra: pip install '.[postgres]'.")
     return url.set(drivername="postgresql+psycopg")
+
+
+def _watch_file(engine: Engine, path: str) -> None:
+    """SQLite would go on acknowledging writes to a deleted file, or start an empty one."""
+    was_there = False
+
+    def identity() -> tuple[int, int]:
+        try:
+            found = os.stat(path)  # noqa: PTH116 - runs for every transaction
+        except OSError:
+            raise Unavailable("The database is unavailable: its file is gone.") from None
+        return found.st_dev, found.st_ino
+
+    @event.listens_for(engine, "do_connect")
+    def _never_create_twice(*_: object) -> None:
+        if was_there:
+            identity()
+
+    @event.listens_for(engine, "checkout")
+    def _require_same_file(_: object, record: Any, __: object) -> None:
+        nonlocal was_there
+        now, was_there = identity(), True
+        if record.info.setdefault("file", now) != now:
+            raise DisconnectionError  # the pool then connects afresh
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -1,12 +1,14 @@
 """Checks that ratings equal a replay and that every file is there, and mends what can be."""
 
 import math
+import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from facemash.db import reading, snapshot
-from facemash.errors import NotFound
+from facemash.db import db, reading, snapshot, writing
+from facemash.errors import NotFound, Unavailable
 from facemash.imaging import SIZES, Refused, render
 from facemash.services import media, replay, sets
 from facemash.services.sets import PictureSet
@@ -15,6 +17,7 @@ from facemash.storage import FileMissing, StoredFile
 
 # A younger stray file may belong to an upload that is still running.
 STRAY_AGE_SECONDS = 3600
+_ROOM_BYTES = 2**16
 
 
 @dataclass
@@ -28,6 +31,7 @@ class Findings:
 
 
 def check(repair: bool = False) -> Findings:
+    _check_database_file()
     findings = Findings()
     for pictures in sets.every_set():
         try:
@@ -42,9 +46,34 @@ def check(repair: bool = False) -> Findings:
 
 
 def probe() -> None:
-    """Raises unless the database and the store both answer."""
-    reading().run("SELECT 1 FROM sets LIMIT 1")
+    """Raises unless a vote and an upload could be saved. Changes nothing."""
+    with writing() as sql:
+        if not sql.is_sqlite:
+            sql.run("LOCK TABLE sets, voters, contenders, votes IN ROW EXCLUSIVE MODE")
+        sql.run("SELECT 1 FROM sets LIMIT 1")
     site().store.probe()
+    folders = [site().scratch_dir]
+    if sql.is_sqlite:
+        folders.append(Path(str(db.engine.url.database)).parent)
+    if not site().settings["STORAGE_URL"]:
+        folders.append(site().settings["UPLOAD_DIR"])
+    for folder in folders:
+        _require_room(folder)
+
+
+def _require_room(folder: Path) -> None:
+    # Writing notices a quota or a read-only disk, which the count of free blocks does not.
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(bytes(_ROOM_BYTES))
+    except OSError as error:
+        raise Unavailable(f"The server's disk is full or failing: {error.strerror}.") from error
+
+
+def _check_database_file() -> None:
+    if reading().is_sqlite and (verdict := reading().value("PRAGMA quick_check(1)")) != "ok":
+        fault = verdict.splitlines()[-1]
+        raise Unavailable(f"The database file is damaged. Restore a backup. ({fault})")
 
 
 def _check_ratings(pictures: PictureSet, findings: Findings) -> None:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from filelock import FileLock
 from flask import Flask, current_app
 
-from facemash.db import db, engine, reading, schema, writing
+from facemash.db import Sql, db, engine, reading, schema, writing
 from facemash.errors import Invalid
 from facemash.storage import Store, open_store, write_durably
 
@@ -22,6 +22,7 @@ class Site:
     settings: dict[str, Any]
     store: Store
     _signing_key: bytes
+    has_configured_key: bool
     _caches: dict[object, Any] = field(default_factory=dict)
 
     def sign(self, *parts: str) -> str:
@@ -58,26 +59,32 @@ def open_site(app: Flask) -> None:
         (data_dir / "tmp").mkdir(exist_ok=True)
     except OSError as error:
         raise Invalid(f"The data folder {data_dir} cannot be used: {error.strerror}.") from error
+    configured_key = app.config["SECRET_KEY"]
     engine.connect(app)
     with app.app_context():
         try:
             schema.upgrade(db.engine)
-            app.secret_key = key = app.config["SECRET_KEY"] or _stored_secret_key(data_dir)
+            app.secret_key = key = configured_key or _stored_secret_key(data_dir)
         finally:
             db.session.close()
             db.engine.dispose()
     store = open_store(app.config["STORAGE_URL"], app.config["UPLOAD_DIR"])
-    app.extensions["facemash"] = Site(app.config, store, hashlib.sha256(key.encode()).digest())
+    signing_key = hashlib.sha256(key.encode()).digest()
+    app.extensions["facemash"] = Site(app.config, store, signing_key, bool(configured_key))
 
 
-def replace_secret_key(key: str) -> None:
+def stored_secret_key() -> str | None:
+    """The key in use, unless the settings supply it."""
+    return None if site().has_configured_key else _stored_secret_key(site().settings["DATA_DIR"])
+
+
+def replace_secret_key(sql: Sql, key: str) -> None:
     """Stores `key` for later starts."""
-    if reading().is_sqlite:
+    if sql.is_sqlite:
         write_durably(site().settings["DATA_DIR"] / "secret_key", key.encode())
     else:
-        with writing() as sql:
-            sql.run("DELETE FROM site_facts WHERE name = 'secret_key'")
-            sql.run("INSERT INTO site_facts (name, value) VALUES ('secret_key', ?)", key)
+        sql.run("DELETE FROM site_facts WHERE name = 'secret_key'")
+        sql.run("INSERT INTO site_facts (name, value) VALUES ('secret_key', ?)", key)
 
 
 def _stored_secret_key(data_dir: Path) -> str:

@@ -9,9 +9,10 @@ from functools import partial
 
 from filelock import FileLock, Timeout
 from flask import Flask
+from sqlalchemy.exc import OperationalError
 
 from facemash.db import reading
-from facemash.errors import NotFound
+from facemash.errors import NotFound, Unavailable
 from facemash.services import replay, scoring, set_editing, sets
 from facemash.services.background import give_way
 
@@ -47,18 +48,23 @@ class Upkeep:
             self._thread.join()
 
     def _watch(self) -> None:
+        is_waiting = False
         while not self._stopping.is_set():
             pause = _TICK_SECONDS
             try:
+                # Locking would make the data folder anew, where a volume has gone away.
                 if not self._election.is_locked:
+                    self._app.config["DATA_DIR"].stat()
                     self._election.acquire(blocking=False)
                 with self._app.app_context():
                     self._start_due_jobs()
+                is_waiting = False
             except Timeout:
                 pause = 1
             except Exception as error:
-                log.warning("Upkeep is waiting for the database: %s", type(error).__name__)
-                pause = 1
+                if not is_waiting:
+                    log.warning("Upkeep is waiting for the database: %s", type(error).__name__)
+                is_waiting, pause = True, 1
             self._stopping.wait(pause)
         self._election.release()
 
@@ -88,6 +94,9 @@ class Upkeep:
             rest = _REST * time.thread_time() if name.startswith("fit") else 0
         except NotFound:
             pass  # the set was deleted meanwhile
+        except (Unavailable, OperationalError) as error:
+            # No bug, and the driver's own words would name the database's address.
+            log.warning("Upkeep could not %s, and will try again: %s", name, type(error).__name__)
         except Exception:
             log.exception("Upkeep could not %s, and will try again", name)
         finally:

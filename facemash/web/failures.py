@@ -28,6 +28,7 @@ _UNEXPECTED = translatable("Something went wrong on our side. It has been logged
 _NO_DATABASE = translatable("The database is unavailable. Try again in a moment.")
 _LOCKED = translatable("The database is locked by other work. Try again in a moment.")
 _DISK_FULL = translatable("The server's disk is full. Nothing was saved; try again later.")
+_READ_ONLY_STANDBY = "25006"
 
 
 def init_app(app: Flask) -> None:
@@ -40,6 +41,12 @@ def explain(error: Exception) -> Problem | None:
         return error
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return Unavailable(_DISK_FULL)
+    # Plain SQL raises the driver's own errors, and SQLAlchemy wraps them.
+    from_driver = getattr(error, "orig", error)
+    if getattr(from_driver, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return Unavailable("The database file is damaged. Restore a backup.")
+    if getattr(from_driver, "sqlstate", "") == _READ_ONLY_STANDBY:
+        return Unavailable(_NO_DATABASE)
     if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
         cause = str(getattr(error, "orig", ""))
         if "disk is full" in cause or "No space left" in cause:

@@ -1,0 +1,176 @@
+"""The backup file: a plain tar that opens with a manifest and ends with a checksum.
+
+docs/backup.md describes the format. Every later release must go on reading each earlier one.
+Members are written and walked here, because `tarfile` keeps them all in memory.
+"""
+
+import gzip
+import hashlib
+import json
+import os
+import re
+import tarfile
+import time
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO, NamedTuple
+
+from facemash.errors import Invalid
+
+FORMAT = 1
+
+_BLOCK = tarfile.BLOCKSIZE
+# The checksum's header and content, and the two empty blocks that end a tar.
+_SEAL_BYTES = 4 * _BLOCK
+_MANIFEST, _LAST_IDS = "manifest.json", "last-ids.json"
+_ROWS = re.compile(r"tables/(\w+)/\d+\.json\.gz")
+_PICTURE = re.compile(r"pictures/([0-9a-f]{24})\.([a-z]+)")
+
+
+class Manifest(NamedTuple):
+    schema: str
+    # None where FACEMASH_SECRET_KEY supplies the key.
+    secret_key: str | None
+
+
+class Chunk(NamedTuple):
+    columns: list[str]
+    rows: Sequence[Sequence[Any]]
+
+
+class _Member(NamedTuple):
+    name: str
+    offset: int
+    size: int
+
+
+def damaged(detail: str) -> Invalid:
+    return Invalid(f"This backup is damaged: {detail}. Nothing was restored.")
+
+
+class ArchiveWriter:
+    def __init__(self, file: BinaryIO, manifest: Manifest) -> None:
+        self._file = file
+        self._digest = hashlib.sha256()
+        self._created = int(time.time())
+        fields = {"facemash_backup": FORMAT, "created": self._created, **manifest._asdict()}
+        self._add(_MANIFEST, json.dumps(fields, indent=2).encode())
+
+    def add_picture(self, public_id: str, kind: str, content: bytes) -> None:
+        self._add(f"pictures/{public_id}.{kind}", content)
+
+    def add_rows(self, table: str, number: int, chunk: Chunk) -> None:
+        text = json.dumps(chunk._asdict(), separators=(",", ":"), check_circular=False)
+        self._add(f"tables/{table}/{number:06}.json.gz", gzip.compress(text.encode(), 1, mtime=0))
+
+    def finish(self, last_ids: dict[str, int]) -> None:
+        self._add(_LAST_IDS, json.dumps(last_ids).encode())
+        self._file.write(_seal(self._digest.hexdigest()))
+
+    def _add(self, name: str, content: bytes) -> None:
+        header = tarfile.TarInfo(name)
+        header.size, header.mode, header.mtime = len(content), 0o600, self._created
+        for part in (header.tobuf(tarfile.USTAR_FORMAT), content, bytes(-len(content) % _BLOCK)):
+            self._digest.update(part)
+            self._file.write(part)
+
+
+class Archive:
+    """An archive whose every byte has been checked. Opening one that fails raises Invalid."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._end = file.seek(0, os.SEEK_END) - _SEAL_BYTES
+        fields = self._manifest_fields()
+        self._check_seal()
+        self.manifest = Manifest(str(fields.get("schema")), fields.get("secret_key"))
+        self._chunks: defaultdict[str, list[_Member]] = defaultdict(list)
+        self._last_ids: dict[str, int] = {}
+        for member in self._members():
+            if found := _ROWS.fullmatch(member.name):
+                self._chunks[found[1]].append(member)
+            elif member.name == _LAST_IDS:
+                self._last_ids = self._json(member)
+            elif member.name != _MANIFEST and not _PICTURE.fullmatch(member.name):
+                raise damaged(f"it holds {member.name!r}, which is no part of a backup")
+
+    def table_names(self) -> set[str]:
+        return set(self._chunks)
+
+    def chunks(self, table: str) -> Iterator[Chunk]:
+        for member in self._chunks.get(table, []):
+            fields = self._json(member)
+            yield Chunk(fields.get("columns", []), fields.get("rows", []))
+
+    def last_ids(self) -> dict[str, int]:
+        return self._last_ids
+
+    def pictures(self) -> Iterator[tuple[str, str, bytes]]:
+        """Each file's public id, kind and content."""
+        for member in self._members():
+            if found := _PICTURE.fullmatch(member.name):
+                yield found[1], found[2], self._read(member)
+
+    def _manifest_fields(self) -> dict[str, Any]:
+        self._file.seek(0)
+        if not self._file.read(_BLOCK).startswith(f"{_MANIFEST}\0".encode()):
+            raise Invalid("This file is not a Facemash backup. Nothing was restored.")
+        fields = self._json(self._member_at(0))
+        version = fields.get("facemash_backup")
+        if not isinstance(version, int) or not isinstance(fields.get("secret_key"), str | None):
+            raise damaged("its manifest cannot be read")
+        # Before the checksum, which a later format may keep elsewhere.
+        if version > FORMAT:
+            raise Invalid(
+                f"This backup was made by a newer Facemash (format {version}). "
+                "Upgrade Facemash to restore it."
+            )
+        return fields
+
+    def _check_seal(self) -> None:
+        digest = hashlib.sha256()
+        self._file.seek(0)
+        for offset in range(0, self._end, 2**20):
+            digest.update(self._file.read(min(2**20, self._end - offset)))
+        if self._file.read() != _seal(digest.hexdigest()):
+            raise damaged("it is cut off or altered, for its checksum does not match")
+
+    def _members(self) -> Iterator[_Member]:
+        offset = 0
+        while offset < self._end:
+            yield (member := self._member_at(offset))
+            offset = member.offset + member.size + -member.size % _BLOCK
+
+    def _member_at(self, offset: int) -> _Member:
+        self._file.seek(offset)
+        try:
+            header = tarfile.TarInfo.frombuf(self._file.read(_BLOCK), "utf-8", "replace")
+        except tarfile.HeaderError:
+            raise damaged("it is cut off or altered") from None
+        if not header.isreg() or not 0 <= header.size <= self._end - offset - _BLOCK:
+            raise damaged("it is cut off or altered")
+        return _Member(header.name, offset + _BLOCK, header.size)
+
+    def _read(self, member: _Member) -> bytes:
+        self._file.seek(member.offset)
+        return self._file.read(member.size)
+
+    def _json(self, member: _Member) -> dict[str, Any]:
+        content = self._read(member)
+        try:
+            fields = json.loads(gzip.decompress(content) if member.name[-3:] == ".gz" else content)
+        except (ValueError, EOFError, gzip.BadGzipFile, zlib.error):
+            fields = None
+        if not isinstance(fields, dict):
+            raise damaged(f"{member.name} cannot be read")
+        return fields
+
+
+def _seal(checksum: str) -> bytes:
+    # Spelled out, since it is compared byte for byte and `tarfile` may change how it pads.
+    fields = [b"sha256".ljust(100, b"\0"), b"0000600\0", b"0000000\0" * 2, b"00000000101\0"]
+    before = b"".join([*fields, b"00000000000\0"])
+    after = b"0".ljust(101, b"\0") + b"ustar\x0000"
+    header = before + b"%06o\0 " % sum(before + b" " * 8 + after) + after
+    return header.ljust(_BLOCK, b"\0") + f"{checksum}\n".encode().ljust(3 * _BLOCK, b"\0")

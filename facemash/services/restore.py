@@ -1,0 +1,120 @@
+"""Brings an archive back: its files first, then all its rows in one transaction.
+
+A picture's id is never given to another picture, so the files harm nothing that is there, and
+until that transaction commits the site is as it was.
+"""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from flask import current_app
+from sqlalchemy import URL, create_engine
+
+from facemash.db import Sql, db, reading, schema
+from facemash.errors import Conflict, Invalid, Unavailable
+from facemash.services import backup, media
+from facemash.services.backup_archive import Archive
+from facemash.services.backup_tables import DatabaseRows, tables_of
+from facemash.services.backup_transfers import overlapped
+from facemash.services.restore_tables import Rows, exclusively, replace_rows
+from facemash.services.site import replace_secret_key, site, stored_secret_key
+
+
+@contextmanager
+def verified(path: Path) -> Iterator[Archive]:
+    """Reads the whole archive, and refuses one that cannot be restored. Needs no site."""
+    with path.open("rb") as file:
+        archive = Archive(file)
+        if archive.manifest.schema not in schema.revisions():
+            raise Invalid(
+                f"This backup was made by a newer Facemash (schema {archive.manifest.schema}). "
+                "Upgrade Facemash to restore it."
+            )
+        yield archive
+
+
+def bring_back(archive: Archive, overwrite: bool = False) -> backup.Contents:
+    _require_consent(reading(), overwrite)
+    key = archive.manifest.secret_key or stored_secret_key()
+    tables = [t for t in tables_of(db.session.connection()) if t.name in db.metadata.tables]
+    db.session.close()
+    writers_queue = current_app.extensions.get("writer_lock") or nullcontext()
+    with _in_current_schema(archive) as rows:
+        pictures = _picture_ids(rows)
+        _store_files(archive, pictures)
+        with exclusively(db.engine, tables, writers_queue) as connection:
+            sql = Sql(connection)
+            _require_consent(sql, overwrite)
+            replaced = {public_id for (public_id,) in sql.all("SELECT public_id FROM items")}
+            replace_rows(connection, tables, rows)
+            _outdate_caches(sql)
+            contents = backup.summary(sql, [])
+            if key:
+                replace_secret_key(sql, key)
+    # What cannot be removed now is a stray file, which `facemash check` finds.
+    with suppress(Unavailable):
+        media.delete_files(filter(media.PUBLIC_ID.fullmatch, replaced - pictures))
+    return contents
+
+
+def _require_consent(sql: Sql, overwrite: bool) -> None:
+    in_use = "SELECT 1 FROM sets WHERE slug IS NOT NULL UNION ALL SELECT 1 FROM maintainers LIMIT 1"
+    if not overwrite and sql.one(in_use):
+        raise Conflict(
+            "This site already has sets or maintainers, so nothing was restored. "
+            "--force replaces all of them with the backup's."
+        )
+
+
+@contextmanager
+def _in_current_schema(archive: Archive) -> Iterator[Rows]:
+    """An older archive goes into a scratch database of its own time, which is then migrated."""
+    latest = schema.revisions()[-1]
+    if archive.manifest.schema == latest:
+        yield archive
+        return
+    with tempfile.TemporaryDirectory(prefix="restore-", dir=site().scratch_dir) as folder:
+        url = URL.create("sqlite", database=str(Path(folder, "scratch.db")))
+        scratch = create_engine(url, isolation_level="AUTOCOMMIT")
+        try:
+            with scratch.connect() as connection:
+                schema.migrate(connection, archive.manifest.schema)
+                tables = tables_of(connection)
+            with exclusively(scratch, tables, nullcontext()) as connection:
+                replace_rows(connection, tables, archive)
+            with scratch.connect() as connection:
+                schema.migrate(connection, latest)
+                yield DatabaseRows(Sql(connection), tables_of(connection))
+        finally:
+            scratch.dispose()
+
+
+def _picture_ids(rows: Rows) -> set[str]:
+    return {
+        dict(zip(chunk.columns, row, strict=False)).get("public_id", "")
+        for chunk in rows.chunks("items")
+        for row in chunk.rows
+    }
+
+
+def _store_files(archive: Archive, pictures: set[str]) -> None:
+    """The archive may also hold the files of pictures that were deleted while it was written."""
+    store = site().store
+    files = (
+        (media.file_key(public_id, kind), content)
+        for public_id, kind, content in archive.pictures()
+        if public_id in pictures and kind in media.REQUIRED_FILES
+    )
+    for _ in overlapped(lambda file: store.put(*file), files):
+        pass
+
+
+def _outdate_caches(sql: Sql) -> None:
+    """Running servers reload a set whose counters have risen, and have stored fits made anew."""
+    # They may remember any set that ever had this id. No counter has outrun the microseconds.
+    now = time.time_ns() // 1000
+    sql.run("UPDATE sets SET revision = ?, edits = ?, fitted = 0", now, now)
+    sql.run("UPDATE sets SET replay_due = revision WHERE replay_due > 0")
