@@ -1,15 +1,24 @@
 """Where picture files live: a local folder or an S3 bucket."""
 
 import os
+import re
 import secrets
+import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import NamedTuple, Protocol
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from facemash.errors import Invalid, NotFound, Unavailable
+
+if TYPE_CHECKING:
+    from obstore.store import S3Store
+
+_LARGE_BYTES = 2**20
+_LONGEST_TRANSFER_SECONDS = 120
+# Only this many threads wait on a bucket that last failed, so that the others can take votes.
+_ATTEMPTS_WHILE_FAILING = 4
 
 
 class StoredFile(NamedTuple):
@@ -40,10 +49,9 @@ class Store(Protocol):
 def open_store(url: str, folder: Path) -> Store:
     if not url:
         return FolderStore(folder)
-    parts = urlsplit(url)
-    if parts.scheme != "s3" or not parts.netloc:
+    if not (parts := re.fullmatch(r"s3://([\w.-]+)(/.*)?", url, re.ASCII)):
         raise Invalid("FACEMASH_STORAGE_URL must look like s3://bucket/prefix.")
-    return BucketStore(parts.netloc, parts.path.strip("/"))
+    return BucketStore(parts[1], (parts[2] or "").strip("/"))
 
 
 def write_durably(path: Path, data: bytes) -> None:
@@ -94,11 +102,13 @@ class FolderStore:
                 raise FileMissing(key) from None
 
     def delete(self, keys: Iterable[str]) -> None:
+        self.probe()
         with self._reporting():
             for key in keys:
                 (self._root / key).unlink(missing_ok=True)
 
     def files(self) -> Iterator[StoredFile]:
+        self.probe()
         for folder, _, names in os.walk(self._root):
             for path in (Path(folder, name) for name in names if name != ".gitkeep"):
                 try:
@@ -121,30 +131,23 @@ class FolderStore:
 
 class BucketStore:
     def __init__(self, bucket: str, prefix: str) -> None:
-        try:
-            from obstore.store import S3Store
-        except ImportError:
-            raise Invalid("An S3 store needs the s3 extra: pip install '.[s3]'.") from None
-        with self._reporting():
-            self._bucket = S3Store(
-                bucket,
-                prefix=prefix or None,
-                # Self-hosted stores are often plain HTTP; the endpoint's own scheme decides.
-                client_options={"allow_http": True, "timeout": "120s", "connect_timeout": "5s"},
-                # The default retries for minutes; a request should answer 503 sooner.
-                retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
-            )
+        self._bucket = _s3_client(bucket, prefix, silence_seconds=10)
+        # The client counts the time spent sending as silence.
+        self._bucket_for_large_files = _s3_client(bucket, prefix, _LONGEST_TRANSFER_SECONDS)
+        self._failing = False
+        self._attempts = threading.Semaphore(_ATTEMPTS_WHILE_FAILING)
 
     def put(self, key: str, data: bytes) -> None:
+        bucket = self._bucket_for_large_files if len(data) > _LARGE_BYTES else self._bucket
         with self._reporting():
-            self._bucket.put(key, data, use_multipart=False)
+            bucket.put(key, data, use_multipart=False)
 
     def get(self, key: str) -> bytes:
-        with self._reporting():
-            try:
-                return bytes(self._bucket.get(key).bytes())
-            except FileNotFoundError:
-                raise FileMissing(key) from None
+        with self._reporting(), suppress(FileNotFoundError):
+            return bytes(self._bucket.get(key).bytes())
+        # A missing bucket gives the same answer as a missing file.
+        self.probe()
+        raise FileMissing(key)
 
     def delete(self, keys: Iterable[str]) -> None:
         with self._reporting():
@@ -164,10 +167,51 @@ class BucketStore:
     def _reporting(self) -> Iterator[None]:
         from obstore.exceptions import BaseError
 
+        rationed = self._failing
+        if rationed and not self._attempts.acquire(blocking=False):
+            raise Unavailable("The picture store is unavailable: the S3 bucket is failing.")
         try:
             yield
+            self._failing = False
         except (BaseError, OSError) as error:
-            # The client's own text names the endpoint, which is not for visitors.
-            raise Unavailable(
-                "The picture store is unavailable: the S3 bucket did not answer or refused."
-            ) from error
+            self._failing = True
+            raise Unavailable(f"The picture store is unavailable: {_s3_fault(error)}.") from error
+        finally:
+            if rationed:
+                self._attempts.release()
+
+
+def _s3_client(bucket: str, prefix: str, silence_seconds: int) -> "S3Store":
+    try:
+        from obstore.exceptions import BaseError
+        from obstore.store import S3Store
+    except ImportError:
+        raise Invalid("An S3 store needs the s3 extra: pip install '.[s3]'.") from None
+    for name in ("AWS_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"):
+        # The client would crash on its first request.
+        if name in os.environ and not re.fullmatch(r"https?://[^\s/]\S*", os.environ[name]):
+            raise Invalid(f"{name} must look like https://host:port.")
+    try:
+        return S3Store(
+            bucket,
+            prefix=prefix or None,
+            client_options={
+                # Self-hosted stores are often plain HTTP; the endpoint's own scheme decides.
+                "allow_http": True,
+                "connect_timeout": "5s",
+                "read_timeout": f"{silence_seconds}s",
+                "timeout": f"{_LONGEST_TRANSFER_SECONDS}s",
+            },
+            # The default retries for minutes; a request should answer 503 sooner.
+            retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=8)},
+        )
+    except (BaseError, ValueError) as error:
+        reason = str(error).partition("\n")[0]
+        raise Invalid(f"Check FACEMASH_STORAGE_URL and the AWS_* variables. {reason}") from None
+
+
+def _s3_fault(error: Exception) -> str:
+    """In our own words: the client's name the endpoint and the key, which are not for visitors."""
+    if answer := re.search(r"status code: (\d{3} [A-Za-z ]+)", str(error)):
+        return f"the S3 server answered {answer[1].strip()}"
+    return "the S3 server did not answer"
