@@ -1,16 +1,17 @@
-"""Rate limits. An address is counted under a keyed hash, and never stored as it is."""
+"""Rate limits. Addresses, cookies and codes are counted under keyed hashes, never as they are."""
 
 import ipaddress
 import logging
 import math
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from flask import current_app, request
 from limits import parse_many
 from limits.errors import ConfigurationError, StorageError
-from limits.storage import storage_from_string
+from limits.storage import MemoryStorage, storage_from_string
 from limits.strategies import FixedWindowRateLimiter
 from werkzeug.exceptions import TooManyRequests
 
@@ -26,23 +27,15 @@ _OUTAGE_SECONDS = 10
 class Throttle:
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self._enabled = settings["RATELIMIT_ENABLED"]
-        self._paused_until = 0.0
+        self._local_until = 0.0
         self._limits = {}
         for kind in _KINDS:
             try:
                 self._limits[kind] = parse_many(settings[f"RATELIMIT_{kind}"])
             except ValueError:
                 raise Invalid(f"FACEMASH_RATELIMIT_{kind} must look like 10/minute.") from None
-        url = settings["RATELIMIT_STORAGE_URL"]
-        timeouts = {"socket_timeout": 1, "socket_connect_timeout": 1} if "redis" in url else {}
-        try:
-            storage: Any = storage_from_string(url, wrap_exceptions=True, **timeouts)
-        except ConfigurationError:
-            raise Invalid(
-                "FACEMASH_RATELIMIT_STORAGE_URL must be memory:// or redis://host:port, and "
-                "Redis needs the redis extra: pip install '.[redis]'."
-            ) from None
-        self._limiter = FixedWindowRateLimiter(storage)
+        self._local = FixedWindowRateLimiter(MemoryStorage())
+        self._shared = _shared_limiter(settings["RATELIMIT_STORAGE_URL"])
 
     def spend(self, kind: str, who: str | None = None) -> None:
         """Counts one use by `who`, or by the sender's address. Answers 429 past the limit."""
@@ -53,24 +46,45 @@ class Throttle:
         self._apply(kind, None, spend=False)
 
     def _apply(self, kind: str, who: str | None, spend: bool) -> None:
-        if not self._enabled or time.monotonic() < self._paused_until:
+        if not self._enabled:
             return
-        key = who or site().sign("address", _network())
-        allows = self._limiter.hit if spend else self._limiter.test
-        try:
-            for limit in self._limits[kind]:
-                if not allows(limit, kind, key):
-                    reset = self._limiter.get_window_stats(limit, kind, key).reset_time
-                    raise TooManyRequests(retry_after=max(1, math.ceil(reset - time.time())))
-        except StorageError:
-            # Losing the limits for a while is better than losing votes.
-            self._paused_until = time.monotonic() + _OUTAGE_SECONDS
-            log.warning("The rate limit store does not answer; limits are off until it does")
+        key = site().sign("limit", who or _network())
+        if self._shared and time.monotonic() >= self._local_until:
+            try:
+                self._count(self._shared, kind, key, spend)
+                return
+            except StorageError:
+                # Looser limits for a while are better than lost votes.
+                self._local_until = time.monotonic() + _OUTAGE_SECONDS
+                log.warning("The rate limit store does not answer; this process counts alone")
+        self._count(self._local, kind, key, spend)
+
+    def _count(self, limiter: FixedWindowRateLimiter, kind: str, key: str, spend: bool) -> None:
+        allows = limiter.hit if spend else limiter.test
+        for limit in self._limits[kind]:
+            if not allows(limit, kind, key):
+                reset = limiter.get_window_stats(limit, kind, key).reset_time
+                raise TooManyRequests(retry_after=max(1, math.ceil(reset - time.time())))
 
 
 def throttle() -> Throttle:
     found: Throttle = current_app.extensions["throttle"]
     return found
+
+
+def _shared_limiter(url: str) -> FixedWindowRateLimiter | None:
+    if url == "memory://":
+        return None
+    if url.startswith("redis"):
+        with suppress(ConfigurationError, ValueError):
+            storage: Any = storage_from_string(
+                url, wrap_exceptions=True, socket_timeout=1, socket_connect_timeout=1
+            )
+            return FixedWindowRateLimiter(storage)
+    raise Invalid(
+        "FACEMASH_RATELIMIT_STORAGE_URL must be memory:// or redis://host:port, and "
+        "Redis needs the redis extra: pip install '.[redis]'."
+    )
 
 
 def _network() -> str:
