@@ -6,12 +6,14 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count
 
 import numpy as np
 
 from benchmarks.ranking.simulation import Row
 from facemash.rating.bradley_terry import Fit, fit
 from facemash.rating.certainty import assess, rank_ranges
+from facemash.rating.graph import Pairs
 from facemash.rating.pairing import MODES, Matchmaker
 from facemash.rating.scale import POINTS_PER_LOGIT, Floats, Ints, logistic
 from facemash.rating.screening import screen
@@ -21,7 +23,9 @@ def beside_evalica(seeds: range) -> Iterator[Row]:
     """Both start from three lists of strings, as read from a vote file."""
     import evalica
 
-    left, right, result = _random_votes(5000, 500_000, seeds.start)
+    # Given an item that never won, evalica returns the same score for all: no fit to compare with.
+    drawn = (_random_votes(5000, 500_000, seed) for seed in count(seeds.start))
+    left, right, result = next(v for v in drawn if not len(Pairs.tally(5000, *v).unbounded()))
     names = [f"picture {item}" for item in range(5000)]
     lefts, rights = [names[item] for item in left], [names[item] for item in right]
     winners = ["left" if won else "right" for won in result]
