@@ -1,13 +1,14 @@
 """The shapes of requests and replies. The OpenAPI description is generated from them."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 from marshmallow import Schema, fields, validate
 
 from facemash.services.exports import MEDIA_TYPES
-from facemash.services.set_settings import CHOICES, SLUG
+from facemash.services.invitations import MOST_AT_ONCE
+from facemash.services.set_settings import CHOICES, LARGEST_COUNT, SLUG
 from facemash.services.voting import RESULTS
+from facemash.web.api.schema_fields import Flag, KFactor, Moment
 
 
 def _text(description: str = "", **options: Any) -> fields.String:
@@ -16,6 +17,11 @@ def _text(description: str = "", **options: Any) -> fields.String:
 
 def _choice(name: str) -> fields.String:
     return fields.String(validate=validate.OneOf(CHOICES[name]))
+
+
+def _count(most: int, **options: Any) -> fields.Integer:
+    """The range is only described here. The service checks it, for pages and commands too."""
+    return fields.Integer(strict=True, metadata={"minimum": 1, "maximum": most}, **options)
 
 
 def _given(field: type[fields.Field[Any]]) -> Any:
@@ -40,37 +46,10 @@ class Paging(Schema):
     offset = fields.Integer(load_default=0, validate=validate.Range(0, 2**31))
 
 
-class Tier(Schema):
-    lowest = fields.Float(required=True, data_key="from", attribute="from")
-    k = _given(fields.Float)
-
-
-class KFactor(fields.Field[Any]):
-    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
-        if isinstance(value, list):
-            return Tier(many=True).load(value)
-        return fields.Float().deserialize(value)
-
-
-class Moment(fields.AwareDateTime):
-    """ISO 8601 outside, Unix seconds inside."""
-
-    def _serialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
-        return None if value is None else datetime.fromtimestamp(value, UTC).isoformat()
-
-    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
-        return super()._deserialize(value, *args, **kwargs).timestamp()
-
-
 class EloSettings(Schema):
     start = fields.Float()
     floor = fields.Float()
-    k = KFactor(
-        allow_none=True,
-        metadata={
-            "description": 'Null for the standard tiers, a number, or [{"from": 0, "k": 40}, ...].'
-        },
-    )
+    k = KFactor()
 
 
 class SetSettings(Schema):
@@ -78,14 +57,14 @@ class SetSettings(Schema):
     question = fields.String()
     elo = fields.Nested(EloSettings)
     mode = _choice("mode")
-    top_k = fields.Integer(strict=True)
+    top_k = _count(LARGEST_COUNT)
     status = _choice("status")
     closes_at = Moment(allow_none=True)
     results = _choice("results")
     visibility = _choice("visibility")
-    votes_per_voter = fields.Integer(strict=True, allow_none=True)
-    invite_only = fields.Boolean()
-    arena = fields.Boolean()
+    votes_per_voter = _count(LARGEST_COUNT, allow_none=True)
+    invite_only = Flag()
+    arena = Flag()
 
 
 class NewSet(SetSettings):
@@ -105,7 +84,7 @@ class Item(Schema):
     id = fields.String(dump_only=True)
     title = fields.String()
     credit = fields.String()
-    hidden = fields.Boolean()
+    hidden = Flag()
     path = fields.String(dump_only=True)
 
 
@@ -209,7 +188,7 @@ class RankingRow(Added):
     ties = _given(fields.Integer)
     best_rank = _given(fields.Integer)
     worst_rank = _given(fields.Integer)
-    provisional = _given(fields.Boolean)
+    provisional = _given(Flag)
 
 
 class Progress(Schema):
@@ -245,7 +224,7 @@ class ImportReply(Schema):
 class Voter(Schema):
     id = fields.String(dump_only=True)
     label = fields.String(dump_only=True)
-    excluded = _given(fields.Boolean)
+    excluded = _given(Flag)
     votes = fields.Integer(dump_only=True)
     pace = fields.Float(dump_only=True, allow_none=True)
     left_share = fields.Float(dump_only=True, allow_none=True)
@@ -259,7 +238,7 @@ class VoterList(Schema):
 
 
 class NewInvitations(Schema):
-    count = fields.Integer(strict=True, required=True)
+    count = _count(MOST_AT_ONCE, required=True)
 
 
 class Invitation(Schema):

@@ -1,0 +1,45 @@
+"""Fields whose form in JSON differs from their form inside."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from marshmallow import Schema, fields
+
+_NUMBER = {"type": "number"}
+_TIER = {"type": "object", "required": ["from", "k"], "properties": {"from": _NUMBER, "k": _NUMBER}}
+
+
+class Tier(Schema):
+    lowest = fields.Float(required=True, data_key="from", attribute="from")
+    k = fields.Float(required=True)
+
+
+class KFactor(fields.Field[Any]):
+    def __init__(self) -> None:
+        described = {
+            "description": 'Null for the standard tiers, a number, or [{"from": 0, "k": 40}, ...].',
+            "anyOf": [{"type": "null"}, _NUMBER, {"type": "array", "items": _TIER}],
+        }
+        super().__init__(allow_none=True, metadata=described)
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(value, list):
+            return Tier(many=True).load(value)
+        return fields.Float().deserialize(value)
+
+
+class Moment(fields.AwareDateTime):
+    """ISO 8601 outside, Unix seconds inside."""
+
+    def _serialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return None if value is None else datetime.fromtimestamp(value, UTC).isoformat()
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return super()._deserialize(value, *args, **kwargs).timestamp()
+
+
+class Flag(fields.Boolean):
+    """True or false, even where SQLite gave 1 or 0."""
+
+    def _serialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return bool(value)
