@@ -4,7 +4,7 @@ import dataclasses
 import io
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any, BinaryIO, cast
 
 from flask import Request, g, request
@@ -69,7 +69,9 @@ class SpoolingRequest(Request):
     def close(self) -> None:
         super().close()
         if self.spool is not None:
-            self.spool.close()
+            # Closing flushes, which fails again on the full disk that the reply has reported.
+            with suppress(OSError):
+                self.spool.close()
 
 
 def allow_upload() -> None:
