@@ -174,7 +174,7 @@ class Voter(Base):
 
     id: Mapped[Key]
     set_id: Mapped[SetId]
-    # "visitor:", "code:", "maintainer:" or "import:", then who.
+    # "visitor:", "code:", "maintainer:", "import:" or "sideless:" (an import too), then who.
     key: Mapped[str]
     label: Mapped[str]
     excluded: Mapped[Flag]

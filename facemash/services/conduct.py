@@ -35,9 +35,11 @@ def measure(log: VoteArrays) -> NDArray[Any]:
             sum(1 << FLAGS.index(flag) for flag in report.flags),
         )
         for voter_id, report in zip(log.voter_ids.tolist(), reports, strict=True)
-        if report.votes
     ]
-    return np.array(records, dtype=CONDUCT)
+    measured = np.array(records, dtype=CONDUCT)
+    measured["left_share"][log.sideless] = np.nan
+    measured["flags"][log.sideless] &= ~(1 << FLAGS.index("one_side"))
+    return measured[measured["votes"] > 0]
 
 
 def flag_names(bits: int) -> list[str]:

@@ -10,6 +10,7 @@ from typing import BinaryIO, NamedTuple
 from facemash.db import Sql, db
 from facemash.db.models import VoteImport
 from facemash.errors import Conflict, Invalid
+from facemash.rating.elo import WIN
 from facemash.services import replay, sets
 from facemash.services.name_matching import Matcher, NoMatch
 from facemash.services.sets import PictureSet
@@ -93,6 +94,8 @@ def _enrol(
     sql: Sql, pictures: PictureSet, votes: list[FileVote], filename: str
 ) -> dict[str | None, tuple[int, bool]]:
     """Each voter's id, and whether they are excluded. Unnamed voters take the file's name."""
+    # Where the winner always comes first, as in winner,loser, the sides say nothing of a voter.
+    origin = "sideless" if all(vote.result == WIN for vote in votes) else "import"
     voters = {}
     for name, count in Counter(vote.voter for vote in votes).items():
         label = storable(name or filename)[:200]
@@ -100,7 +103,7 @@ def _enrol(
             "INSERT INTO voters (set_id, key, label, excluded, votes, skips, hand)"
             " VALUES (?, ?, ?, FALSE, ?, 0, '') ON CONFLICT (set_id, key)"
             " DO UPDATE SET votes = voters.votes + excluded.votes RETURNING id, excluded",
-            *(pictures.id, f"import:{label}", label, count),
+            *(pictures.id, f"{origin}:{label}", label, count),
         )[0]
         voters[name] = voter_id, bool(excluded)
     return voters

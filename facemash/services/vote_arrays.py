@@ -26,6 +26,8 @@ class VoteArrays(NamedTuple):
     contender_ids: NDArray[np.int64]
     visible: NDArray[np.bool_]
     voter_ids: NDArray[np.int64]
+    # Voters imported from a file that did not say which side each picture was on.
+    sideless: NDArray[np.bool_]
     # Excluded voters' votes are here too; `counted` is false for them.
     votes: NDArray[Any]
     counted: NDArray[np.bool_]
@@ -35,6 +37,7 @@ def load(sql: Sql, pictures: PictureSet) -> VoteArrays:
     """Call inside a snapshot."""
     contender_ids, hidden = _ids_and_flags(sql, "contenders", "hidden", pictures)
     voter_ids, excluded = _ids_and_flags(sql, "voters", "excluded", pictures)
+    _, sideless = _ids_and_flags(sql, "voters", "substr(key, 1, 9) = 'sideless:'", pictures)
     # Every voter row keeps count of its votes, so the array can be sized before reading them.
     size = sql.value("SELECT sum(votes) FROM voters WHERE set_id = ?", pictures.id)
     votes = np.zeros(int(size or 0), _VOTE)
@@ -57,7 +60,7 @@ def load(sql: Sql, pictures: PictureSet) -> VoteArrays:
             batch["prompt"] = [prompts.setdefault(name, len(prompts) - 1) for name in prompt]
         filled += len(rows)
     votes = votes[:filled]
-    return VoteArrays(contender_ids, ~hidden, voter_ids, votes, ~excluded[votes["voter"]])
+    return VoteArrays(contender_ids, ~hidden, voter_ids, sideless, votes, ~excluded[votes["voter"]])
 
 
 def _ids_and_flags(

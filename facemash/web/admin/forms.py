@@ -12,6 +12,7 @@ from wtforms import (
     IntegerField,
     PasswordField,
     RadioField,
+    SelectChoice,
     SelectField,
     StringField,
 )
@@ -64,10 +65,18 @@ class NewSetForm(FlaskForm):
         "What is it for?",
         default="plain",
         choices=[
-            ("plain", "Open voting|Anyone with the link votes, and watches the ranking move."),
-            ("contest", "A contest night|A quota for each phone, hidden results, and a reveal."),
-            ("cull", "Culling a shoot|Only you vote. Zoom, throw out, and keep the best."),
-            ("arena", "Comparing image models|Blind pairs on one prompt; the models are ranked."),
+            SelectChoice(
+                "plain", "Open voting|Anyone with the link votes, and watches the ranking move."
+            ),
+            SelectChoice(
+                "contest", "A contest night|A quota for each phone, hidden results, and a reveal."
+            ),
+            SelectChoice(
+                "cull", "Culling a shoot|Only you vote. Zoom, throw out, and keep the best."
+            ),
+            SelectChoice(
+                "arena", "Comparing image models|Blind pairs on one prompt; the models are ranked."
+            ),
         ],
     )
 
@@ -78,24 +87,30 @@ class SettingsForm(FlaskForm):
     mode = RadioField(
         "Purpose",
         choices=[
-            ("classic", "Just for fun|Random pairs, ordered by Elo."),
-            ("smart", "Rank everything|The most telling pairs, ordered by score."),
-            ("top", "Find the best few|Pairs that decide who makes the cut."),
+            SelectChoice("classic", "Just for fun|Random pairs, ordered by Elo."),
+            SelectChoice("smart", "Rank everything|The most telling pairs, ordered by score."),
+            SelectChoice("top", "Find the best few|Pairs that decide who makes the cut."),
         ],
     )
     top_k = IntegerField("How many are the best few?", _REQUIRED)
     visibility = SelectField(
         "Who finds it",
         choices=[
-            ("listed", "Everyone: listed on the front page"),
-            ("unlisted", "Anyone with the link: unlisted"),
-            ("private", "Maintainers only"),
+            SelectChoice("listed", "Everyone: listed on the front page"),
+            SelectChoice("unlisted", "Anyone with the link: unlisted"),
+            SelectChoice("private", "Maintainers only"),
         ],
     )
     results = SelectField(
-        "Results", choices=[("public", "Shown to visitors"), ("hidden", "Hidden from visitors")]
+        "Results",
+        choices=[
+            SelectChoice("public", "Shown to visitors"),
+            SelectChoice("hidden", "Hidden from visitors"),
+        ],
     )
-    status = SelectField("Voting", choices=[("open", "Open"), ("closed", "Closed")])
+    status = SelectField(
+        "Voting", choices=[SelectChoice("open", "Open"), SelectChoice("closed", "Closed")]
+    )
     closes_at = DateTimeLocalField("Closes at", [Optional()], format="%Y-%m-%dT%H:%M")
     # Minutes from the typed time to UTC; local-time.js fills it in.
     utc_offset = HiddenField(default="0")

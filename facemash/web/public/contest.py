@@ -10,12 +10,16 @@ from facemash.web.public.blueprint import pages
 from facemash.web.throttle import throttle
 
 
-@pages.get("/s/<slug>/join/<code>")
 @pages.post("/s/<slug>/join")
-def join(slug: str, code: str | None = None) -> Response:
+def type_code(slug: str) -> Response:
+    return join(slug, request.form["code"])
+
+
+@pages.get("/s/<slug>/join/<code>")
+def join(slug: str, code: str) -> Response:
     pictures = identity.visible_set(slug)
     throttle().check("WRONG_CODES")
-    if known := invitations.recognise(pictures, code or request.form["code"]):
+    if known := invitations.recognise(pictures, code):
         identity.accept_invitation(slug, known)
     else:
         throttle().spend("WRONG_CODES")
