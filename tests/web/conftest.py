@@ -1,0 +1,106 @@
+import io
+import re
+
+import pytest
+from werkzeug.datastructures import FileStorage, MultiDict
+from werkzeug.test import encode_multipart
+
+from facemash.services import accounts
+from tests.support import pictures
+from tests.support.processes import PASSWORD
+
+
+@pytest.fixture
+def app(make_app):
+    """SQLite only: the services' own tests cover both databases."""
+    return make_app()
+
+
+@pytest.fixture
+def ada(app, monkeypatch):
+    """The first maintainer. Her password gets a cheap hash, to keep the tests quick."""
+    slow_hash = accounts.generate_password_hash
+    monkeypatch.setattr(
+        accounts, "generate_password_hash", lambda p: slow_hash(p, "pbkdf2:sha256:1")
+    )
+    with app.app_context():
+        return accounts.add("ada", PASSWORD)
+
+
+class Browser:
+    """A test client that sends forms as a page without scripts would."""
+
+    def __init__(self, app):
+        self.client = app.test_client()
+        self.get = self.client.get
+
+    def submit(self, path, follow=True, **fields):
+        token = re.search(r'name="csrf_token"[^>]*value="([^"]+)', self.get("/admin/login").text)[1]
+        return self.client.post(path, data={"csrf_token": token, **fields}, follow_redirects=follow)
+
+    def sign_in(self, name="ada", password=PASSWORD):
+        return self.submit("/admin/login", name=name, password=password)
+
+
+class Api:
+    def __init__(self, app, token=None):
+        self.client = app.test_client()
+        if token:
+            self.client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
+
+    def __call__(self, method, path, body=None, **options):
+        return self.client.open(
+            f"/api/v1{path}", method=method, json=body, buffered=True, **options
+        )
+
+    def upload(self, files, slug="s"):
+        parts = [(io.BytesIO(content), name) for name, content in files.items()]
+        return self.send_form(f"/sets/{slug}/items", files=parts)
+
+    def send_form(self, path, **fields):
+        boundary, body = encode_multipart(
+            MultiDict(
+                (name, FileStorage(*part) if isinstance(part, tuple) else part)
+                for name, value in fields.items()
+                for part in (value if isinstance(value, list) else [value])
+            )
+        )
+        content_type = f'multipart/form-data; boundary="{boundary}"'
+        return self.client.post(f"/api/v1{path}", data=body, content_type=content_type)
+
+    def make_set(self, files=4, slug="s", **settings):
+        """Returns the pictures' ids."""
+        assert (
+            self("POST", "/sets", {"slug": slug, "title": "A set", **settings}).status_code == 201
+        )
+        added = self.upload(pictures.named(files) if isinstance(files, int) else files, slug)
+        return [item["id"] for item in added.json["added"]]
+
+    def vote(self, choice="left", slug="s"):
+        ballot = self("GET", f"/sets/{slug}/ballot").json["ballot"]
+        return self("POST", f"/sets/{slug}/votes", {"token": ballot["token"], "choice": choice})
+
+
+@pytest.fixture
+def api(app, ada):
+    """The API, as a maintainer."""
+    with app.app_context():
+        return Api(app, accounts.create_token(ada, "tests"))
+
+
+@pytest.fixture
+def visitor(app):
+    """The API, as a visitor."""
+    return Api(app)
+
+
+@pytest.fixture
+def browser(app):
+    return Browser(app)
+
+
+@pytest.fixture
+def admin(app, ada):
+    signed_in = Browser(app)
+    signed_in.sign_in()
+    return signed_in

@@ -1,0 +1,117 @@
+import io
+import re
+import time
+
+import pytest
+from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
+from babel.messages.pofile import read_po
+from babel.support import Translations
+from PIL import Image
+
+from tests.support import CHECKOUT
+
+CATALOGUES = CHECKOUT / "facemash/web/translations"
+
+
+def field(page, name):
+    return re.search(rf'name="{name}" value="([^"]*)', page.text)[1]
+
+
+def test_voting_and_undoing_work_as_plain_forms(api, browser):
+    api.make_set()
+    page = browser.get("/s/s")
+    assert not re.search(r"\bp[0-3]\b|1500", page.text)
+    token = field(page, "token")
+    after = browser.submit("/s/s", token=token, choice="left")
+    assert "+25" in after.text and field(after, "token") != token
+    twice = browser.submit("/s/s", token=token, choice="left")
+    assert "notice" not in twice.text and api("GET", "/sets/s").json["votes"] == 1
+
+    undone = browser.submit("/s/s/undo", vote=field(after, "vote"))
+    assert field(undone, "token").split(".")[:2] == token.split(".")[:2]
+    assert api("GET", "/sets/s").json["votes"] == 0
+
+
+def test_a_form_left_open_for_a_week_still_votes(api, browser, monkeypatch):
+    api.make_set()
+    page = browser.get("/s/s")
+    in_a_week = time.time() + 7 * 24 * 3600
+    monkeypatch.setattr(time, "time", lambda: in_a_week)
+    form = {name: field(page, name) for name in ("csrf_token", "token")}
+    browser.client.post("/s/s", data=form | {"choice": "tie"})
+    assert api("GET", "/sets/s").json["votes"] == 1
+
+
+def test_a_shared_link_unfurls_with_a_title_and_a_picture(api, browser):
+    api.make_set(results="hidden", title="Spring show")
+    page = browser.get("/s/s").text
+    assert 'property="og:title" content="Spring show"' in page
+    address = re.search(r'property="og:image" content="(http[^"]+)', page)[1]
+    assert Image.open(io.BytesIO(browser.get(address).data)).format == "JPEG"
+
+
+def test_a_long_ranking_is_paged(api, browser):
+    api.make_set(52)
+    first, second = (browser.get(f"/s/s/ranking?page={number}").text for number in (1, 2))
+    assert (first.count('<td class="rank">'), second.count('<td class="rank">')) == (50, 2)
+    assert '<td class="rank">51<' in second and "page=2" in first
+    assert browser.get(f"/s/s/ranking?page={10**30}").status_code == 200
+
+
+def test_a_pictures_page_has_its_chart_and_its_record_against_each_opponent(api, browser):
+    item = api.make_set(3)[0]
+    votes = b"left,right,winner\np0,p1,left\np1,p0,right\np1,p0,tie\np2,p0,left\np1,p2,left"
+    api.send_form("/sets/s/import", file=(io.BytesIO(votes), "v.csv"))
+    page = browser.get(f"/s/s/items/{item}").text
+    assert len(re.search(r'points="([^"]+)', page)[1].split()) == 5
+    assert re.findall(r'<td class="numeric">(\d+)', page) == ["2", "1", "0", "0", "0", "1"]
+
+
+def test_the_calculator_gives_the_worked_example_and_refuses_nonsense(browser):
+    page = browser.get("/ratings?a=2300&b=1800&k=16").text
+    for figure in ("0.9468", "0.0532", "2300.85", "1807.15", "2284.85", "−15.15"):
+        assert figure in page
+    for query in ("a=x", "b=inf", "k=-1", "k=nan"):
+        assert browser.get(f"/ratings?{query}").status_code == 400
+
+
+def test_a_report_reaches_the_maintainers(api, admin, browser):
+    item = api.make_set()[0]
+    assert "Thank you" in browser.submit("/s/s/report", item=item, reason="Not theirs").text
+    assert "1 reported" in admin.get("/admin").text
+    assert "Not theirs" in admin.get("/admin/sets/s/reports").text
+    assert "No picture has" in admin.submit("/admin/sets/s/reports/dismiss", item=item).text
+
+
+@pytest.mark.parametrize(
+    ("preferences", "language"),
+    [("fr-CA,en;q=0.5", "fr"), ("de,fr;q=0.8,en;q=0.5", "fr"), ("en-GB,fr", "en"), ("", "en")],
+)
+def test_the_language_follows_the_browser(browser, preferences, language):
+    page = browser.get("/", headers={"Accept-Language": preferences}).text
+    assert f'<html lang="{language}"' in page
+
+
+def test_the_language_switch_is_remembered_and_reaches_errors_and_cached_rankings(api, browser):
+    api.make_set()
+    assert "No votes yet" in browser.get("/s/s/ranking/live").text
+    assert "Laquelle est la meilleure" in browser.get("/s/s?lang=fr").text
+    assert "Aucun vote" in browser.get("/s/s/ranking/live").text
+    assert "pas de série" in browser.get("/s/nothing").text
+
+
+def test_every_message_has_a_compiled_french_translation():
+    methods = [("**.py", "python"), ("web/templates/**.html", "jinja2")]
+    options = {"web/templates/**.html": {"trimmed": "true", "silent": "false"}}
+    keywords = {**DEFAULT_KEYWORDS, "translatable": None}
+    found = extract_from_dir(CHECKOUT / "facemash", methods, options, keywords)
+    with (CATALOGUES / "fr/LC_MESSAGES/messages.po").open("rb") as file:
+        written = {message.id: message.string for message in read_po(file) if message.id}
+    assert {row[2] for row in found} == written.keys(), "run `make messages`"
+
+    compiled = Translations.load(CATALOGUES, ["fr"])
+    for english, french in written.items():
+        if isinstance(english, tuple):
+            assert tuple(compiled.ngettext(*english, n) for n in (1, 1_000_000, 2)) == french
+        else:
+            assert compiled.gettext(english) == french
