@@ -1,0 +1,95 @@
+import os
+import shutil
+
+import pytest
+
+from tests.support import unavailable
+from tests.support.http import Client
+from tests.support.processes import PASSWORD, Installation
+
+SCREENS = {
+    "phone": {
+        "viewport": {"width": 390, "height": 664},
+        "has_touch": True,
+        "is_mobile": True,
+        "color_scheme": "dark",
+    },
+    "desktop": {"viewport": {"width": 1440, "height": 900}},
+}
+HOW = "Run `make dev`, and install Chromium (apt install chromium) or name one in TEST_BROWSER."
+
+
+@pytest.fixture(scope="package")
+def chromium():
+    try:
+        from playwright.sync_api import expect, sync_playwright
+    except ImportError:
+        unavailable(f"needs Playwright. {HOW}")
+    names = (os.environ.get("TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        unavailable(f"needs a browser. {HOW}")
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def open_tab(chromium):
+    """Each call is a new visitor, unless `beside` names a tab. A console error fails the test."""
+    contexts, errors = [], []
+
+    def open_one(url, screen="desktop", beside=None, offline_at_times=False, **options):
+        if beside is None:
+            contexts.append(
+                chromium.new_context(**{"locale": "en-GB", **SCREENS[screen], **options})
+            )
+        tab = (beside.context if beside else contexts[-1]).new_page()
+
+        def note(message):
+            failed_request = offline_at_times and "Failed to load resource" in message.text
+            if message.type == "error" and not failed_request:
+                errors.append(f"{message.text} at {message.location['url']}")
+
+        tab.on("console", note)
+        tab.on("pageerror", lambda error: errors.append(error.stack))
+        tab.goto(url)
+        return tab
+
+    yield open_one
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+class Site:
+    """A running server with a maintainer, shared between tests. Each makes its own set."""
+
+    def __init__(self, installation):
+        token = installation.token
+        self.url = installation.serve().url
+        self.maintainer = Client(self.url, token)
+        self._made = 0
+
+    def make_set(self, files, **settings):
+        """Returns the slug."""
+        self._made += 1
+        slug = f"set-{self._made}"
+        assert self.maintainer.api("POST", "/sets", {"slug": slug, **settings}).status == 201
+        assert not files or self.maintainer.upload(slug, files).json["rejected"] == []
+        return slug
+
+    def votes(self, slug):
+        return self.maintainer.api("GET", f"/sets/{slug}").json["votes"]
+
+    def sign_in(self, tab):
+        tab.get_by_label("Name").fill("ada")
+        tab.get_by_label("Password").fill(PASSWORD)
+        with tab.expect_navigation():
+            tab.get_by_role("button", name="Sign in").click()
+        return tab
+
+
+@pytest.fixture(scope="package")
+def site(chromium, tmp_path_factory):
+    with Installation(tmp_path_factory.mktemp("browser")) as installation:
+        yield Site(installation)

@@ -1,0 +1,57 @@
+"""What a person does and sees in a tab."""
+
+# Longer than the page's guard against double clicks.
+A_GLANCE_MS = 300
+
+
+def expect(locator):
+    from playwright.sync_api import expect
+
+    return expect(locator)
+
+
+def pair_on(tab):
+    """The ids of the two pictures on show, once they are."""
+    tab.wait_for_selector("#ballot:not(.waiting) .pair.ready")
+    return tab.locator(".pick img").evaluate_all("all => all.map(i => i.src.split('/').at(-2))")
+
+
+def press(tab, key):
+    """Looks at the pair, and presses a key. Returns that pair."""
+    pair = pair_on(tab)
+    tab.wait_for_timeout(A_GLANCE_MS)
+    tab.keyboard.press(key)
+    return pair
+
+
+def choose(tab, side):
+    pair = pair_on(tab)
+    tab.wait_for_timeout(A_GLANCE_MS)
+    tab.locator(f".pick.{side}").click()
+    return pair
+
+
+def as_uploads(files):
+    return [{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()]
+
+
+def assert_sound(tab):
+    """Nothing sticks out sideways, and axe finds nothing serious."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    assert tab.evaluate("document.documentElement.scrollWidth") <= tab.viewport_size["width"]
+    # Colours are judged at rest, not half-way through a fade.
+    tab.evaluate("document.getAnimations().forEach(animation => animation.finish())")
+    found = Axe().run(tab).response["violations"]
+    serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
+    assert [(fault["id"], fault["nodes"][0]["html"]) for fault in serious] == [], tab.url
+
+
+def create_set(tab, title, preset):
+    tab.get_by_role("link", name="New set").click()
+    tab.get_by_label("Title").fill(title)
+    tab.get_by_label(preset).check()
+    assert_sound(tab)
+    tab.get_by_role("button", name="Create set").click()
+    tab.wait_for_url("**/admin/sets/*")
+    return tab.url.rpartition("/")[2]

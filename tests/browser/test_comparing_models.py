@@ -1,0 +1,50 @@
+import json
+
+from tests.browser.steps import assert_sound, choose, create_set, expect, pair_on
+from tests.support import pictures
+
+MODELS = ["aster", "birch", "cedar", "dahlia"]
+PROMPTS = {"001": "A lighthouse at <dusk>", "002": "Un café, très chaud"}
+
+
+def test_a_blind_comparison_from_a_folder_to_preference_data(site, open_tab, tmp_path):
+    files = pictures.outputs(MODELS, PROMPTS)
+    del files["dahlia/002.png"]
+    files["birch/001.png"] = files["aster/001.png"]
+    rows = [f'{name},"{text}"' for name, text in PROMPTS.items()]
+    files["prompts.csv"] = "\n".join(["name,prompt", *rows]).encode()
+    researcher = site.sign_in(open_tab(f"{site.url}/admin"))
+    slug = create_set(researcher, "Four models", "Comparing image models")
+    researcher.get_by_label("Choose a folder").set_input_files(
+        pictures.write(tmp_path / "run", files)
+    )
+    expect(researcher.locator("#results")).to_contain_text(
+        "Done: 7 added, 0 already here, 0 refused"
+    )
+    expect(researcher.locator("#pictures .notice")).to_contain_text("dahlia has no picture for 1")
+    listed = site.maintainer.api("GET", f"/sets/{slug}/items").json["items"]
+    origin = {item["id"]: item["path"].removesuffix(".png").split("/")[1:] for item in listed}
+
+    judge = open_tab(f"{site.url}/s/{slug}", "phone")
+    assert_sound(judge)
+    for _ in range(6 + 3):
+        (left, prompt), (right, same_prompt) = (origin[item] for item in pair_on(judge))
+        assert left != right and prompt == same_prompt
+        expect(judge.locator("#prompt")).to_have_text(PROMPTS[prompt])
+        assert not any(model in judge.content() for model in MODELS)
+        choose(judge, "left" if left < right else "right")
+
+    judge.get_by_role("link", name="See the ranking").click()
+    expect(judge.locator(".standings .name")).to_have_text(MODELS)
+    assert_sound(judge)
+    judge.get_by_role("link", name="Win rates and prompts").click()
+    expect(judge.locator("#matrix tbody tr").first.locator("b")).to_have_text(["100%"] * 3)
+    expect(judge.locator("#by-prompt tbody th")).to_have_text([*PROMPTS.values()])
+    assert_sound(judge)
+
+    researcher.get_by_role("link", name="Export and import").click()
+    with researcher.expect_download() as download:
+        researcher.get_by_role("link", name="JSON Lines").click()
+    lines = [json.loads(line) for line in download.value.path().read_text().splitlines()]
+    assert len(lines) == 9 and {line["prompt"] for line in lines} == {*PROMPTS.values()}
+    assert all(line["chosen"] < line["rejected"] for line in lines)

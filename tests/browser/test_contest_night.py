@@ -1,0 +1,87 @@
+from tests.browser.steps import as_uploads, assert_sound, choose, create_set, expect, pair_on, press
+from tests.support import pictures
+from tests.support.http import Client
+
+
+def test_a_contest_from_the_entries_to_the_reveal(site, open_tab):
+    organiser = site.sign_in(open_tab(f"{site.url}/admin", timezone_id="Europe/Paris"))
+    slug = create_set(organiser, "Club night", "A contest night")
+    entries = {"entries.zip": pictures.zipped(pictures.named(40, (600, 400)))}
+    organiser.get_by_label("Choose files").set_input_files(as_uploads(entries))
+    expect(organiser.locator("#results")).to_contain_text("Done: 40 added", timeout=90_000)
+    for number in range(40):
+        organiser.get_by_label(f"Credit for p{number}.png").fill(f"Entrant {number}")
+    with organiser.expect_navigation():
+        organiser.get_by_role("button", name="Save names").click()
+
+    organiser.get_by_role("link", name="Settings").click()
+    organiser.get_by_label("Votes per voter").fill("3")
+    organiser.get_by_label("Closes at").fill("2099-07-01T21:30")
+    with organiser.expect_navigation():
+        organiser.get_by_role("button", name="Save").click()
+    expect(organiser.get_by_label("Closes at")).to_have_value("2099-07-01T21:30")
+    organiser.get_by_role("link", name="Share").click()
+    expect(organiser.locator("#only-here")).to_contain_text("--host 0.0.0.0")
+    link = organiser.locator("#link").input_value()
+    organiser.get_by_role("link", name="Open the projector view").click()
+    expect(organiser.get_by_role("img", name="QR code")).to_be_visible()
+    assert_sound(organiser)
+
+    phone = open_tab(link, "phone", timezone_id="America/New_York")
+    expect(phone.locator(".asking time")).to_contain_text("15:30")
+    expect(phone.get_by_role("link", name="Ranking")).to_have_count(0)
+    dealt = pair_on(phone)
+    phone.reload()
+    assert choose(phone, "left") == dealt
+    expect(phone.locator(".quota")).to_contain_text("1 / 3")
+    for _ in range(3):
+        press(phone, "s")
+    expect(phone.locator("#skip")).to_be_disabled()
+    expect(phone.locator("#changes")).to_be_empty()
+    assert_sound(phone)
+
+    reported = pair_on(phone)[1]
+    phone.get_by_role("link", name="Report").click()
+    phone.get_by_role("radio", name="Second picture").check()
+    phone.get_by_label("What is wrong with it?").fill("Not their photo")
+    assert_sound(phone)
+    phone.get_by_role("button", name="Send the report").click()
+    desk = open_tab(f"{site.url}/admin/sets/{slug}/reports", beside=organiser)
+    expect(desk.locator(".reported")).to_contain_text("Not their photo")
+    with desk.expect_navigation():
+        desk.get_by_role("button", name="Hide").click()
+    assert Client(site.url).get(f"/media/{reported}/small.webp").status == 404
+    phone.reload()
+    assert reported not in choose(phone, "left") + choose(phone, "right")
+    expect(phone.get_by_role("heading", name="Thank you for voting!")).to_be_visible()
+    expect(organiser.locator(".tally")).to_have_text("3 votes")
+
+    desk.get_by_role("link", name="Share").click()
+    desk.get_by_label("How many").fill("2")
+    desk.get_by_role("button", name="Make invitations").click()
+    desk.get_by_role("link", name="Print the cards").click()
+    code = desk.locator(".invitations code").first.inner_text()
+    assert_sound(desk)
+    for votes_so_far in (0, 1):
+        guest = open_tab(link, "phone")
+        guest.get_by_label("type the code").fill(code.lower())
+        guest.get_by_role("button", name="Start voting").click()
+        expect(guest.locator(".quota")).to_contain_text(f"{votes_so_far} / 3")
+        choose(guest, "left")
+        expect(organiser.locator(".tally")).to_have_text(f"{4 + votes_so_far} votes")
+
+    with organiser.expect_navigation():
+        organiser.get_by_role("button", name="Close voting and reveal").click()
+    slide = organiser.locator(".slide:visible")
+    for place in range(10, 0, -1):
+        organiser.keyboard.press("ArrowRight")
+        expect(slide.locator(".place")).to_have_text(str(place))
+        expect(slide).to_contain_text("Entrant")
+    expect(slide).to_contain_text("Too close to call")
+    assert_sound(organiser)
+    with organiser.expect_navigation():
+        organiser.get_by_role("button", name="Show the ranking to everyone").click()
+    phone.reload()
+    expect(phone.get_by_role("heading", name="Voting has closed.")).to_be_visible()
+    phone.get_by_role("link", name="See the ranking").click()
+    expect(phone.locator(".standings tbody tr")).to_have_count(39)

@@ -1,0 +1,108 @@
+import re
+
+import pytest
+
+from tests.browser.steps import assert_sound, expect, pair_on, press
+from tests.support import pictures
+from tests.support.http import Client
+from tests.support.processes import wait_for
+
+
+def contents(folder):
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.iterdir()}
+
+
+def start_cull(installation, shoot):
+    command = ("-m", "facemash", "cull", str(shoot), "--best", "2", "--no-browser")
+    server = installation.serve(command=command)
+    return server, wait_for(lambda: re.search(r"http\S+/enter/\S+", server.output))[0]
+
+
+def zoomed(tab):
+    """Each picture's width, and its offset within its pane."""
+    script = "all => all.map(i => [i.style.width, ...i.style.translate.split(' ')].map(parseFloat))"
+    return tab.locator(".pane img").evaluate_all(script)
+
+
+def test_a_cull_from_a_folder_to_the_best_originals(installation, open_tab, tmp_path):
+    frames = {f"IMG_{n}.jpg": pictures.picture(n, (2700, 1800), "JPEG") for n in range(9)}
+    late = {"IMG_8.jpg": frames.pop("IMG_8.jpg")}
+    shoot = pictures.write(tmp_path / "shoot", frames)
+    untouched = contents(shoot)
+    server, link = start_cull(installation, shoot)
+    assert Client(server.url).get("/s/cull").status == 404
+    tab = open_tab(link)
+    expect(tab.get_by_role("progressbar", name="How settled")).to_be_visible()
+    assert_sound(tab)
+
+    press(tab, "e")
+    whole = zoomed(tab)[0]
+    tab.mouse.move(200, 300)
+    tab.mouse.wheel(0, -700)
+    expect(tab.locator(".pane img").last).to_have_js_property("naturalWidth", 2700)
+    close_up, twin = zoomed(tab)
+    assert close_up[0] > 3 * whole[0] and twin == pytest.approx(close_up, abs=1)
+    tab.mouse.down()
+    tab.mouse.move(120, 300)
+    tab.mouse.up()
+    assert [view[1] for view in zoomed(tab)] == pytest.approx([close_up[1] - 80] * 2, abs=1)
+    for hidden_pane in ("2", "1"):
+        tab.keyboard.press("f")
+        expect(tab.locator(".pane.behind")).to_have_text(hidden_pane)
+    assert len({str(pane.bounding_box()) for pane in tab.locator(".pane").all()}) == 1
+    tab.keyboard.press("Escape")
+
+    thrown = press(tab, "q")
+    expect(tab.locator("#trouble")).to_contain_text("Thrown out")
+    assert thrown[0] not in press(tab, "u")
+    expect(tab.locator("#trouble")).to_contain_text("Undone")
+    assert press(tab, "ArrowLeft") == thrown
+    expect(tab.locator(".quota")).to_contain_text("1 vote")
+    tab.close()
+    server.stop()
+    assert contents(shoot) == untouched
+
+    pictures.write(shoot, late)
+    server, link = start_cull(installation, shoot)
+    assert "1 added, 8 duplicates" in server.output
+    tab = open_tab(link)
+    expect(tab.locator(".quota")).to_contain_text("1 vote")
+    listed = tab.request.get(f"{server.url}/api/v1/sets/cull/items").json()["items"]
+    number = {item["id"]: int(item["title"][4:]) for item in listed}
+    while not tab.locator("[data-ending=exhausted]").is_visible():
+        left, right = pair_on(tab)
+        press(tab, "ArrowLeft" if number[left] > number[right] else "ArrowRight")
+        tab.wait_for_selector("#ballot:not(.waiting), [data-ending=exhausted]:visible")
+    expect(tab.get_by_role("link", name="Get the best 2")).to_be_visible()
+
+    installation.run("cull", shoot, "--to", tmp_path / "best", "--xmp", tmp_path / "best")
+    kept = {path.name: path.read_bytes() for path in (tmp_path / "best").glob("*.jpg")}
+    assert kept == {"IMG_7.jpg": frames["IMG_7.jpg"], **late}
+    assert re.search('xmp:Rating="[45]"', (tmp_path / "best/IMG_7.xmp").read_text())
+
+
+def test_the_page_says_when_to_stop(site, open_tab):
+    slug = site.make_set(pictures.named(6), preset="cull", top_k=2)
+    tab = site.sign_in(open_tab(f"{site.url}/admin"))
+    tab.goto(f"{site.url}/s/{slug}")
+    expect(tab.locator(".quota")).not_to_contain_text("Time to stop")
+    desk = open_tab(f"{site.url}/admin/sets/{slug}/transfer", beside=tab)
+    wins = [f"p{a},p{b}" for a in range(6) for b in range(a + 1, 6)] * 8
+    file = {"name": "v.csv", "mimeType": "", "buffer": "\n".join(["winner,loser", *wins]).encode()}
+    desk.get_by_label("Vote file").set_input_files(file)
+    desk.get_by_role("button", name="Import").click()
+    expect(tab.locator(".quota")).to_contain_text("Time to stop. The best 2 are settled")
+
+
+def test_a_pinch_zooms_both_pictures(site, open_tab):
+    slug = site.make_set(pictures.named(2, (900, 600)))
+    tab = open_tab(f"{site.url}/s/{slug}", "phone")
+    pair_on(tab)
+    tab.get_by_role("button", name="Enlarge").tap()
+    before = zoomed(tab)[0][0]
+    fingers = tab.context.new_cdp_session(tab)
+    for kind, gap in (("touchStart", 30), ("touchMove", 60), ("touchMove", 90), ("touchEnd", 0)):
+        points = [{"x": 195 + side * gap, "y": 150, "id": side + 1} for side in (-1, 1) if gap]
+        fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    assert [view[0] for view in zoomed(tab)] == pytest.approx([3 * before] * 2, rel=0.05)
+    assert site.votes(slug) == 0

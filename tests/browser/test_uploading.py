@@ -1,0 +1,44 @@
+from tests.browser.steps import as_uploads, expect
+from tests.support import pictures
+
+
+def upload_page(site, open_tab, **options):
+    slug = site.make_set({})
+    return slug, site.sign_in(open_tab(f"{site.url}/admin/sets/{slug}", **options))
+
+
+def test_a_dropped_folder_goes_in_whole_with_its_zips_and_without_its_junk(
+    site, open_tab, tmp_path
+):
+    files = {f"day 1/Été {number}.png": pictures.picture(number) for number in range(105)}
+    files |= {"day 2/Été 0.png": pictures.picture("other"), "day 2/.DS_Store": b"junk"}
+    files["more.zip"] = pictures.zipped(
+        {"a.png": pictures.picture("a"), "b.png": pictures.picture(0)}
+    )
+    folder = pictures.write(tmp_path / "shoot", files)
+    slug, tab = upload_page(site, open_tab)
+
+    box = tab.locator("#upload").bounding_box()
+    dragged = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+    mouse = tab.context.new_cdp_session(tab)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        place = {"x": box["x"] + 20, "y": box["y"] + 20}
+        mouse.send("Input.dispatchDragEvent", {"type": kind, "data": dragged, **place})
+    done = "Done: 107 added, 1 already here, 0 refused."
+    expect(tab.locator("#results [role=status]")).to_have_text(done, timeout=90_000)
+    listed = site.maintainer.api("GET", f"/sets/{slug}/items?limit=200").json["items"]
+    assert sum(item["title"] == "Été 0" for item in listed) == 2
+
+
+def test_a_failed_file_is_retried_by_itself_and_then_by_a_button(site, open_tab):
+    _, tab = upload_page(site, open_tab, offline_at_times=True)
+    tab.route("**/upload", lambda route: route.abort(), times=1)
+    tab.get_by_label("Choose files").set_input_files(as_uploads({"a.png": pictures.picture(1)}))
+    expect(tab.locator("#results")).to_contain_text("Done: 1 added")
+
+    tab.route("**/upload", lambda route: route.fulfill(status=503), times=3)
+    tab.get_by_label("Choose files").set_input_files(as_uploads({"b.png": pictures.picture(2)}))
+    expect(tab.locator("#results .failed")).to_contain_text("b.png")
+    tab.get_by_role("button", name="Try the failed files again").click()
+    expect(tab.locator("#results")).to_contain_text("Done: 2 added, 0 already here, 0 refused.")
+    expect(tab.locator("#results .failed")).to_have_count(0)
