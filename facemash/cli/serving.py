@@ -1,10 +1,11 @@
 """Runs the site under granian."""
 
 import functools
-import logging
 import multiprocessing
 import os
+import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -18,6 +19,7 @@ from facemash.db import db
 from facemash.errors import Invalid
 from facemash.services import accounts, demo
 from facemash.services.upkeep import Upkeep
+from facemash.settings import load_settings
 from facemash.web import create_app, links, logs
 from facemash.web.logs import log_to_stderr
 from facemash.web.throttle import Throttle
@@ -37,9 +39,8 @@ _DRAIN_SECONDS = 30
 def serve(host: str, port: int, workers: int, with_demo: bool) -> None:
     """Serve the site."""
     require_free(host, port)
-    log_to_stderr()
-    # Until the settings are read, so that an upgrade of the database is logged.
-    logs.log.setLevel(logging.INFO)
+    # Before the site is opened, so that an upgrade of the database is logged.
+    _apply_server_settings({})
     with opened_site() as app:
         if with_demo and demo.is_due():
             tell("Drawing the demo set...")
@@ -96,10 +97,7 @@ def run_server(
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
 
-    log_to_stderr()
-    # A wrong setting is reported here, once, and not by each worker as it crashes.
-    logs.init_app(app)
-    Throttle(app.config)
+    _apply_server_settings(overrides)
     # Fits run here, in the supervising process, where they never hold a worker's interpreter.
     # A process with threads must not fork, so workers start afresh.
     multiprocessing.set_start_method("spawn", force=True)
@@ -123,10 +121,40 @@ def run_server(
     server.serve(target_loader=functools.partial(_load_in_worker, overrides), wrap_loader=False)
 
 
+def _apply_server_settings(overrides: Mapping[str, Any]) -> None:
+    """A wrong one is reported here, once, and not by each worker as it crashes."""
+    app = Flask("facemash")
+    app.config.update(load_settings(overrides))
+    logs.init_app(app)
+    log_to_stderr()
+    Throttle(app.config)
+
+
 def _load_in_worker(overrides: Mapping[str, Any]) -> Flask:
     log_to_stderr()
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    if sys.platform != "win32":
+        _pass_signals_to_main_thread()
     return create_app(overrides)
+
+
+def _pass_signals_to_main_thread() -> None:
+    """Ctrl+C brings a worker two signals at once: the terminal's and the supervisor's.
+
+    The system may then give both to another thread. The main one, which alone runs Python's
+    handlers, would sleep on until the worker was killed.
+    """
+    readable, writable = os.pipe()
+    os.set_blocking(writable, False)
+    signal.set_wakeup_fd(writable)
+    main_thread = threading.get_ident()
+
+    def pass_on() -> None:
+        while os.read(readable, 1)[0] not in (signal.SIGINT, signal.SIGTERM):
+            pass
+        signal.pthread_kill(main_thread, signal.SIGTERM)
+
+    threading.Thread(target=pass_on, daemon=True).start()
 
 
 def _end_with_parent() -> None:
