@@ -101,7 +101,12 @@ class Archive:
     def chunks(self, table: str) -> Iterator[Chunk]:
         for member in self._chunks.get(table, []):
             fields = self._json(member)
-            yield Chunk(fields.get("columns", []), fields.get("rows", []))
+            columns, rows = fields.get("columns"), fields.get("rows")
+            if not (isinstance(columns, list) and isinstance(rows, list)) or any(
+                not isinstance(row, list) or len(row) != len(columns) for row in rows
+            ):
+                raise damaged(f"{member.name} is not a table")
+            yield Chunk(columns, rows)
 
     def last_ids(self) -> dict[str, int]:
         return self._last_ids

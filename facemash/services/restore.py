@@ -94,7 +94,7 @@ def _in_current_schema(archive: Archive) -> Iterator[Rows]:
 
 def _picture_ids(rows: Rows) -> set[str]:
     return {
-        dict(zip(chunk.columns, row, strict=False)).get("public_id", "")
+        dict(zip(chunk.columns, row, strict=True)).get("public_id", "")
         for chunk in rows.chunks("items")
         for row in chunk.rows
     }

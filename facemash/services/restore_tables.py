@@ -76,7 +76,8 @@ def _lock_tables(sql: Sql, tables: list[Table]) -> None:
         sql.run("BEGIN")
         sql.run("SET LOCAL lock_timeout = '500ms'")
         try:
-            return sql.run(f"LOCK TABLE {quoted([table.name for table in tables])}")
+            sql.run(f"LOCK TABLE {quoted([table.name for table in tables])}")
+            return
         except OperationalError:
             sql.run("ROLLBACK")
             if not attempts_left:

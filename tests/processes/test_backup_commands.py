@@ -1,0 +1,121 @@
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from facemash.services import set_editing
+from tests.support import pictures
+from tests.support.crowd import Crowd, logged_votes
+from tests.support.http import Client
+from tests.support.processes import Installation
+from tests.support.seeded import seed
+from tests.support.whole_site import back_up, faults, files_of, furnish, rows_of
+
+# The real command, which gets kill -9 just as it would have called the named function.
+_KILLED_AT = """
+import os, pkgutil, signal, sys
+from facemash.cli import main
+owner, _, name = sys.argv.pop(1).rpartition(".")
+setattr(pkgutil.resolve_name(owner), name, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+main()
+"""
+
+
+def kill_at(function, installation, *arguments):
+    command = [sys.executable, "-c", _KILLED_AT, f"facemash.services.{function}", *arguments]
+    assert subprocess.run(command, env=installation.env()).returncode == -signal.SIGKILL
+
+
+def test_a_backup_is_consistent_while_votes_uploads_and_deletions_go_on(
+    installation, make_app, database_url, tmp_path
+):
+    def upload_and_delete():
+        maintainer = Client(server.url, installation.token)
+        held, number = [], 0
+        while not done.is_set():
+            number += 1
+            reply = maintainer.upload("busy", {"new.png": pictures.picture(number)})
+            held.append(reply.json["added"][0]["id"])
+            if len(held) > 3:
+                assert maintainer.api("DELETE", f"/sets/busy/items/{held.pop(0)}").status == 204
+        return number
+
+    with seed(installation, make_app, database_url).app_context():
+        set_editing.create("busy", {})
+    server, done, path = installation.serve(), threading.Event(), tmp_path / "site.tar"
+    with Crowd("crowd").voting(server.url) as crowd, ThreadPoolExecutor(1) as pool:
+        uploads = pool.submit(upload_and_delete)
+        try:
+            crowd.wait_for_votes(20)
+            before = dict(crowd.acknowledged)
+            assert installation.run("backup", path).stdout.startswith("Backed up 2 sets")
+        finally:
+            done.set()
+    assert uploads.result() > 1
+    assert crowd.refusals == []
+
+    with Installation(tmp_path / "elsewhere") as elsewhere:
+        assert elsewhere.run("restore", path).stdout.startswith("Restored 2 sets")
+        checked = elsewhere.run("check")
+        assert (checked.stdout[:2], checked.stderr) == ("OK", "")
+    restored = logged_votes(make_app(DATA_DIR=elsewhere.data_dir))
+    assert before.items() <= restored.items() <= crowd.acknowledged.items()
+
+
+def test_a_running_server_follows_a_restore(installation, make_app, database_url, tmp_path):
+    app = seed(installation, make_app, database_url, size=2)
+    back_up(app, path := tmp_path / "site.tar")
+    server = installation.serve()
+    visitor, maintainer = Client(server.url), Client(server.url, installation.token)
+    pair = {visitor.ballot("crowd")[side]["id"] for side in ("left", "right")}
+    maintainer.upload("crowd", {f"new{n}.png": pictures.picture(f"new{n}") for n in range(2)})
+    for public_id in pair:
+        assert maintainer.api("DELETE", f"/sets/crowd/items/{public_id}").status == 204
+
+    with Crowd("crowd").voting(server.url) as crowd:
+        crowd.wait_for_votes(5)
+        assert "restart" not in installation.run("restore", "--force", path).stderr
+    assert {status for status, _ in crowd.refusals} <= {409, 503}
+
+    ballot = visitor.ballot("crowd")
+    assert {ballot["left"]["id"], ballot["right"]["id"]} == pair
+    assert visitor.get(ballot["left"]["image"]).status == 200
+    assert visitor.vote("crowd", ballot).status == 201
+    assert faults(app) == []
+
+
+@pytest.mark.parametrize("moment", ["restore.exclusively", "restore.replace_secret_key"])
+def test_a_killed_restore_leaves_the_old_site_and_can_be_run_again(
+    installation, make_app, database_url, tmp_path, moment
+):
+    source = furnish(make_app())
+    back_up(source, path := tmp_path / "site.tar")
+    app = seed(installation, make_app, database_url, size=2)
+    old_rows, old_files = rows_of(app), files_of(app)
+
+    kill_at(moment, installation, "restore", "--force", path)
+    assert rows_of(app) == old_rows
+    assert old_files.items() <= files_of(app).items()
+
+    assert "restart it" in installation.run("restore", "--force", path).stderr
+    assert (rows_of(app), files_of(app)) == (rows_of(source), files_of(source))
+
+
+def test_a_killed_backup_leaves_no_file_of_that_name(installation, make_app, tmp_path):
+    seed(installation, make_app, size=2)
+    kill_at("backup_archive.ArchiveWriter.finish", installation, "backup", tmp_path / "site.tar")
+    [left_behind] = tmp_path.glob("site.tar*")
+    assert left_behind.suffix == ".partial"
+    assert left_behind.stat().st_mode & 0o077 == 0
+
+
+def test_a_damaged_archive_is_refused_before_a_site_is_even_made(installation, make_app, tmp_path):
+    back_up(furnish(make_app()), path := tmp_path / "site.tar")
+    path.write_bytes(path.read_bytes()[:-5000])
+    refused = installation.run("restore", path, check=False)
+    assert refused.returncode == 1
+    assert refused.stderr.startswith("Error: This backup is damaged")
+    assert not installation.data_dir.exists()

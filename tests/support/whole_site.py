@@ -1,0 +1,110 @@
+"""A small site with a row in every table, and ways to copy and compare sites."""
+
+import hashlib
+import io
+
+from sqlalchemy import MetaData, select
+
+from facemash.db import db, writing
+from facemash.services import (
+    accounts,
+    backup,
+    imports,
+    integrity,
+    invitations,
+    items,
+    reports,
+    restore,
+    scoring,
+    set_editing,
+)
+from facemash.services.ballots import Visitor
+from facemash.services.site import site
+from facemash.votefiles import Columns
+from tests.support import pictures
+from tests.support.processes import PASSWORD
+from tests.support.sets import add
+
+AWKWARD_TITLE = 'Ünï "猫" \\N \\ 🐈'
+# What a restore sets afresh, so that caches are dropped.
+_COUNTERS = {"revision", "edits", "fitted"}
+
+
+def upload(slug, files):
+    """The new pictures' public ids."""
+    return [outcome.id for outcome in add(files, slug) if outcome.id]
+
+
+def cast_votes(client, slug, choices):
+    """The ids of the votes."""
+    ids = []
+    for choice in choices:
+        ballot = client.get(f"/api/v1/sets/{slug}/ballot").json["ballot"]
+        body = {"token": ballot["token"], "choice": choice}
+        reply = client.post(f"/api/v1/sets/{slug}/votes", json=body)
+        assert reply.status_code == 201, reply.json
+        ids.append(reply.json["vote"]["id"])
+    return ids
+
+
+def furnish(app):
+    with app.app_context():
+        accounts.create_token(accounts.add("ada", PASSWORD), "Laptop")
+        set_editing.create("cats", {"title": AWKWARD_TITLE})
+        *cats, last = upload("cats", pictures.named(5))
+        set_editing.create("models", {"arena": True})
+        prompts = {"prompts.csv": b"name,prompt\nfox,A red fox\n"}
+        upload("models", pictures.outputs(["one", "two"], ["fox"]) | prompts)
+        table = io.BytesIO(b"left,right,winner\np0,p1,left\np2,p3,tie\n")
+        imports.add_votes("cats", "old.csv", table, Columns())
+        reports.submit("cats", Visitor("someone"), cats[0], "Blurred")
+        items.delete("cats", [last])
+        with writing() as sql:
+            sql.run("INSERT INTO site_facts (name, value) VALUES ('demo', 'made')")
+    client = app.test_client()
+    cast_votes(client, "models", ["right"])
+    undone = cast_votes(client, "cats", ["left", "skip", "tie", "right"])[-1]
+    assert client.delete(f"/api/v1/sets/cats/votes/{undone}").status_code == 200
+    with app.app_context():
+        invitations.issue("models", 2)
+        scoring.refresh("cats")
+    return app
+
+
+def rows_of(app):
+    """Every table but the caches and the schema's own."""
+    with app.app_context():
+        metadata = MetaData()
+        metadata.reflect(db.session.connection())
+        return {
+            name: [
+                {column: value for column, value in row._mapping.items() if column not in _COUNTERS}
+                for row in db.session.execute(select(table).order_by(*table.primary_key))
+                if row[0] != "secret_key"
+            ]
+            for name, table in metadata.tables.items()
+            if name not in ("fits", "alembic_version")
+        }
+
+
+def files_of(app):
+    with app.app_context():
+        store = site().store
+        return {file.key: hashlib.sha256(store.get(file.key)).digest() for file in store.files()}
+
+
+def back_up(app, path, **options):
+    with app.app_context():
+        return backup.write(path, **options)
+
+
+def bring_back(app, path, **options):
+    with restore.verified(path) as archive, app.app_context():
+        restore.bring_back(archive, **options)
+    return app
+
+
+def faults(app):
+    with app.app_context():
+        found = integrity.check()
+    return found.faults + found.strays
