@@ -27,9 +27,12 @@ def default_format(table: str) -> str:
     return "jsonl" if table == "preferences" else "csv"
 
 
-def export(pictures: PictureSet, table: str, file_format: str) -> Iterator[bytes]:
+def export(
+    pictures: PictureSet, table: str, file_format: str, for_visitor: bool = False
+) -> Iterator[bytes]:
     if table == "ranking":
-        rows = map(attrgetter(*RANKING_COLUMNS), rankings.afresh(pictures).rows)
+        ranking = rankings.for_anyone(pictures) if for_visitor else rankings.afresh(pictures)
+        rows = map(attrgetter(*RANKING_COLUMNS), ranking.rows)
         return write(RANKING_COLUMNS, rows, file_format)
     if table == "votes":
         columns = (*VOTE_COLUMNS, "prompt") if pictures.arena else VOTE_COLUMNS

@@ -99,10 +99,21 @@ def afresh(pictures: PictureSet) -> Ranking:
         pictures = sets.current(sql, pictures)
         log = vote_arrays.load(sql, pictures)
         rows = sql.all(_BY_ELO, pictures.id)
-    scores = scoring.compute(pictures, log)
+    return _whole(pictures, rows, scoring.compute(pictures, log))
+
+
+def for_anyone(pictures: PictureSet) -> Ranking:
+    """The whole ranking. Fitting a long log is more work than a visitor may ask for."""
+    sql = reading()
+    if not replay.has_long_log(sql, pictures):
+        return afresh(pictures)
+    return _whole(pictures, sql.all(_BY_ELO, pictures.id), latest_scores(pictures))
+
+
+def _whole(pictures: PictureSet, rows: list[Row], scores: Scores) -> Ranking:
     if pictures.order == "score":
         score = dict(scores.records[["id", "score"]].tolist())
-        rows.sort(key=lambda row: (-score[row[0]], row[0]))
+        rows.sort(key=lambda row: (-score.get(row[0], pictures.rule.start), row[0]))
     return Ranking(_ranked(pictures, rows, scores, 0), len(rows), scores)
 
 

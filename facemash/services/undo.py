@@ -82,8 +82,10 @@ def _replay_after(sql: Sql, pictures: PictureSet, vote_id: int, changed: dict[in
         corrections = []
         for later_id, left, right, result, left_before, right_before, _ in rows:
             if left in changed or right in changed:
-                before: tuple[float, float]
-                before = changed.get(left, left_before), changed.get(right, right_before)
+                before = (
+                    changed.setdefault(left, left_before),
+                    changed.setdefault(right, right_before),
+                )
                 changed[left], changed[right] = rule.play(*before, result)
                 corrections.append((*before, later_id))
         sql.many(replay.SAVE_HISTORY, corrections)

@@ -6,10 +6,11 @@ from flask import Response, stream_with_context
 
 from facemash.services import exports, selects
 from facemash.services.sets import PictureSet
+from facemash.web import identity
 
 
 def table(pictures: PictureSet, name: str, file_format: str) -> Response:
-    chunks = exports.export(pictures, name, file_format)
+    chunks = exports.export(pictures, name, file_format, not identity.is_maintainer())
     filename = f"{pictures.slug}-{name}.{file_format}"
     return _attachment(chunks, filename, exports.MEDIA_TYPES[file_format])
 

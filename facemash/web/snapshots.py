@@ -10,8 +10,9 @@ from flask import Response, request
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
 
-# With a poll every second, a page is at most a second and a half behind the votes.
+# With a poll every second, these keep a page under two seconds behind the votes.
 _SECONDS = 0.5
+_GRACE_SECONDS = 0.2
 _MOST_KEPT = 128
 
 
@@ -21,11 +22,11 @@ class Snapshot(NamedTuple):
     of: PictureSet
     expires: float
 
-    def serves(self, now: PictureSet) -> bool:
+    def serves(self, now: PictureSet, grace: float = 0) -> bool:
         """Votes may wait a moment. A maintainer's change, such as hiding a picture, may not."""
         if (self.of.edits, self.of.uploads) != (now.edits, now.uploads):
             return False
-        return time.monotonic() < self.expires
+        return time.monotonic() < self.expires + grace
 
     def response(self, mimetype: str) -> Response:
         headers = {"ETag": self.etag, "Cache-Control": "private, no-cache"}
@@ -46,9 +47,9 @@ def cached(pictures: PictureSet, variant: Hashable, render: Callable[[], str]) -
     if snapshot is not None and snapshot.serves(pictures):
         return snapshot
     expires = time.monotonic() + _SECONDS
-    if snapshot is not None and snapshot._replace(expires=expires).serves(pictures):
-        # While this request renders, the others go on with the old one.
-        kept[key] = snapshot._replace(expires=expires)
+    if snapshot is not None and snapshot.serves(pictures, _GRACE_SECONDS):
+        # While this request renders, the others go on with the one that has just expired.
+        kept[key] = snapshot._replace(expires=snapshot.expires + _GRACE_SECONDS)
     body = render().encode()
     etag = f'"{hashlib.blake2b(body, digest_size=8).hexdigest()}"'
     if len(kept) >= _MOST_KEPT:

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from PIL import Image
 
+from facemash.services import replay
 from facemash.web import snapshots
 from tests.support import pictures
 from tests.web.conftest import Api
@@ -13,7 +14,7 @@ from tests.web.conftest import Api
 
 @pytest.fixture(autouse=True)
 def _no_snapshots(monkeypatch):
-    monkeypatch.setattr(snapshots, "_SECONDS", 0)
+    monkeypatch.setattr(snapshots, "_SECONDS", -1)
 
 
 def test_a_set_from_creation_to_ranking(api, visitor):
@@ -172,6 +173,17 @@ def test_votes_go_out_and_in_and_voters_can_be_excluded(api, visitor):
     [bot] = api("GET", "/sets/s/voters").json["voters"]
     assert api("PATCH", f"/sets/s/voters/{bot['id']}", {"excluded": True}).status_code == 204
     assert api("GET", "/sets/s").json["votes"] == 0
+
+
+def test_a_visitor_cannot_make_the_server_fit_a_long_log(api, visitor, monkeypatch):
+    monkeypatch.setattr(replay, "SHORT_LOG", 0)
+    api.make_set(2, mode="smart")
+    visitor.vote()
+    stored, fresh = (
+        who("GET", "/sets/s/export/ranking?format=json").json for who in (visitor, api)
+    )
+    assert [row["score"] for row in stored] == [1500, 1500]
+    assert fresh[0]["score"] > 1500
 
 
 def test_an_invitations_link_admits_its_holder(api, visitor):
