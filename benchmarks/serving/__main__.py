@@ -1,0 +1,36 @@
+"""python -m benchmarks.serving [voting] [scale] [photographs --photos FOLDER]"""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+from benchmarks.serving import photographs, scale, voting
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Drive real servers on loopback, and time them.")
+    parser.add_argument("sections", nargs="*", help="voting, scale, photographs; default: all")
+    parser.add_argument("--seconds", type=float, default=6, help="the length of one load")
+    parser.add_argument("--photos", type=Path, help="a folder of JPEG photographs")
+    parser.add_argument("--postgres", metavar="URL", help="an empty database, to measure as well")
+    given = parser.parse_args()
+
+    # The system's temporary folder may be in memory, with no flush to wait for.
+    with tempfile.TemporaryDirectory(prefix=".benchmark-", dir=Path.cwd()) as name:
+        scratch = Path(name)
+        sections = {
+            "voting": voting.measure(scratch, given.seconds, given.postgres),
+            "scale": scale.measure(scratch),
+        }
+        if given.photos:
+            sections["photographs"] = photographs.measure(scratch, given.photos, given.seconds)
+        if unknown := set(given.sections) - set(sections):
+            parser.error(f"cannot run {', '.join(unknown)}; photographs needs --photos")
+        print(f"{os.cpu_count()} cores\n\n| Measure | Result |\n|---|---|", flush=True)
+        for section in given.sections or sections:
+            for measure, result in sections[section]:
+                print(f"| {measure} | {result} |", flush=True)
+
+
+main()

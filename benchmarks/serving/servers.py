@@ -1,0 +1,82 @@
+"""Starts a server on loopback, and reads how much processor time it has used."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.serving.sites import FACEMASH, Site
+from facemash.settings import defaults
+
+HOST = "127.0.0.1"
+
+
+class Server(NamedTuple):
+    port: int
+    pid: int
+
+    @property
+    def url(self) -> str:
+        return f"http://{HOST}:{self.port}"
+
+    def cpu_seconds(self) -> float:
+        """Of all its processes, so the background fits are included."""
+        ticks = 0
+        for stat in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                fields = stat.read_text().rpartition(")")[2].split()
+                if int(fields[3]) == self.pid:
+                    ticks += int(fields[11]) + int(fields[12])
+        return ticks / os.sysconf("SC_CLK_TCK")
+
+
+@contextmanager
+def _running(command: Sequence[str], environment: Mapping[str, str]) -> Iterator[Server]:
+    with socket.create_server((HOST, 0)) as probe:
+        port = probe.getsockname()[1]
+    process = subprocess.Popen(
+        [*command, "--port", str(port)],
+        env=environment,
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    server = Server(port, process.pid)
+    try:
+        _wait_until_ready(server)
+        yield server
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def _wait_until_ready(server: Server) -> None:
+    for _ in range(600):
+        with suppress(OSError), urllib.request.urlopen(f"{server.url}/healthz"):
+            return
+        time.sleep(0.1)
+    sys.exit("A server did not start.")
+
+
+@contextmanager
+def facemash(site: Site, **settings: str) -> Iterator[Server]:
+    environment = site.environment(**{"LOG_LEVEL": "warning", **settings})
+    with _running([*FACEMASH, "serve"], environment) as server:
+        yield server
+
+
+@contextmanager
+def reference(database: Path, items: int) -> Iterator[Server]:
+    """The yardsticks, under granian with as many threads as Facemash has."""
+    options = f"--interface wsgi --blocking-threads {defaults()['THREADS']} --backpressure 1024"
+    command = [sys.executable, "-m", "granian", *options.split(), "--log-level", "error"]
+    environment = {**os.environ, "REFERENCE_DATABASE": str(database), "REFERENCE_ITEMS": str(items)}
+    target = ["--factory", "benchmarks.serving.reference:create_app"]
+    with _running([*command, *target], environment) as server:
+        yield server
