@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.browser.steps import A_GLANCE_MS, assert_sound, choose, expect, pair_on, press
@@ -187,3 +189,51 @@ def test_french_fits_a_phone(site, open_tab, path):
     assert_sound(tab)
     tab.get_by_role("link", name="English").click()
     expect(tab.get_by_role("link", name="Ranking", exact=True)).to_be_visible()
+
+
+def test_undo_outlives_a_reload_and_never_takes_an_earlier_vote_for_a_refused_one(site, open_tab):
+    slug, tab = voting_tab(site, open_tab, offline_at_times=True)
+    choose(tab, "left")
+    expect(tab.locator("#changes")).to_contain_text("+25")
+    tab.reload()
+    held = []
+    tab.route("**/votes", lambda route: held.append(route), times=1)
+    doomed = choose(tab, "left")[0]
+    press(tab, "u")
+    site.maintainer.api("PATCH", f"/sets/{slug}/items/{doomed}", {"hidden": True})
+    held[0].continue_()
+    expect(tab.locator("#trouble")).to_contain_text("has been removed")
+    pair_on(tab)
+    assert site.votes(slug) == 1
+    press(tab, "u")
+    wait_for(lambda: tab.wait_for_timeout(50) or site.votes(slug) == 0)
+
+
+def test_a_pair_that_will_not_load_is_announced_and_can_be_skipped(site, open_tab):
+    slug = site.make_set(pictures.named(8), votes_per_voter=5)
+    tab = open_tab(f"{site.url}/s/{slug}", offline_at_times=True)
+    broken = pair_on(tab)[0]
+    tab.route(f"**/media/{broken}/*", lambda route: route.abort())
+    tab.reload()
+    expect(tab.locator("#trouble")).to_contain_text("did not load")
+    skips = tab.locator("#skips-left")
+    wait_for(lambda: tab.keyboard.press("s") or skips.inner_text() == "2")
+    assert broken not in pair_on(tab)
+
+
+def test_a_network_drop_near_the_quota_does_not_end_the_voting_early(site, open_tab):
+    slug = site.make_set(pictures.named(8), votes_per_voter=2)
+    tab = open_tab(f"{site.url}/s/{slug}", offline_at_times=True)
+    first = "|".join(pair_on(tab))
+    held = []
+    tab.route(re.compile(rf"/media/(?!{first})"), lambda route: route.abort())
+    tab.route("**/votes", lambda route: held.append(route))
+    with tab.expect_event("requestfailed"):
+        tab.reload()
+    choose(tab, "left")
+    tab.wait_for_timeout(2000)
+    held[0].continue_()
+    tab.unroute_all()
+    choose(tab, "left")
+    expect(tab.get_by_role("heading", name="Thank you for voting!")).to_be_visible()
+    assert site.votes(slug) == 2

@@ -81,7 +81,7 @@ function send(job) {
     };
     request.onprogress = request.onload = readLines;
     request.onloadend = () => {
-      if (request.responseURL.includes("/login") || request.status === 400) {
+      if (/\/admin\/login(\?|$)/.test(request.responseURL) || request.status === 400) {
         resolve({ failure: "You are signed out. Reload this page, and add the files again.", final: true });
       } else if (request.status === 413) {
         resolve({ failure: "The server, or a proxy in front of it, takes no file this large.", final: true });

@@ -17,6 +17,8 @@ const client = new VotingClient(setup, form.elements.csrf_token.value, {
   changed: render, counted, undone, trouble, notice,
 });
 
+const watched = new WeakSet();
+let unloadable = null;
 let shown = null;
 let lastChoice = -Infinity;
 let noticeTimer;
@@ -29,9 +31,9 @@ function render() {
     part("skips-left").textContent = client.skipsLeft;
   }
   for (const ballot of client.held) {
-    if (ballot.watched) continue;
-    ballot.watched = true;
-    stage.preload(ballot).catch(() => setTimeout(() => client.discard(ballot), 1000));
+    if (watched.has(ballot)) continue;
+    watched.add(ballot);
+    stage.preload(ballot).catch(() => failedToLoad(ballot));
   }
   const wanted = client.ballot;
   form.classList.toggle("waiting", !wanted || wanted !== shown);
@@ -41,6 +43,14 @@ function render() {
     shown = null;
     showSection(client.ending);
   }
+}
+
+function failedToLoad(ballot) {
+  if (ballot === client.ballot) {
+    unloadable = ballot.token;
+    notice(setup.text.unloadable);
+  }
+  setTimeout(() => client.discard(ballot), 1500);
 }
 
 function show(ballot, images) {
@@ -105,7 +115,9 @@ function act(button, restMs) {
     lastChoice = performance.now();
     return client.undo();
   }
-  if (!shown || shown !== client.ballot) return;
+  // Only Skip works on a pair that cannot be seen: under a quota it would come back for ever.
+  const isStuck = button.id === "skip" && client.ballot?.token === unloadable;
+  if (!isStuck && (!shown || shown !== client.ballot)) return;
   if (button.id === "enlarge") return viewer.open(shown);
   lastChoice = performance.now();
   if (button.dataset.throw) client.throwOut(button.dataset.throw);

@@ -14,7 +14,9 @@ export class VotingClient {
     // An unsent choice from an earlier visit may be about the very pair that the page came with.
     this.held = setup.turn.ballot && !this.outbox.waiting.length ? [setup.turn.ballot] : [];
     this.ending = this.outbox.waiting.length ? null : setup.turn.reason;
-    this.history = [];
+    // What can be undone outlives a reload, or a look at the ranking.
+    this.historyKey = `facemash ${setup.api}`;
+    this.history = stored(() => JSON.parse(sessionStorage.getItem(this.historyKey))) ?? [];
     this.errands = [];
   }
 
@@ -42,7 +44,9 @@ export class VotingClient {
   }
 
   undo() {
-    this.errands.push(() => this.#undoLast());
+    // If the choice meant is still on its way and gets refused, an earlier one must not go instead.
+    const meant = this.errands.length ? null : this.outbox.waiting.at(-1);
+    this.errands.push(() => meant?.refused || this.#undoLast());
     this.carryOn();
   }
 
@@ -77,6 +81,7 @@ export class VotingClient {
       else if (this.errands.length) await this.#runErrand();
       else if (this.held.length < AHEAD && !this.ending) await this.#fetchBallot();
       else break;
+      stored(() => sessionStorage.setItem(this.historyKey, JSON.stringify(this.history)));
       this.page.changed();
     }
     this.running = false;
@@ -101,17 +106,17 @@ export class VotingClient {
       this.page.counted(reply.vote, entry.choice);
       if (retried) this.page.notice(this.setup.text.arrived);
     } else if (!(used && entry.restored)) {
+      entry.refused = true;
       this.page.notice(used ? this.setup.text.repeat : reply.error.message);
       if (!used) this.held = [];
     }
-    // Without `after`, the server cannot know of a pair whose choice is still waiting here.
-    if (status === 201) this.#accept(reply, !body.after && this.outbox.waiting.length > 0);
+    if (status === 201) this.#accept(reply, body.after);
   }
 
   async #fetchBallot() {
     const after = this.held.at(-1)?.token;
     const { status, reply } = await this.#request("GET", after ? `ballot?after=${after}` : "ballot");
-    if (status === 200) this.#accept(reply, false);
+    if (status === 200) this.#accept(reply, after);
     else if (after) this.held = [];
     else {
       this.ending = "failed";
@@ -119,11 +124,13 @@ export class VotingClient {
     }
   }
 
-  #accept({ ballot, reason, voter }, dropBallot) {
+  // The reply follows on from `after`. It is no use unless that is still the last pair we know of.
+  #accept({ ballot, reason, voter }, after) {
     this.voter = voter;
-    if (ballot && !dropBallot) this.held.push(ballot);
+    if (after !== (this.held.at(-1) ?? this.outbox.waiting.at(-1))?.token) return;
+    if (ballot) this.held.push(ballot);
     // "No more" may be out of date, if the voter chose again while this reply was on its way.
-    else if (!ballot && !this.outbox.waiting.length) this.ending = reason;
+    else if (!this.outbox.waiting.length) this.ending = reason;
   }
 
   async #undoLast() {
@@ -196,7 +203,7 @@ function pause(milliseconds) {
 class Outbox {
   constructor(api) {
     this.prefix = `facemash ${api} `;
-    const saved = stored((storage) => Object.entries(storage)) ?? [];
+    const saved = stored(() => Object.entries(localStorage)) ?? [];
     this.waiting = saved
       .filter(([key]) => key.startsWith(this.prefix))
       .map(([, value]) => ({ ...JSON.parse(value), restored: true }))
@@ -206,18 +213,18 @@ class Outbox {
   add(choice) {
     const entry = { ...choice, time: Date.now() };
     this.waiting.push(entry);
-    stored((storage) => storage.setItem(this.prefix + entry.token, JSON.stringify(entry)));
+    stored(() => localStorage.setItem(this.prefix + entry.token, JSON.stringify(entry)));
   }
 
   remove(entry) {
     this.waiting = this.waiting.filter((other) => other !== entry);
-    stored((storage) => storage.removeItem(this.prefix + entry.token));
+    stored(() => localStorage.removeItem(this.prefix + entry.token));
   }
 }
 
 function stored(use) {
   try {
-    return use(localStorage);
+    return use();
   } catch {
     return undefined; // storage is blocked or full; retrying from memory still works
   }
