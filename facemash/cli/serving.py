@@ -1,6 +1,7 @@
 """Runs the site under granian."""
 
 import functools
+import gc
 import multiprocessing
 import os
 import signal
@@ -135,7 +136,10 @@ def _load_in_worker(overrides: Mapping[str, Any]) -> Flask:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if sys.platform != "win32":
         _pass_signals_to_main_thread()
-    return create_app(overrides)
+    app = create_app(overrides)
+    # Otherwise each full collection walks all the libraries' objects, while the votes wait.
+    gc.freeze()
+    return app
 
 
 def _pass_signals_to_main_thread() -> None:

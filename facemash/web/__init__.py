@@ -10,13 +10,13 @@ from facemash.services.upkeep import Upkeep
 from facemash.settings import load_settings
 from facemash.web import admin, api, failures, language, logs, public, security, templating
 from facemash.web.throttle import Throttle
-from facemash.web.uploads import SpoolingRequest
+from facemash.web.wrappers import SiteRequest, SiteResponse
 
 
 def create_app(overrides: Mapping[str, Any] | None = None) -> Flask:
     app = Flask(__name__)
     app.config.update(load_settings(overrides or {}))
-    app.request_class = SpoolingRequest
+    app.request_class, app.response_class = SiteRequest, SiteResponse
     logs.init_app(app)
     open_site(app)
     app.extensions["throttle"] = Throttle(app.config)

@@ -6,6 +6,7 @@ from datetime import timedelta
 from flask import Flask, Response, g, request
 from flask.sessions import SecureCookieSessionInterface
 from flask_wtf import CSRFProtect
+from itsdangerous import URLSafeTimedSerializer
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 # Blueprints call csrf.protect() themselves, after deciding how large a body may be read.
@@ -19,6 +20,13 @@ _YEAR_SECONDS = 365 * 24 * 3600
 
 
 class _Sessions(SecureCookieSessionInterface):
+    _serializer: URLSafeTimedSerializer | None = None
+
+    def get_signing_serializer(self, app: Flask) -> URLSafeTimedSerializer | None:
+        # Flask would build a new one for every request.
+        self._serializer = self._serializer or super().get_signing_serializer(app)
+        return self._serializer
+
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure
 

@@ -9,6 +9,7 @@ from flask import Response, request
 
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
+from facemash.web.wrappers import SiteResponse
 
 # With a poll every second, these keep a page under two seconds behind the votes.
 _SECONDS = 0.5
@@ -31,8 +32,8 @@ class Snapshot(NamedTuple):
     def response(self, mimetype: str) -> Response:
         headers = {"ETag": self.etag, "Cache-Control": "private, no-cache"}
         if request.environ.get("HTTP_IF_NONE_MATCH", "").removeprefix("W/") == self.etag:
-            return Response(status=304, headers=headers)
-        return Response(self.body, mimetype=mimetype, headers=headers)
+            return SiteResponse(status=304, headers=headers)
+        return SiteResponse(self.body, mimetype=mimetype, headers=headers)
 
 
 def _kept() -> dict[Hashable, Snapshot]:
