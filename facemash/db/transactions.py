@@ -3,10 +3,11 @@
 Both run on the session's connection, so ORM calls and `Sql` calls share one transaction.
 """
 
+import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -91,7 +92,8 @@ def snapshot() -> Iterator[Sql]:
 def writing() -> Iterator[Sql]:
     """All or nothing. SQLite admits one writer; on PostgreSQL, lock the rows that matter."""
     session = db.session()
-    session.expire_all()
+    # What was loaded before may be stale. It stays readable, and is loaded afresh if asked for.
+    session.expunge_all()
     sql = Sql(session.connection())
     with current_app.extensions.get("writer_lock") or nullcontext():
         try:
@@ -115,11 +117,9 @@ class WriterLock:
             raise Unavailable("The database is busy. Try again in a moment.")
         try:
             self._file = self._path.open("ab", buffering=0)
-            if sys.platform != "win32":
-                import fcntl
-
-                # The system frees this lock when its holder dies.
-                fcntl.flock(self._file, fcntl.LOCK_EX)
+            if sys.platform != "win32" and not _lock_file(self._file.fileno(), self._timeout):
+                self._file.close()
+                raise Unavailable("The database is busy. Try again in a moment.")
         except BaseException:
             self._threads.release()
             raise
@@ -127,3 +127,22 @@ class WriterLock:
     def __exit__(self, *_: object) -> None:
         self._file.close()
         self._threads.release()
+
+
+def _lock_file(descriptor: int, timeout: float) -> bool:
+    """The system frees this lock when its holder dies. It has no timeout, so a thread waits."""
+    import fcntl
+
+    with suppress(BlockingIOError):
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+
+    def wait(twin: int) -> None:
+        # The lock lasts until both descriptors are closed.
+        fcntl.flock(twin, fcntl.LOCK_EX)
+        os.close(twin)
+
+    waiter = threading.Thread(target=wait, args=(os.dup(descriptor),), daemon=True)
+    waiter.start()
+    waiter.join(timeout)
+    return not waiter.is_alive()

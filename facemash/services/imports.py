@@ -38,27 +38,38 @@ def read(stream: BinaryIO, columns: Columns) -> VoteFile:
 def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> Imported:
     file = read(stream, columns)
     filename = storable(filename)[:200] or "import"
-    digest = _digest(file.votes)
+    digests = _digest_of_bytes(stream), _digest_of_votes(file.votes)
     with sets.editing(slug) as (sql, pictures):
         if earlier := sql.value(
-            "SELECT filename FROM vote_imports WHERE set_id = ? AND digest = ?", pictures.id, digest
+            "SELECT filename FROM vote_imports WHERE set_id = ? AND digest IN (?, ?)",
+            pictures.id,
+            *digests,
         ):
             message = f"These votes were already imported, from {earlier}. Nothing was added."
             raise Conflict(message, "already_imported")
         sides = _match(sql, pictures, file.votes)
         voters = _enrol(sql, pictures, file.votes, filename)
         _append(sql, pictures, file.votes, sides, voters)
-        db.session.add(VoteImport(set_id=pictures.id, digest=digest, filename=filename))
+        for digest in digests:
+            db.session.add(VoteImport(set_id=pictures.id, digest=digest, filename=filename))
     log.info("Imported %d votes into %s", len(file.votes), slug)
     return Imported(len(file.votes), file.notes)
 
 
-def _digest(votes: list[FileVote]) -> str:
-    """Of the votes rather than the bytes, so that saving the file again changes nothing."""
+def _digest_of_bytes(stream: BinaryIO) -> str:
+    """Knows the file whichever of its columns are read."""
+    digest = hashlib.sha256()
+    stream.seek(0)
+    while chunk := stream.read(2**20):
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _digest_of_votes(votes: list[FileVote]) -> str:
+    """Knows the file after a spreadsheet has saved it again."""
     digest = hashlib.sha256()
     for vote in votes:
-        time = vote.time and round(vote.time)
-        digest.update(ascii((vote.left, vote.right, vote.result, vote.voter, time)).encode())
+        digest.update(ascii((*vote[1:5], vote.time and round(vote.time), *vote[6:])).encode())
     return digest.hexdigest()
 
 

@@ -1,6 +1,7 @@
 """Checks that ratings equal a replay and that every file is there, and mends what can be."""
 
 import math
+import re
 import tempfile
 import time
 from collections import Counter
@@ -17,6 +18,7 @@ from facemash.storage import FileMissing, StoredFile
 
 # A younger stray file may belong to an upload that is still running.
 STRAY_AGE_SECONDS = 3600
+_OUR_NAMES = re.compile(rf"[0-9a-f]{{2}}/{media.PUBLIC_ID.pattern}\.")
 _ROOM_BYTES = 2**16
 
 
@@ -128,8 +130,10 @@ def _check_files(findings: Findings, repair: bool) -> None:
             findings.faults.append(f"{name} ({public_id}) lacks {_missing(public_id)}.")
     if repair:
         old = time.time() - STRAY_AGE_SECONDS
-        site().store.delete(file.key for file in findings.strays if file.modified < old)
-        findings.strays = [file for file in findings.strays if file.modified >= old]
+        # A bucket or folder may hold other people's files too. Those are only ever reported.
+        ours = {f.key for f in findings.strays if f.modified < old and _OUR_NAMES.match(f.key)}
+        site().store.delete(ours)
+        findings.strays = [file for file in findings.strays if file.key not in ours]
 
 
 def _items() -> dict[str, str]:

@@ -53,8 +53,10 @@ def find(pictures: PictureSet, public_id: str) -> ItemRow:
 
 def covers(pictures: PictureSet, count: int) -> list[str]:
     """A few pictures to stand for the set, in an order that tells nothing about them."""
+    # Identity has an index, but in an arena anyone could work it out from the contenders' names.
+    order = "public_id" if pictures.arena else "identity"
     rows = reading().all(
-        "SELECT public_id FROM items WHERE set_id = ? AND NOT hidden ORDER BY identity LIMIT ?",
+        f"SELECT public_id FROM items WHERE set_id = ? AND NOT hidden ORDER BY {order} LIMIT ?",
         *(pictures.id, count),
     )
     return [public_id for (public_id,) in rows]

@@ -10,7 +10,6 @@ from facemash.db.transactions import Row
 from facemash.rating.elo import DRAW, WIN, Rule
 from facemash.services import sets
 from facemash.services.sets import PictureSet
-from facemash.services.site import site
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +21,11 @@ ANSWERED = (
 COUNTED = f"{ANSWERED} AND NOT voters.excluded"
 # A log up to this long is replayed inside the transaction that changed it.
 SHORT_LOG = 20_000
-# Allows for clocks that differ between machines.
-_UNDO_MARGIN_SECONDS = 20
+# A background replay leaves votes this recent for its last step, so undoing one cannot disturb it.
+RECENT_SECONDS = 120
+_CLOCK_MARGIN_SECONDS = 20
+# More imported votes than this are too many for that last step, which holds the set's lock.
+_LONGEST_IMPORTED_TAIL = 100_000
 
 _LOG = (
     "SELECT v.id, v.left_id, v.right_id, v.result, v.left_before, v.right_before,"
@@ -115,10 +117,9 @@ def finish(slug: str) -> PictureSet:
 
 
 def _replay_settled_votes(pictures: PictureSet, ledger: Ledger) -> bool:
-    """Plays the votes that can no longer be undone. False if the request was overtaken."""
-    undo_window = site().settings["UNDO_SECONDS"] + _UNDO_MARGIN_SECONDS
+    """Plays all but the recent votes. False if the request was overtaken."""
     while True:
-        horizon = time.time() - undo_window
+        horizon = time.time() - RECENT_SECONDS - _CLOCK_MARGIN_SECONDS
         rows = next(log_batches(reading(), pictures, ledger.last_vote), [])
         settled = next((i for i, row in enumerate(rows) if row[-1] > horizon), len(rows))
         if corrections := ledger.follow(rows[:settled]):
@@ -127,7 +128,12 @@ def _replay_settled_votes(pictures: PictureSet, ledger: Ledger) -> bool:
                     return False
                 sql.many(SAVE_HISTORY, corrections)
         if not rows or settled < len(rows):
-            return True
+            if not reading().one(
+                "SELECT 1 FROM votes WHERE set_id = ? AND id > ? AND pair IS NULL LIMIT 1 OFFSET ?",
+                *(pictures.id, ledger.last_vote, _LONGEST_IMPORTED_TAIL),
+            ):
+                return True
+            time.sleep(1)
 
 
 def _complete(sql: Sql, pictures: PictureSet, ledger: Ledger) -> None:

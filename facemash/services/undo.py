@@ -32,8 +32,12 @@ def undo(slug: str, visitor: Visitor, vote_id: str) -> Turn:
             voter.skips -= 1
         else:
             voter.votes -= 1
-        # A replay under way has not passed this vote, and will leave it out.
-        if result is not None and not voter.excluded and not pictures.replay_due:
+        if pictures.replay_due:
+            # The replay will leave a recent vote out. It may have passed an older one.
+            if time.time() - cast_at > replay.RECENT_SECONDS:
+                sets.count_votes(sql, pictures, 0)
+                replay.request(sql, pictures)
+        elif result is not None and not voter.excluded:
             _replay_after(sql, pictures, number, {left: before[0], right: before[1]})
             for contender, own_result in ((left, result), (right, 1 - result)):
                 tally = _TALLY[own_result]
@@ -69,7 +73,7 @@ def _check_recent(
     settings = site().settings
     # `voter_id + 0` keeps the search in the log's short tail, out of the voter's long history.
     if time.time() - cast_at > settings["UNDO_SECONDS"] or settings["UNDO_DEPTH"] <= sql.value(
-        "SELECT count(*) FROM votes WHERE set_id = ? AND id > ? AND voter_id + 0 = ?",
+        "SELECT count(DISTINCT pair) FROM votes WHERE set_id = ? AND id > ? AND voter_id + 0 = ?",
         *(pictures.id, vote_id, voter.id),
     ):
         raise Conflict(translatable("It is too late to undo that vote."), "too_late")

@@ -93,12 +93,12 @@ def _cast(sql: Sql, pictures: PictureSet, request: _Request) -> _Cast:
     pair = dealer.pair_of(claim)
     if pair is None:
         raise Conflict(translatable("One of these pictures has been removed."), "picture_gone")
+    hand = dealer.hand() if pictures.votes_per_voter else []
     try:
-        _check_allowed(pictures, voter, dealer, pair, request.result)
+        _check_allowed(pictures, voter, request.result, out_of_turn=pair in hand[1:])
     except Problem as refusal:
         # A retry of a vote that did arrive must hear so, even if it was the last one allowed.
         raise _already_used(sql, voter, pair, claim) or refusal from None
-    hand = dealer.hand() if pictures.votes_per_voter else []
 
     left, right = pair
     rows = sql.all(
@@ -131,16 +131,16 @@ def _cast(sql: Sql, pictures: PictureSet, request: _Request) -> _Cast:
 
 
 def _check_allowed(
-    pictures: PictureSet, voter: Voter, dealer: Dealer, pair: Pair, result: float | None
+    pictures: PictureSet, voter: Voter, result: float | None, out_of_turn: bool
 ) -> None:
     require_open(pictures)
     if pictures.votes_per_voter is None:
         return
     if voter.votes >= pictures.votes_per_voter:
         raise Forbidden(translatable("You have used all your votes."), "quota")
-    if result is None and dealer.turn_with(None).skips_left == 0:
+    if result is None and voter.skips >= (pictures.skips_per_voter or 0):
         raise Forbidden(translatable("You have no skips left."), "no_skips")
-    if pair in dealer.stored_hand()[1:]:
+    if out_of_turn:
         raise Conflict(translatable("Another pair is waiting for your answer."), "out_of_turn")
 
 

@@ -97,16 +97,18 @@ def test_deleting_a_set_leaves_nothing_and_frees_its_address():
 def test_check_finds_missing_and_stray_files_and_repair_mends_what_it_can(site):
     ids, store = make_set(2), current_site().store
     store.delete([media.file_key(ids["p0"], "small"), media.file_key(ids["p1"], "original")])
-    for name in ("old", "recent"):
-        store.put(f"00/{name}", b"x")
-    os.utime(site.config["UPLOAD_DIR"] / "00/old", (0, 0))
+    old, recent = (media.file_key(digit * 24, "small") for digit in "01")
+    for key in (old, recent, "00/not-ours"):
+        store.put(key, b"x")
+    for key in (old, "00/not-ours"):
+        os.utime(site.config["UPLOAD_DIR"] / key, (0, 0))
 
     found = integrity.check()
     assert len(found.faults) == 2
-    assert {file.key for file in found.strays} == {"00/old", "00/recent"}
+    assert {file.key for file in found.strays} == {old, recent, "00/not-ours"}
     repaired = integrity.check(repair=True)
     assert [ids["p1"] in fault for fault in repaired.faults] == [True]
-    assert [file.key for file in repaired.strays] == ["00/recent"]
+    assert {file.key for file in repaired.strays} == {recent, "00/not-ours"}
 
 
 def test_search_takes_wildcards_literally_and_ignores_case():

@@ -123,6 +123,38 @@ def test_a_background_replay_gives_way_to_a_newer_change_and_takes_in_new_votes(
     assert integrity.check().faults == []
 
 
+def test_a_late_undo_restarts_a_background_replay_that_has_passed_it(site, monkeypatch):
+    monkeypatch.setattr(replay, "SHORT_LOG", 0)
+    site.config["UNDO_SECONDS"] = 1000
+    ids = make_set(2)
+    voter = Voter()
+    receipts = [voter.vote()]
+    with writing() as sql:
+        sql.run("UPDATE votes SET cast_at = cast_at - 500")
+    set_editing.change("s", {"elo": RULES[3]})
+    follow = replay.Ledger.follow
+
+    def interrupted(ledger, rows):
+        if ledger.votes and receipts:
+            voter.undo(receipts.pop())
+        return follow(ledger, rows)
+
+    monkeypatch.setattr(replay.Ledger, "follow", interrupted)
+    replay.finish("s")
+    assert receipts == [] and stored() == replayed([], RULES[3], ids.values())
+
+
+def test_changing_ones_mind_on_one_pair_uses_up_no_undos(site):
+    make_set(6)
+    voter = Voter()
+    first = voter.vote()
+    ballot = first.turn.ballot
+    for _ in range(site.config["UNDO_DEPTH"] + 1):
+        ballot = voter.undo(voter.vote("left", ballot)).ballot
+    voter.undo(first)
+    assert sets.find("s").votes == 0
+
+
 def test_undo_is_exact_after_others_have_voted():
     ids = make_set(3)
     early = Voter()

@@ -6,7 +6,17 @@ import random
 import pytest
 
 from facemash.errors import Conflict, Invalid
-from facemash.services import integrity, items, rankings, scoring, set_editing, sets, voters
+from facemash.services import (
+    imports,
+    integrity,
+    items,
+    rankings,
+    scoring,
+    set_editing,
+    sets,
+    voters,
+)
+from facemash.votefiles import Columns
 from tests.support import pictures
 from tests.support.sets import Voter, exported, import_text, make_set
 
@@ -70,6 +80,15 @@ def test_the_same_file_is_refused_a_second_time_even_when_saved_another_way():
     with pytest.raises(Conflict, match="already imported"):
         import_text("\ufeffWinner;Loser\r\np0;p1\r\np0;p1")
     assert sets.find("s").votes == 2
+
+
+def test_the_same_file_is_refused_under_other_columns_and_another_prompt_is_another_file():
+    make_set(pictures.outputs("ab", ["cat", "dog"]), arena=True)
+    file = "winner,loser,prompt,who\na,b,cat,me"
+    import_text(file)
+    with pytest.raises(Conflict, match="already imported"):
+        imports.add_votes("s", "v.csv", io.BytesIO(file.encode()), Columns(voter="who"))
+    assert import_text(file.replace("cat", "dog")).votes == 1
 
 
 def test_a_voter_who_always_picks_left_is_flagged_and_can_be_excluded_and_restored():

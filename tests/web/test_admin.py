@@ -61,6 +61,7 @@ def test_maintainers_are_added_and_removed_but_never_the_last(app, admin):
         in admin.submit("/admin/maintainers", name="Ada", password=PASSWORD).text
     )
     admin.submit("/admin/maintainers", name="grace", password=PASSWORD)
+    assert "already a" in admin.submit("/admin/maintainers", name="grace", password=PASSWORD).text
     grace = Browser(app)
     assert grace.sign_in("grace").status_code == 200
     admin.submit("/admin/maintainers/2/remove")
