@@ -101,10 +101,11 @@ def load(
 
         async def watch(connection: Connection) -> None:
             """As the ranking page does: its live part, once a second."""
+            live = f"/s/{SLUG}/ranking/live?page=1"
             due = time.perf_counter() + random.random()
             while due < end:
                 await asyncio.sleep(due - time.perf_counter())
-                await connection.send("GET", f"/s/{SLUG}/ranking/live")
+                await connection.send("GET", live, None, "Accept-Encoding: gzip\r\n")
                 due += 1
 
         async def meter() -> float:

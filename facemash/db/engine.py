@@ -103,6 +103,8 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA cache_size = -16000")
+    # Votes on a large set touch pages all over it; a longer log copies each back less often.
+    connection.execute("PRAGMA wal_autocheckpoint = 8000")
     connection.execute("PRAGMA journal_size_limit = 67108864")
     # SQLite's own lower() knows only ASCII.
     connection.create_function("lower", 1, str.lower, deterministic=True)

@@ -196,11 +196,13 @@ def _rate(
     after = pictures.rule.play(*before, result)
     left, right = pair[0].contender_id, pair[1].contender_id
     won, lost, tied = int(result == WIN), int(result == LOSS), int(result == DRAW)
-    sql.many(
+    update = (
         "UPDATE contenders SET elo = ?, wins = wins + ?, losses = losses + ?, ties = ties + ?"
-        " WHERE id = ?",
-        [(after[0], won, lost, tied, left), (after[1], lost, won, tied, right)],
+        " WHERE id = ?"
     )
+    # Not `many`, whose set-up on PostgreSQL costs more than two statements.
+    sql.run(update, after[0], won, lost, tied, left)
+    sql.run(update, after[1], lost, won, tied, right)
     number = dealer.board.roster.number
     dealer.board.matchmaker.observe(number[left], number[right], result)
     return after

@@ -1,3 +1,4 @@
+import gzip
 import io
 import re
 import time
@@ -8,6 +9,7 @@ from babel.messages.pofile import read_po
 from babel.support import Translations
 from PIL import Image
 
+from facemash.web import snapshots
 from tests.support import CHECKOUT
 
 CATALOGUES = CHECKOUT / "facemash/web/translations"
@@ -56,6 +58,16 @@ def test_a_long_ranking_is_paged(api, browser):
     assert (first.count('<td class="rank">'), second.count('<td class="rank">')) == (50, 2)
     assert '<td class="rank">51<' in second and "page=2" in first
     assert browser.get(f"/s/s/ranking?page={10**30}").status_code == 200
+
+
+def test_the_live_part_is_compressed_and_a_maintainers_copy_never_reaches_a_visitor(
+    api, admin, browser, monkeypatch
+):
+    monkeypatch.setattr(snapshots, "_SECONDS", 3600)
+    api.make_set(results="hidden")
+    zipped = admin.get("/s/s/ranking/live", headers={"Accept-Encoding": "gzip, br"})
+    assert gzip.decompress(zipped.data) == admin.get("/s/s/ranking/live").data
+    assert browser.get("/s/s/ranking/live").status_code == 403
 
 
 def test_a_pictures_page_has_its_chart_and_its_record_against_each_opponent(api, browser):

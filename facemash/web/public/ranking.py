@@ -1,5 +1,7 @@
 """The live ranking. The page polls for its own middle part, and patches itself."""
 
+from typing import NamedTuple
+
 from flask import Response, render_template, request
 from markupsafe import Markup
 
@@ -15,24 +17,32 @@ _ROWS = 50
 _MATRIX_SIZE = 30
 
 
+class View(NamedTuple):
+    language: str
+    # None for the order of the set's mode.
+    sort: str | None
+    pager: Pager
+
+
 @pages.get("/s/<slug>/ranking")
 def ranking(slug: str) -> str:
     pictures = identity.set_with_results(slug)
-    order, pager = _view(pictures)
+    view = _requested_view()
     return render_template(
         "public/ranking.html",
         pictures=pictures,
-        order=order,
-        pager=pager,
-        standings=Markup(_standings(pictures, order, pager).body.decode()),
+        view=view,
+        standings=Markup(_standings(pictures, view).body.decode()),
         covers=items.covers(pictures, 1),
     )
 
 
 @pages.get("/s/<slug>/ranking/live")
 def live_ranking(slug: str) -> Response:
-    pictures = identity.set_with_results(slug)
-    return _standings(pictures, *_view(pictures)).response("text/html")
+    view = _requested_view()
+    snapshot = snapshots.just_published(slug, view)
+    snapshot = snapshot or _standings(identity.set_with_results(slug), view)
+    return snapshot.response("text/html; charset=utf-8")
 
 
 @pages.get("/s/<slug>/meter")
@@ -63,12 +73,16 @@ def breakdown(slug: str) -> str:
     )
 
 
-def _view(pictures: PictureSet) -> tuple[str, Pager]:
-    order = request.args.get("sort", "")
-    return order if order in ("elo", "score") else pictures.order, requested_page(_ROWS)
+def _requested_view() -> View:
+    sort = request.args.get("sort")
+    return View(
+        current_language(), sort if sort in ("elo", "score") else None, requested_page(_ROWS)
+    )
 
 
-def _standings(pictures: PictureSet, order: str, pager: Pager) -> snapshots.Snapshot:
+def _standings(pictures: PictureSet, view: View) -> snapshots.Snapshot:
+    order, pager = view.sort or pictures.order, view.pager
+
     def render() -> str:
         return render_template(
             "public/_standings.html",
@@ -79,4 +93,4 @@ def _standings(pictures: PictureSet, order: str, pager: Pager) -> snapshots.Snap
             span=rankings.score_span(pictures),
         )
 
-    return snapshots.cached(pictures, ("page", current_language(), order, pager), render)
+    return snapshots.cached(pictures, view, render)
