@@ -9,6 +9,7 @@ from urllib.parse import urldefrag
 
 import pytest
 
+from tests.browser.steps import pair_on
 from tests.deployment.daemons import Nginx
 from tests.support import pictures, unavailable
 from tests.support.http import Client
@@ -78,6 +79,7 @@ def test_a_visitor_votes_undoes_and_watches_the_ranking_under_a_prefix(nginx, pa
     assert card.startswith(f"{root}/media/")
     assert page.request.get(card).headers["content-type"] == "image/jpeg"
 
+    pair_on(page)
     with page.expect_response(f"{root}/api/v1/sets/cats/votes") as cast:
         page.keyboard.press("ArrowLeft")
     assert cast.value.status == 201
@@ -85,6 +87,7 @@ def test_a_visitor_votes_undoes_and_watches_the_ranking_under_a_prefix(nginx, pa
     with page.expect_response(f"{root}/api/v1/sets/cats/votes/*") as undone:
         page.click("#undo")
     assert undone.value.status == 200
+    pair_on(page)
     page.click("#enlarge")
     page.wait_for_selector("#viewer[open] img[src]")
     assert [link for link in page.evaluate(ADDRESSES) if not link.startswith(f"{root}/")] == []

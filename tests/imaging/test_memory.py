@@ -7,7 +7,7 @@ from PIL import Image
 
 from facemash.imaging.memory import MemoryBudget
 
-from ..conftest import CHECKOUT
+from ..support import CHECKOUT
 
 RENDER_UNDER_A_CAP = """
 import pathlib, resource, sys

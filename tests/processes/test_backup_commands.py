@@ -70,7 +70,8 @@ def test_a_running_server_follows_a_restore(installation, make_app, database_url
     back_up(app, path := tmp_path / "site.tar")
     server = installation.serve()
     visitor, maintainer = Client(server.url), Client(server.url, installation.token)
-    pair = {visitor.ballot("crowd")[side]["id"] for side in ("left", "right")}
+    first = visitor.ballot("crowd")
+    pair = {first["left"]["id"], first["right"]["id"]}
     maintainer.upload("crowd", {f"new{n}.png": pictures.picture(f"new{n}") for n in range(2)})
     for public_id in pair:
         assert maintainer.api("DELETE", f"/sets/crowd/items/{public_id}").status == 204

@@ -17,10 +17,10 @@ const client = new VotingClient(setup, form.elements.csrf_token.value, {
   changed: render, counted, undone, trouble, notice,
 });
 
+const lastTime = { choice: -Infinity, undo: -Infinity };
 const watched = new WeakSet();
 let unloadable = null;
 let shown = null;
-let lastChoice = -Infinity;
 let noticeTimer;
 
 function render() {
@@ -108,18 +108,20 @@ function speak(text) {
   part("spoken").textContent = part("spoken").textContent === text ? `${text}\u00a0` : text;
 }
 
+function rested(kind, restMs) {
+  if (performance.now() - lastTime[kind] < restMs) return false;
+  lastTime[kind] = performance.now();
+  return true;
+}
+
 function act(button, restMs) {
   if (button.disabled || button.closest("[hidden]")) return;
-  if (performance.now() - lastChoice < restMs) return;
-  if (button.id === "undo") {
-    lastChoice = performance.now();
-    return client.undo();
-  }
+  if (button.id === "undo") return rested("undo", restMs) && client.undo();
   // Only Skip works on a pair that cannot be seen: under a quota it would come back for ever.
   const isStuck = button.id === "skip" && client.ballot?.token === unloadable;
   if (!isStuck && (!shown || shown !== client.ballot)) return;
   if (button.id === "enlarge") return viewer.open(shown);
-  lastChoice = performance.now();
+  if (!rested("choice", restMs)) return;
   if (button.dataset.throw) client.throwOut(button.dataset.throw);
   else client.choose(button.value);
 }
