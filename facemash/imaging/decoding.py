@@ -32,6 +32,8 @@ def decode_still(
     data: bytes, header: Header, size_for: Callable[[int, int], Size]
 ) -> tuple[Image.Image, Size]:
     """The picture at the size that `size_for` picks, and the upright size of the original."""
+    if header.format == "JPEG":
+        data = jpeg.with_end_marker(data)
     image = _open_heic(data) if header.format == "HEIC" else open_image(data, header.format)
     if not isinstance(image, JpegImageFile):
         image.load()  # a PNG's metadata may follow its pixels, and a TIFF turns as it loads
@@ -58,8 +60,11 @@ def decode_still(
 
 
 def read_orientation(image: Image.Image) -> int:
+    """From EXIF alone. Pillow would fall back on XMP's copy, which browsers ignore."""
+    bare = Image.Image()
+    bare.info = {key: value for key, value in image.info.items() if "xmp" not in str(key)}
     try:
-        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+        return int(bare.getexif().get(ExifTags.Base.Orientation, 1))
     except Exception:  # damaged metadata is no reason to refuse sound pixels
         return 1
 

@@ -10,6 +10,7 @@ from .sizes import Size
 
 _END_OF_IMAGE = b"\xff\xd9"
 _MISSING_DATA_GREYS = (127, 128)
+_ZEROS = bytes(64)
 
 
 def draft(image: JpegImageFile, wanted: Size) -> tuple[float, float]:
@@ -32,25 +33,51 @@ def bytes_per_pixel(image: JpegImageFile, wanted: Size) -> float:
     return decoded + 2 * sum(samples) / max(samples)
 
 
+def with_end_marker(data: bytes) -> bytes:
+    """Some cameras write every row but no end marker. Browsers do not mind, but Pillow does."""
+    if _find_end(data) >= 0 or data.endswith(_ZEROS):
+        return data
+    ended = data + _END_OF_IMAGE
+    preview = _preview(ended)
+    # A progressive file that lacks its last scans is blurred, and shows no other sign.
+    if preview.info.get("progressive") or _has_grey_corner(preview) or _wants_more(data):
+        raise EOFError("the file stops before the last row")
+    return ended
+
+
 def ends_early(data: bytes, decoded: Image.Image) -> bool:
     """Whether the data stops short in one of the ways that libjpeg quietly covers up."""
-    stream = io.BytesIO(data)
-    JpegImageFile(stream)  # reads past the metadata, whose thumbnail has an end marker too
-    end = data.find(_END_OF_IMAGE, stream.tell())
+    end = _find_end(data)
     if end < 0:
         # An interrupted download can leave zeros, and those decode as stripes.
-        return data.endswith(bytes(64))
-    corner = decoded.crop((decoded.width - 1, decoded.height - 1, *decoded.size)).tobytes()
-    if any(value not in _MISSING_DATA_GREYS for value in corner):
-        return False
-    # The picture may really have a grey corner. Only one that lacks data changes when given more.
-    return _preview(data) != _preview(data[:end] + bytes(range(255)) + _END_OF_IMAGE)
+        return data.endswith(_ZEROS)
+    # The picture may really have a grey corner.
+    return _has_grey_corner(decoded) and _wants_more(data[:end])
 
 
-def _preview(data: bytes) -> bytes:
+def _find_end(data: bytes) -> int:
+    stream = io.BytesIO(data)
+    JpegImageFile(stream)  # reads past the metadata, whose thumbnail has an end marker too
+    return data.find(_END_OF_IMAGE, stream.tell())
+
+
+def _has_grey_corner(image: Image.Image) -> bool:
+    corner = image.crop((image.width - 1, image.height - 1, *image.size)).tobytes()
+    return all(value in _MISSING_DATA_GREYS for value in corner)
+
+
+def _wants_more(unended: bytes) -> bool:
+    """Only a picture that lacks data changes when it is given more."""
+    as_it_is, with_more = (
+        _preview(unended + more + _END_OF_IMAGE).tobytes() for more in (b"", bytes(range(255)))
+    )
+    return as_it_is != with_more
+
+
+def _preview(data: bytes) -> Image.Image:
     image = JpegImageFile(io.BytesIO(data))
     image.draft(None, (1, 1))
-    return image.tobytes()
+    return image
 
 
 def _divisor(size: Size, wanted: Size) -> int:

@@ -99,6 +99,24 @@ def test_a_jpeg_that_really_is_half_grey_is_accepted(options):
     assert shown(encoded(image, "JPEG", **options)).size == (256, 192)
 
 
+@pytest.mark.parametrize("options", [{}, {"restart_marker_blocks": 1}])
+def test_a_jpeg_that_lacks_only_its_end_marker_is_whole(options):
+    data = encoded(noise(128, 96), "JPEG", **options)
+
+    assert render(data[:-2], Limits()) == render(data, Limits())
+
+
+@pytest.mark.parametrize(
+    ("options", "marker"),
+    [({"restart_marker_rows": 1}, b"\xff\xd2"), ({"progressive": True}, b"\xff\xc4")],
+)
+def test_a_jpeg_cut_off_cleanly_between_two_parts_is_refused(options, marker):
+    data = encoded(noise(128, 96), "JPEG", **options)
+
+    with pytest.raises(Refused, match="cut off"):
+        render(data[: data.rindex(marker)], Limits())
+
+
 def test_a_motion_photo_with_a_video_after_the_jpeg_is_accepted():
     assert shown(encoded(quarters(), "JPEG") + container(b"mp42")).size == (96, 64)
 

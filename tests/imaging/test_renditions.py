@@ -73,6 +73,13 @@ def test_every_orientation_comes_out_upright(format, orientation):
     assert corners(opened(rendered.renditions["small"])) == corners(expected)
 
 
+@pytest.mark.parametrize("format", ["JPEG", "WEBP", "AVIF"])
+def test_an_orientation_left_behind_in_xmp_is_ignored(format):
+    data = encoded(quarters(), format, xmp=b'<rdf:Description tiff:Orientation="6"/>')
+
+    assert corners(shown(data)) == UPRIGHT
+
+
 @pytest.mark.parametrize("exif", [b"II*\0\xff\xff\xff\x7f", b"II*\0\x08\0\0\0\x09\0abc", b"junk"])
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
 def test_damaged_exif_is_ignored_without_a_warning(format, exif):
