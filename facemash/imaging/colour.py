@@ -7,10 +7,11 @@ import struct
 
 from PIL import ExifTags, Image, ImageChops, ImageCms
 
-from .profiles import adobe_rgb_profile, coded_profile
+from .profiles import adobe_rgb_profile, coded_profile, gamma_profile
 
 _METADATA_BYTES = 2**16
 _UNCALIBRATED = 0xFFFF
+_BMP_HEADER_START, _BMP_V5_HEADER_BYTES = 14, 124
 _PROBE_COLOURS = bytes(itertools.chain(*itertools.product((0, 16, 64, 128, 192, 255), repeat=3)))
 
 
@@ -26,6 +27,10 @@ def source_profile(image: Image.Image, data: bytes) -> bytes | None:
         return coded_profile(*struct.unpack_from(">HH", data, at + 8))
     if image.format == "PNG" and (at := data.find(b"\0\0\0\4cICP", 0, _METADATA_BYTES)) >= 0:
         return coded_profile(data[at + 8], data[at + 9])
+    if image.format == "PNG" and "gamma" in image.info and "srgb" not in image.info:
+        return gamma_profile(image.info["gamma"])
+    if image.format == "BMP":
+        return _bmp_profile(data)
     if image.format == "JPEG" and _exif_says_adobe_rgb(image):
         return adobe_rgb_profile()
     return None
@@ -34,17 +39,27 @@ def source_profile(image: Image.Image, data: bytes) -> bytes | None:
 def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     """An RGB or RGBA picture in sRGB. The one passed in may be changed, to save a copy."""
     mode = {"LA": "L", "RGBA": "RGB"}.get(image.mode, image.mode)
+    if mode == "L" and profile and profile[16:20] == b"RGB ":
+        mode = "RGB"  # gamma and colour codes describe greys with an RGB profile
     transform = _transform(profile, mode) if profile or mode == "LAB" else None
     alpha = image.getchannel("A") if image.mode in ("LA", "RGBA") else None
     if transform is None:
         wanted = "RGB" if alpha is None else "RGBA"
         return image if image.mode == wanted else image.convert(wanted)
-    if alpha is not None:
+    if image.mode != mode:
         image = image.convert(mode)
     image = transform.apply_in_place(image) if mode == "RGB" else transform.apply(image)
     if alpha is not None:
         image.putalpha(alpha)
     return image
+
+
+def _bmp_profile(data: bytes) -> bytes | None:
+    body = memoryview(data)[_BMP_HEADER_START:]
+    if body[0] != _BMP_V5_HEADER_BYTES:
+        return None
+    space, start, length = struct.unpack_from("<56x4s52xII", body)
+    return bytes(body[start : start + length]) if space == b"DEBM" else None
 
 
 def _exif_says_adobe_rgb(image: Image.Image) -> bool:

@@ -64,6 +64,14 @@ def coded_profile(primaries: int, transfer: int) -> bytes | None:
     )
 
 
+@functools.lru_cache(maxsize=16)
+def gamma_profile(gamma: float) -> bytes | None:
+    """The profile for a PNG's `gAMA` chunk; None if it stands for sRGB, or is nonsense."""
+    if abs(gamma * 2.2 - 1) < 0.05 or not 0.1 <= gamma <= 10:
+        return None
+    return _matrix_profile(_SRGB, lambda signal: math.pow(signal, 1 / gamma))
+
+
 @functools.cache
 def adobe_rgb_profile() -> bytes:
     return _matrix_profile(_ADOBE, lambda signal: math.pow(signal, 563 / 256))

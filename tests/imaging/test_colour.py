@@ -86,6 +86,28 @@ def test_a_grey_profile_is_applied(mode, alpha, linear, expected):
     assert colour_of(data) == close_to((expected,) * 3 + alpha)
 
 
+@pytest.mark.parametrize("mode", ["RGB", "L"])
+@pytest.mark.parametrize(
+    ("gamma", "also", "expected"),
+    [(100_000, b"", 188), (45_455, b"", 128), (0, b"", 128), (100_000, b"\0", 128)],
+    ids=["linear", "usual", "nonsense", "overruled by sRGB"],
+)
+def test_the_gamma_of_a_png_is_applied(mode, gamma, also, expected):
+    data = encoded(flat(128, "L").convert(mode))
+    chunks = png_chunk(b"gAMA", struct.pack(">I", gamma)) + (also and png_chunk(b"sRGB", also))
+
+    assert colour_of(data[:33] + chunks + data[33:]) == close_to((expected,) * 3)
+
+
+def test_the_profile_in_a_bmp_is_converted():
+    plain = encoded(flat(DISPLAY_P3), "BMP")
+    pixels = plain[54:]
+    colour = struct.pack("<16x4s52xII4x", b"DEBM", 124 + len(pixels), len(P3_PROFILE))
+    header = plain[:10] + struct.pack("<II", 14 + 124, 124) + plain[18:54] + colour
+
+    assert colour_of(header + pixels + P3_PROFILE) == close_to(SRGB)
+
+
 def test_a_lab_tiff_is_converted():
     to_lab = ImageCms.buildTransform(
         ImageCms.createProfile("sRGB"), ImageCms.createProfile("LAB"), "RGB", "LAB"

@@ -45,7 +45,7 @@ def test_stills_are_accepted_and_lose_their_metadata(picture, name, size):
 
 
 def test_the_sixteen_bit_gradient_stays_a_gradient(picture):
-    assert len(shown(picture("basn0g16.png")).getcolors()) > 200
+    assert len(shown(picture("basn0g16.png")).getcolors()) > 180
 
 
 @pytest.mark.parametrize("name", ["basn4a08.png", "tbbn3p08.png"])
