@@ -1,5 +1,7 @@
 """Re-encoding an animation as WebP, with one frame in memory at a time."""
 
+from typing import Any
+
 from PIL import Image
 
 from .colour import source_profile, to_srgb
@@ -13,6 +15,7 @@ from .webp import with_alpha_flag
 # Browsers play a frame of 10 ms or less for 100 ms, and animations are made to suit.
 _TOO_BRIEF_MS, _DEFAULT_MS = 10, 100
 _MOST_PLAYS = 65535
+_LIGHT_BYTES = 250_000
 
 
 class Animation:
@@ -37,6 +40,16 @@ class Animation:
         self.size = upright_size(header.size, self._orientation)
 
     def encode(self, size: Size) -> bytes:
+        if not self._graphic:
+            return self._encode(size, PHOTO_SETTINGS)
+        lossless = self._encode(size, LOSSLESS_SETTINGS)
+        if len(lossless) <= _LIGHT_BYTES:
+            return lossless
+        # Footage between black bars passes for line art. Real line art gains little from loss.
+        lossy = self._encode(size, PHOTO_SETTINGS)
+        return lossy if 2 * len(lossy) < len(lossless) else lossless
+
+    def _encode(self, size: Size, settings: dict[str, Any]) -> bytes:
         encoded = encode_webp(
             _LazyFrames(self, size),
             save_all=True,
@@ -44,7 +57,7 @@ class Animation:
             loop=self._plays,
             background=(0, 0, 0, 0),
             kmax=0,  # key frames only serve seeking, and double the work
-            **(LOSSLESS_SETTINGS if self._graphic else PHOTO_SETTINGS),
+            **settings,
         )
         return with_alpha_flag(encoded)
 

@@ -66,6 +66,14 @@ def test_a_sideways_animation_is_turned_upright():
     )
 
 
+def test_footage_between_black_bars_is_not_sent_to_phones_losslessly():
+    frames = [Image.new("RGB", (300, 400)) for _ in range(6)]
+    for step, frame in enumerate(frames):
+        frame.paste(noise(90 + step, 60).resize((300, 180)), (0, 110))
+
+    assert len(render(animated("PNG", frames), Limits()).renditions["small"]) < 150_000
+
+
 def test_a_card_shows_the_first_frame():
     rendition = render(animated("GIF"), Limits()).renditions["small"]
 
