@@ -7,7 +7,7 @@ import stat
 import threading
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Self, cast
 
 from .archives import Archive, is_zip
 from .entry import Entry, read_within_limit, refused_entry, unreadable
@@ -16,7 +16,7 @@ from .names import clean_path, is_junk, is_junk_folder, natural_key
 
 
 class Batch:
-    """Holds names and places, never contents. Zips stay open until the batch is closed."""
+    """Holds names and places, never contents. Zips can be read until the batch is closed."""
 
     def __init__(self, limits: Limits) -> None:
         self.entries: list[Entry] = []
@@ -79,27 +79,24 @@ class Batch:
                 reason = "This is a device or a pipe, not a file. Add ordinary files only."
                 self.entries.append(refused_entry(name, reason))
                 return
-            with ExitStack() as opened:
-                stream = opened.enter_context(path.open("rb"))
-                if not is_zip(stream):
-                    reader = functools.partial(self._read_file, path)
-                    self.entries.append(Entry(name, status.st_size, reader))
-                elif self._add_zip(stream, name, zip_prefix):
-                    self._opened.enter_context(opened.pop_all())
+            stream = cast(IO[bytes], _Reopened(path, status.st_size))
+            if is_zip(stream):
+                self._add_zip(stream, name, zip_prefix)
+            else:
+                reader = functools.partial(self._read_file, path)
+                self.entries.append(Entry(name, status.st_size, reader))
         except OSError as error:
             self.entries.append(refused_entry(name, unreadable(error)))
 
-    def _add_zip(self, stream: IO[bytes], name: str, prefix: str) -> bool:
-        """Returns whether the stream is still needed."""
+    def _add_zip(self, stream: IO[bytes], name: str, prefix: str) -> None:
         try:
             archive = Archive(stream, self._limits)
             entries = archive.entries(prefix)
         except Refused as refusal:
             self.entries.append(refused_entry(name, str(refusal)))
-            return False
-        self.entries += entries
-        self._opened.callback(archive.close)
-        return True
+        else:
+            self.entries += entries
+            self._opened.callback(archive.close)
 
     def _read_file(self, path: Path) -> bytes:
         try:
@@ -115,6 +112,30 @@ class Batch:
                 return read_within_limit(stream, size, self._limits)
         except OSError as error:
             raise Refused(unreadable(error)) from error
+
+
+class _Reopened(io.RawIOBase):
+    """A file that is open only during a read: a folder may hold more zips than can be open."""
+
+    def __init__(self, path: Path, size: int) -> None:
+        self._path, self._size, self._position = path, size, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = (0, self._position, self._size)[whence] + offset
+        if position < 0:
+            raise OSError("before the start of the file")  # which zipfile expects of a short one
+        self._position = position
+        return position
+
+    def read(self, size: int = -1) -> bytes:
+        with self._path.open("rb") as stream:
+            stream.seek(self._position)
+            data = stream.read(size)
+        self._position += len(data)
+        return data
 
 
 def _is_folder(path: Path) -> bool:

@@ -1,6 +1,7 @@
 import os
 import sys
 import tracemalloc
+from pathlib import Path
 
 import pytest
 
@@ -65,6 +66,18 @@ def test_a_zip_in_a_folder_is_known_by_content_and_prefixed_by_its_place(batch, 
 
     assert paths(batch) == ["trip/more.dat/b/c.jpg", "trip/not.zip", "b/c.jpg"]
     assert [entry.read() for entry in batch.entries] == [b"c", b"picture", b"c"]
+
+
+@needs_posix
+def test_a_folder_of_zips_keeps_no_file_open(batch, tmp_path):
+    write(tmp_path, {f"{number}.zip": zipped({"a.jpg": str(number)}) for number in range(50)})
+    write(tmp_path, {"empty.zip": zipped({})})
+    open_files = len(list(Path("/dev/fd").iterdir()))
+
+    batch.add_path(tmp_path)
+
+    assert [int(entry.read()) for entry in batch.entries] == list(range(50))
+    assert len(list(Path("/dev/fd").iterdir())) <= open_files
 
 
 @needs_posix
