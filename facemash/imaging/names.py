@@ -8,21 +8,14 @@ _DRIVE = re.compile(r"^[A-Za-z]:(?=/|$)")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
+# People, not programs, write names such as "...And Justice for All" and ".38 Special".
+_HIDDEN = re.compile(r"\.(?!\.|\d+ )")
 _JUNK_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
 _JUNK_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "picasa.ini", "zbthumbnail.info", "icon"}
 _SIDECAR_ENDINGS = (
     *(".xmp", ".aae", ".json", ".pp3", ".dop", ".on1", ".arp", ".acr", ".cos", ".nksc"),
-    *(
-        ".cop",
-        ".cot",
-        ".cof",
-        ".thm",
-        ".lrv",
-        ".ctg",
-        ".xml",
-        "zone.identifier",
-        "archive_browser.html",
-    ),
+    *(".cop", ".cot", ".cof", ".thm", ".lrv", ".ctg", ".xml"),
+    *("zone.identifier", "archive_browser.html"),
 )
 
 
@@ -37,7 +30,7 @@ def clean_path(name: str) -> str:
 
 
 def is_junk_folder(name: str) -> bool:
-    return name.startswith(".") or name.casefold() in _JUNK_FOLDERS
+    return bool(_HIDDEN.match(name)) or name.casefold() in _JUNK_FOLDERS
 
 
 def is_junk(path: str) -> bool:
@@ -45,7 +38,7 @@ def is_junk(path: str) -> bool:
     *folders, name = path.casefold().split("/")
     return (
         any(is_junk_folder(folder) for folder in folders)
-        or name.startswith(".")
+        or bool(_HIDDEN.match(name))
         or name in _JUNK_FILES
         or name.endswith(_SIDECAR_ENDINGS)
     )

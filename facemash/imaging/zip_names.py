@@ -14,7 +14,8 @@ from zipfile import ZipInfo
 _UTF8_FLAG = 0x800
 _UNICODE_PATH_FIELD = 0x7075
 _SAMPLE_BYTES = 20_000
-_SHORT_LATIN_WORDS = {"à", "é", "è", "å", "º", "ª", "nº"}
+_SHORT_LATIN_WORDS = {"à", "é", "è", "å", "º", "ª", "nº", "n°"}
+_HUMP = re.compile("(?<=[a-z]{2})[A-Z](?=[a-z])")  # as in CamelCase
 _WORD = re.compile(r"[A-Za-z\x80-\U0010ffff]+")
 
 
@@ -70,6 +71,7 @@ def _latin(accented: str) -> Callable[[str], float]:
     """A word with a few of these letters among plain ones."""
 
     def likelihood(word: str) -> float:
+        word = _HUMP.sub(lambda capital: capital[0].lower(), word)
         others = [letter for letter in word if not letter.isascii()]
         fits = all(letter.lower() in accented for letter in others) and _has_usual_case(word)
         return (fits and len(others) <= 0.75 * len(word)) or word.lower() in _SHORT_LATIN_WORDS
@@ -96,7 +98,7 @@ def _ideographs(code_page: str, *common: tuple[int, int]) -> Callable[[str], flo
 def _korean(word: str) -> float:
     """Chinese read as Korean is valid Hangul, but full of rare consonants and vowels."""
     syllables = [unicodedata.normalize("NFD", sign) for sign in word if not sign.isascii()]
-    usual = "[ᄀᄂᄃᄅᄆᄇᄉᄋᄌᄎ-ᄒ][ᅡᅣᅢᅥᅦᅧᅩᅪᅭᅮᅯᅲᅳᅵ][ᆨᆫᆯᆷᆸᆼ]?"
+    usual = "[ᄀᄂᄃᄅᄆᄇᄉᄋᄌᄎ-ᄒ][ᅡᅣᅢᅥᅦᅧᅩᅪᅭᅮᅯᅲᅳᅵ][ᆨᆫᆯᆷᆸᆺᆼ]?"
     share = sum(bool(re.fullmatch(usual, syllable)) for syllable in syllables) / len(syllables)
     hangul = _ideographs("euc_kr", (0xB0A1, 0xC8FE))(word)
     return hangul * (0.85 + 0.15 * share**3)

@@ -65,6 +65,8 @@ def test_links_in_a_zip_are_left_out():
         ("cp437", ["Größe.jpg", "Été à Nîmes.jpg", "Übung.jpg"]),
         ("cp437", ["Nº 1.jpg", "España.jpg"]),
         ("cp850", ["São João.jpg", "Tromsø.jpg"]),
+        ("cp850", ["Photo n°1.jpg"]),
+        ("cp850", ["MeinSchönesBild.jpg"]),
         ("cp852", ["Łódź nocą.jpg", "Dvořák.jpg"]),
         ("cp857", ["Boğaz manzarası.jpg", "İzmir şehri.jpg", "ışıklar.jpg"]),
         ("cp866", ["Фото.jpg"]),
@@ -76,6 +78,7 @@ def test_links_in_a_zip_are_left_out():
         ("gbk", ["猫.jpg", "北京.jpg", "新建文件夹/图片1.jpg"]),
         ("cp950", ["照片/風景.jpg"]),
         ("cp949", ["사진/고양이.jpg"]),
+        ("cp949", ["스크린샷 1.png"]),
         ("utf-8", ["猫.jpg", "Фото.jpg"]),
     ],
 )

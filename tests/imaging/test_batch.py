@@ -58,6 +58,11 @@ def test_clutter_is_left_out_of_folders_zips_and_uploads(batch, tmp_path):
     assert [name for name in files if uploaded(b"x", name).entries] == ["a.jpg"]
 
 
+@pytest.mark.parametrize("name", ["...And Justice.jpg", ".38 Special.png", "...more/a.jpg"])
+def test_a_title_that_starts_with_a_dot_is_not_clutter(name):
+    assert paths(uploaded(zipped({name: "", f"._{name}": ""}))) == [name]
+
+
 def test_a_zip_in_a_folder_is_known_by_content_and_prefixed_by_its_place(batch, tmp_path):
     write(tmp_path, {"trip/more.dat": zipped({"b/c.jpg": "c"}), "trip/not.zip": b"picture"})
 
