@@ -8,6 +8,7 @@ import zipfile
 from typing import IO
 
 from .entry import Entry, read_within_limit
+from .formats import BROKEN_ZIP_ADVICE
 from .limits import Limits, Refused, describe_bytes
 from .names import clean_path, is_junk, natural_key
 from .zip_names import member_names
@@ -19,8 +20,6 @@ _UNIX_FILE_TYPE, _UNIX_LINK = 0o170000, 0o120000
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DIRECTORY_BYTES_PER_ENTRY = 512
 _END_RECORD_REACH = 2**16 + 128
-
-_DAMAGED = "This zip is cut off or damaged. Copy or download it again, or make a new one."
 
 
 def is_zip(stream: IO[bytes]) -> bool:
@@ -40,7 +39,7 @@ class Archive:
         except Refused:
             raise
         except Exception as error:  # zipfile raises a dozen kinds on bad input
-            raise Refused(_DAMAGED) from error
+            raise Refused(BROKEN_ZIP_ADVICE) from error
 
     def close(self) -> None:
         self._zip.close()

@@ -17,6 +17,10 @@ _AVIF_BRANDS = {b"avif", b"avis"}
 _HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
 
 RAW_ADVICE = "This is a camera RAW file. Export it as a JPEG from your photo editor and add that."
+BROKEN_ZIP_ADVICE = (
+    "This zip is cut off, damaged, or one part of a split zip. "
+    "Copy or download it again, or unpack it and add the folder."
+)
 _EXPORT = "Export it as a PNG or JPEG and add that."
 
 # The first match wins: some RAW files begin like a TIFF, and others like a video.
@@ -68,6 +72,8 @@ def picture_format(data: bytes) -> str:
             if name == "TIFF" and _is_raw_tiff(data):
                 raise Refused(RAW_ADVICE)
             return name
+    if data[-22:].startswith(b"PK\x05\x06"):  # a zip's end without its beginning
+        raise Refused(BROKEN_ZIP_ADVICE)
     raise Refused(
         "This file is not a picture in a known format. "
         "Save it as JPEG, PNG, WebP, AVIF, HEIC, GIF, TIFF or BMP."

@@ -87,10 +87,19 @@ def _measure(data: bytes, format: str, limits: Limits) -> tuple[Size, int, float
     if isinstance(image, JpegImagePlugin.JpegImageFile):
         return image.size, 1, jpeg.bytes_per_pixel(image, rendition_size(*image.size, "large"))
     if isinstance(image, TiffImagePlugin.TiffImageFile):
+        _check_tiff_layout(image)
         return image.size, 1, _tiff_bytes_per_pixel(image)
     if isinstance(image, AvifImagePlugin.AvifImageFile):
         return image.size, image.n_frames, _AVIF_BYTES
     return image.size, 1, 4
+
+
+def _check_tiff_layout(image: TiffImagePlugin.TiffImageFile) -> None:
+    tags, names = image.tag_v2, ExifTags.Base
+    is_planar = tags.get(names.PlanarConfiguration) == 2 and len(image.getbands()) > 1
+    is_deep = max(tags.get(names.BitsPerSample, (1,))) > 8
+    if is_planar and is_deep and image.info.get("compression") == "raw":
+        raise ValueError("Pillow would read these planes as 8-bit ones, and give noise")
 
 
 def _tiff_bytes_per_pixel(image: TiffImagePlugin.TiffImageFile) -> float:

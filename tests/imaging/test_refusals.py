@@ -45,6 +45,7 @@ NOT_PICTURES = {
     "jxl": (b"\xff\x0a\xfa", "JPEG XL"),
     "7z": (b"7z\xbc\xaf'\x1c", "not a zip"),
     "zip": (zipped({"a": "b"}), "archive"),
+    "last part of a zip": (zipped({"a": "b"})[20:], "split zip"),
 }
 
 
@@ -84,6 +85,14 @@ def test_an_interrupted_download_that_ends_in_zeros_is_refused(format):
 
     with pytest.raises(Refused, match="cut off"):
         render(data[: len(data) // 2].ljust(len(data), b"\0"), Limits())
+
+
+def test_a_tiff_that_would_be_read_as_noise_is_refused():
+    eight_bits = encoded(quarters(), "TIFF", tiffinfo={284: 2})
+    deep_planes = eight_bits.replace(b"\x08\0" * 3, b"\x10\0" * 3) + bytes(96 * 64 * 3)
+
+    with pytest.raises(Refused, match="of a kind that cannot be read"):
+        render(deep_planes, Limits())
 
 
 def test_a_png_with_fewer_rows_than_it_claims_is_refused():
