@@ -27,12 +27,12 @@ class Server(NamedTuple):
         return f"http://{HOST}:{self.port}"
 
     def cpu_seconds(self) -> float:
-        """Of all its processes, so the background fits are included."""
+        """Of its workers and their supervisor, so the background fits are included."""
         ticks = 0
         for stat in Path("/proc").glob("[0-9]*/stat"):
             with suppress(OSError):
                 fields = stat.read_text().rpartition(")")[2].split()
-                if int(fields[3]) == self.pid:
+                if str(self.pid) in (stat.parent.name, fields[1]):
                     ticks += int(fields[11]) + int(fields[12])
         return ticks / os.sysconf("SC_CLK_TCK")
 

@@ -119,6 +119,9 @@ def run_server(
         workers_kill_timeout=_DRAIN_SECONDS,
         log_level=LogLevels.error,
     )
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        # Granian takes a closed terminal as a request for fresh workers, and would live on unseen.
+        server.signal_handler_reload = server.signal_handler_interrupt  # type: ignore[method-assign]
     server.serve(target_loader=functools.partial(_load_in_worker, overrides), wrap_loader=False)
 
 
@@ -135,30 +138,13 @@ def _load_in_worker(overrides: Mapping[str, Any]) -> Flask:
     log_to_stderr()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if sys.platform != "win32":
-        _pass_signals_to_main_thread()
+        # Away from the terminal's signals, a worker hears one stop: the supervisor's. Two at once
+        # can both miss its main thread, and a third deadlocks granian's handler.
+        os.setsid()
     app = create_app(overrides)
     # Otherwise each full collection walks all the libraries' objects, while the votes wait.
     gc.freeze()
     return app
-
-
-def _pass_signals_to_main_thread() -> None:
-    """Ctrl+C brings a worker two signals at once: the terminal's and the supervisor's.
-
-    The system may then give both to another thread. The main one, which alone runs Python's
-    handlers, would sleep on until the worker was killed.
-    """
-    readable, writable = os.pipe()
-    os.set_blocking(writable, False)
-    signal.set_wakeup_fd(writable)
-    main_thread = threading.get_ident()
-
-    def pass_on() -> None:
-        while os.read(readable, 1)[0] not in (signal.SIGINT, signal.SIGTERM):
-            pass
-        signal.pthread_kill(main_thread, signal.SIGTERM)
-
-    threading.Thread(target=pass_on, daemon=True).start()
 
 
 def _end_with_parent() -> None:

@@ -3,6 +3,8 @@ import os
 import signal
 import socket
 import sqlite3
+import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
@@ -14,7 +16,7 @@ from tests.support.http import Client
 from tests.support.processes import wait_for
 from tests.support.seeded import ask, seed
 
-# With half an hour to drain in, a server that waited for idle connections would fail the test.
+# With half an hour to drain in, a worker that hung or waited for idle connections fails the test.
 PATIENT_SERVER = (
     "-c",
     "from facemash.cli import main, serving; serving._DRAIN_SECONDS = 1800; main()",
@@ -22,30 +24,33 @@ PATIENT_SERVER = (
 )
 
 
-@pytest.fixture(params=["SIGTERM", "Ctrl+C"])
+STOPS = {
+    "SIGTERM": (os.kill, signal.SIGTERM),
+    "Ctrl+C": (os.killpg, signal.SIGINT),
+    "terminal closed": (os.killpg, signal.SIGHUP),
+}
+
+
+@pytest.fixture(params=STOPS)
 def ask_to_stop(request):
-    if request.param == "SIGTERM":
-        return lambda server: server.process.terminate()
-    return lambda server: os.killpg(server.process.pid, signal.SIGINT)
-
-
-def is_listening(server):
-    with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", server.port), 1):
-        return True
-    return False
+    send, number = STOPS[request.param]
+    # A server inherits this, and under nohup would rightly outlive its terminal.
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield lambda server: send(server.process.pid, number)
+    signal.signal(signal.SIGHUP, before)
 
 
 def assert_ends_cleanly(server):
     assert server.process.wait(60) == 0
     assert "Traceback" not in server.output
     assert "ERROR" not in server.output
-    assert not is_listening(server)
+    assert not server.is_listening()
 
 
-def test_a_stop_signal_lets_a_running_upload_finish(installation, make_app, ask_to_stop):
+def test_stop_signals_let_a_running_upload_finish(installation, make_app, ask_to_stop):
     app = seed(installation, make_app, size=2)
     installation.settings["WRITE_TIMEOUT"] = 120
-    server = installation.serve()
+    server = installation.serve(command=PATIENT_SERVER)
     uploads = installation.data_dir / "uploads"
     files = {f"new{number}.png": pictures.picture(f"new{number}") for number in range(20)}
     with (
@@ -56,7 +61,10 @@ def test_a_stop_signal_lets_a_running_upload_finish(installation, make_app, ask_
         reply = pool.submit(Client(server.url, installation.token).upload, "crowd", files)
         wait_for(lambda: len([*uploads.rglob("*.original")]) > 2)
         ask_to_stop(server)
-        wait_for(lambda: not is_listening(server))
+        wait_for(lambda: not server.is_listening())
+        for _impatient_press in range(4):
+            time.sleep(0.2)
+            ask_to_stop(server)
         assert not reply.done()
         brake.rollback()
         assert len(reply.result().json["added"]) == 20
@@ -66,7 +74,7 @@ def test_a_stop_signal_lets_a_running_upload_finish(installation, make_app, ask_
 
 def test_a_stop_under_load_answers_every_vote_that_it_counts(installation, make_app, ask_to_stop):
     app = seed(installation, make_app)
-    server = installation.serve()
+    server = installation.serve(command=PATIENT_SERVER)
     with Crowd("crowd", 8).voting(server.url) as crowd:
         crowd.wait_for_votes(50)
         ask_to_stop(server)
@@ -88,7 +96,16 @@ def test_idle_connections_do_not_delay_a_stop(installation, ask_to_stop):
         assert_ends_cleanly(server)
 
 
+def test_under_nohup_the_server_outlives_its_terminal(installation):
+    ignoring = "import signal; signal.signal(signal.SIGHUP, signal.SIG_IGN); "
+    server = installation.serve(command=("-c", ignoring + PATIENT_SERVER[1], "serve"))
+    os.killpg(server.process.pid, signal.SIGHUP)
+    with pytest.raises(subprocess.TimeoutExpired):
+        server.process.wait(2)
+    assert Client(server.url).get("/healthz").status == 200
+
+
 def test_workers_end_when_their_supervisor_is_killed(installation):
     server = installation.serve()
     server.process.kill()
-    assert wait_for(lambda: not is_listening(server))
+    assert wait_for(lambda: not server.is_listening())

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from tests.support import CHECKOUT, pictures
 from tests.support.http import Client
@@ -114,6 +115,16 @@ class Server:
     def kill(self):
         """The server and its workers, at once and without warning."""
         if self.process.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(self.process.pid, signal.SIGKILL)
+            lists = Path(f"/proc/{self.process.pid}/task").glob(f"{self.process.pid}/children")
+            children = [int(child) for path in lists for child in path.read_text().split()]
+            for process_id in (self.process.pid, *children):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(process_id, signal.SIGKILL)
             self.process.wait()
+            # Where the system lists no children, they follow by themselves.
+            wait_for(lambda: not self.is_listening())
+
+    def is_listening(self):
+        with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.port), 1):
+            return True
+        return False
