@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import secrets
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -103,7 +104,8 @@ def _describe(pictures: PictureSet, path: str, data: bytes) -> _Upload:
     if not pictures.arena:
         public_id = sha256[:FINGERPRINT] + secrets.token_hex(6)
         return _Upload(path, title, None, sha256, sha256, public_id)
-    contender = storable(PurePosixPath(path).parent.name)[:200]
+    # A zip inside a folder stands in the path as a folder of its own.
+    contender = storable(re.sub(r"(?i)\.zip$", "", PurePosixPath(path).parent.name))[:200]
     if not contender:
         raise Refused(
             "In an arena each picture is named contender/prompt.ext. Put it in a folder with "

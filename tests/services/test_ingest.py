@@ -6,7 +6,7 @@ from facemash.errors import NotFound, Unavailable
 from facemash.services import demo, integrity, items, media, set_editing, sets
 from facemash.services.site import site as current_site
 from tests.support import pictures
-from tests.support.sets import Voter, add, make_set
+from tests.support.sets import Voter, add, exported, make_set
 
 pytestmark = pytest.mark.usefixtures("site")
 
@@ -47,6 +47,12 @@ def test_one_name_in_two_folders_of_a_zip_is_two_pictures():
     outcomes = add({"shoot.zip": pictures.zipped(files)})
     assert [(o.filename, o.title) for o in outcomes] == [("a/x.png", "x"), ("b/x.png", "x")]
     assert all(media.owner_of(key) for key in stored_keys())
+
+
+def test_a_zip_among_an_arenas_folders_names_its_contender():
+    make_set(0, arena=True)
+    add({"runs/model-1.5.zip": pictures.zipped({"cat.png": pictures.picture(1)})})
+    assert exported("ranking").splitlines()[1].split(",")[1] == "model-1.5"
 
 
 def test_a_store_that_fills_up_leaves_no_item_without_files_and_a_rerun_finishes(monkeypatch):
