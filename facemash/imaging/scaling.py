@@ -54,13 +54,15 @@ def _converter(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
 
 def _grey_range(image: Image.Image) -> tuple[float, float]:
     """The values of black and white. Pillow's own conversion clips at 255 instead."""
+    tags = getattr(image, "tag_v2", {})
     if image.mode.startswith("I;16"):
-        tags = getattr(image, "tag_v2", {})
         white = 2 ** tags.get(ExifTags.Base.BitsPerSample, (16,))[0] - 1
         white_is_zero = tags.get(ExifTags.Base.PhotometricInterpretation) == 0
         return (white, 0) if white_is_zero else (0, white)
     # Floats and 32-bit integers have no agreed range, beyond that 0 to 1 is usual.
     darkest, brightest = (float(value) for value in image.getextrema())  # type: ignore[arg-type]
+    if darkest < 0 and tags.get(ExifTags.Base.SampleFormat, (1,))[0] == 1:
+        raise ValueError("Pillow has read unsigned numbers as signed, so white would be black")
     return min(0, darkest), max(1, brightest)
 
 

@@ -95,6 +95,15 @@ def test_a_tiff_that_would_be_read_as_noise_is_refused():
         render(deep_planes, Limits())
 
 
+def test_a_tiff_whose_whites_would_be_read_as_black_is_refused():
+    signed = encoded(Image.new("I", (8, 8), -1), "TIFF")
+    unsigned = signed.replace(*(struct.pack("<HHIH", 339, 3, 1, kind) for kind in (2, 1)))
+
+    assert shown(signed).size == (8, 8)
+    with pytest.raises(Refused, match="of a kind that cannot be read"):
+        render(unsigned, Limits())
+
+
 def test_a_png_with_fewer_rows_than_it_claims_is_refused():
     with pytest.raises(Refused, match="cut off"):
         render(png_claiming(96, 128), Limits())
