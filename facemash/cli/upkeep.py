@@ -1,5 +1,7 @@
 """Checking a site, backing it up and restoring it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -46,10 +48,13 @@ def backup(file: Path, force: bool, skip_missing: bool) -> None:
 
     FILE holds the secret key and the original pictures: keep it private.
     """
+    if str(file) == "-":
+        raise click.ClickException("A backup cannot go to standard output. Name a file.")
     with opened_site():
         contents = write(file, force, skip_missing)
-    for key in contents.missing[:_LISTED]:
-        tell(f"Missing from the store, and so from the backup: {key}")
+    _tell_missing(contents)
+    if not contents.sets:
+        tell("This site has no sets. Check FACEMASH_DATA_DIR and FACEMASH_DATABASE_URL.")
     click.echo(f"Backed up {_counted(contents)} to {file}.")
 
 
@@ -58,9 +63,10 @@ def backup(file: Path, force: bool, skip_missing: bool) -> None:
 @click.option("--force", is_flag=True, help="Replace the sets and maintainers that are here.")
 def restore(file: Path, force: bool) -> None:
     """Bring back a backup, into the database and store that the settings name."""
-    with verified(file) as archive, opened_site():
+    with verified(file) as archive, _explaining_damage(), opened_site():
         key_before, key = stored_secret_key(), archive.manifest.secret_key
         contents = bring_back(archive, force)
+    _tell_missing(contents)
     if key is None:
         tell("The backup has no secret key. Set FACEMASH_SECRET_KEY as it was on that site.")
     elif key_before is None:
@@ -68,6 +74,28 @@ def restore(file: Path, force: bool) -> None:
     elif key != key_before:
         tell("The secret key has changed. If a server is running on this site, restart it.")
     click.echo(f"Restored {_counted(contents)}.")
+
+
+@contextmanager
+def _explaining_damage() -> Iterator[None]:
+    """The usual advice for a damaged database is to restore a backup."""
+    try:
+        yield
+    except Exception as error:
+        code = getattr(getattr(error, "orig", error), "sqlite_errorname", "")
+        if not code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise
+        raise click.ClickException(
+            "The site's database file is too damaged to restore into. Stop the server, move "
+            "facemash.db and its -wal and -shm files out of the data folder, and restore again."
+        ) from error
+
+
+def _tell_missing(contents: Contents) -> None:
+    for key in contents.missing[:_LISTED]:
+        tell(f"Missing from the backup: {key}")
+    if contents.missing:
+        tell(f"The backup lacks {plural(len(contents.missing), 'file')}.")
 
 
 def _counted(site: Contents | integrity.Findings) -> str:

@@ -28,6 +28,8 @@ class Contents(NamedTuple):
 
 
 def write(path: Path, overwrite: bool = False, skip_missing: bool = False) -> Contents:
+    # Through a link, the archive belongs where the link points: often another disk.
+    path = Path(os.path.realpath(path))
     tables = [
         table
         for table in tables_of(db.session.connection())
@@ -67,6 +69,11 @@ def picture_ids(sql: Sql) -> set[str]:
         "SELECT public_id FROM items JOIN sets s ON s.id = set_id WHERE slug IS NOT NULL"
     )
     return {public_id for (public_id,) in rows}
+
+
+def is_in_use(sql: Sql) -> bool:
+    in_use = "SELECT 1 FROM sets WHERE slug IS NOT NULL UNION ALL SELECT 1 FROM maintainers LIMIT 1"
+    return sql.one(in_use) is not None
 
 
 def summary(sql: Sql, missing: list[str]) -> Contents:
@@ -134,10 +141,16 @@ def _whole_or_not_at_all(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
 def _require_room_for(path: Path, overwrite: bool) -> None:
     if not path.parent.is_dir():
         raise Invalid(f"There is no folder {path.parent}.")
-    if path.resolve().is_relative_to(site().settings["UPLOAD_DIR"]):
+    if path.is_relative_to(site().settings["UPLOAD_DIR"].resolve()):
         raise Invalid("A backup among the uploads would be removed as a stray file.")
     if path.exists():
-        if not path.is_file() or str(path.resolve()) == db.engine.url.database:
+        if not path.is_file() or str(path) == db.engine.url.database:
             raise Invalid(f"{path} cannot be replaced by a backup. Name another file.")
+        # A lost volume or a cron job without the settings opens a new site, and must cost nothing.
+        if not is_in_use(reading()):
+            raise Conflict(
+                f"This site is empty, so its backup will not replace {path}. "
+                "Check FACEMASH_DATA_DIR and FACEMASH_DATABASE_URL."
+            )
         if not overwrite:
             raise Conflict(f"{path} exists already. Name a new file, or replace it with --force.")

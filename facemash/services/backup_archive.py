@@ -25,6 +25,8 @@ _BLOCK = tarfile.BLOCKSIZE
 _SEAL_BYTES = 4 * _BLOCK
 _MANIFEST, _LAST_IDS = "manifest.json", "last-ids.json"
 _ROWS = re.compile(r"tables/(\w+)/\d+\.json\.gz")
+# gzip, bzip2, xz, zstd and zip.
+_COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"PK\x03\x04")
 _PICTURE = re.compile(r"pictures/([0-9a-f]{24})\.([a-z]+)")
 
 
@@ -80,6 +82,8 @@ class Archive:
     """An archive whose every byte has been checked. Opening one that fails raises Invalid."""
 
     def __init__(self, file: BinaryIO) -> None:
+        if not file.seekable():
+            raise Invalid("A backup is read twice, so it cannot come from a pipe. Save it first.")
         self._file = file
         self._end = file.seek(0, os.SEEK_END) - _SEAL_BYTES
         fields = self._manifest_fields()
@@ -92,6 +96,8 @@ class Archive:
                 self._chunks[found[1]].append(member)
             elif member.name == _LAST_IDS:
                 self._last_ids = self._json(member)
+                if not all(isinstance(last, int) for last in self._last_ids.values()):
+                    raise damaged(f"{member.name} cannot be read")
             elif member.name != _MANIFEST and not _PICTURE.fullmatch(member.name):
                 raise damaged(f"it holds {member.name!r}, which is no part of a backup")
 
@@ -119,7 +125,10 @@ class Archive:
 
     def _manifest_fields(self) -> dict[str, Any]:
         self._file.seek(0)
-        if not self._file.read(_BLOCK).startswith(f"{_MANIFEST}\0".encode()):
+        start = self._file.read(_BLOCK)
+        if start.startswith(_COMPRESSED):
+            raise Invalid("This file is compressed. Unpack it, and restore the tar file inside.")
+        if not start.startswith(f"{_MANIFEST}\0".encode()):
             raise Invalid("This file is not a Facemash backup. Nothing was restored.")
         fields = self._json(self._member_at(0))
         version = fields.get("facemash_backup")

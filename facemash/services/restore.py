@@ -44,16 +44,23 @@ def bring_back(archive: Archive, overwrite: bool = False) -> backup.Contents:
     writers_queue = current_app.extensions.get("writer_lock") or nullcontext()
     with _in_current_schema(archive) as rows:
         pictures = _picture_ids(rows)
-        _store_files(archive, pictures)
+        shared = pictures & _every_item(reading())
+        lacking = _store_files(archive, pictures)
         with exclusively(db.engine, tables, writers_queue) as connection:
             sql = Sql(connection)
             _require_consent(sql, overwrite)
-            replaced = {public_id for (public_id,) in sql.all("SELECT public_id FROM items")}
+            replaced = _every_item(sql)
+            deleted_meanwhile = shared - backup.picture_ids(sql)
             replace_rows(connection, tables, rows)
             _outdate_caches(sql)
-            contents = backup.summary(sql, [])
+            restored = backup.picture_ids(sql)
+            missing = sorted(key for key in lacking if media.owner_of(key) in restored)
+            contents = backup.summary(sql, missing)
             if key:
                 replace_secret_key(sql, key)
+    if deleted_meanwhile:
+        # The old site's deletion may have taken the files that were just stored.
+        _store_files(archive, deleted_meanwhile)
     # What cannot be removed now is a stray file, which `facemash check` finds.
     with suppress(Unavailable):
         media.delete_files(filter(media.PUBLIC_ID.fullmatch, replaced - pictures))
@@ -61,8 +68,7 @@ def bring_back(archive: Archive, overwrite: bool = False) -> backup.Contents:
 
 
 def _require_consent(sql: Sql, overwrite: bool) -> None:
-    in_use = "SELECT 1 FROM sets WHERE slug IS NOT NULL UNION ALL SELECT 1 FROM maintainers LIMIT 1"
-    if not overwrite and sql.one(in_use):
+    if not overwrite and backup.is_in_use(sql):
         raise Conflict(
             "This site already has sets or maintainers, so nothing was restored. "
             "--force replaces all of them with the backup's."
@@ -92,6 +98,10 @@ def _in_current_schema(archive: Archive) -> Iterator[Rows]:
             scratch.dispose()
 
 
+def _every_item(sql: Sql) -> set[str]:
+    return {public_id for (public_id,) in sql.all("SELECT public_id FROM items")}
+
+
 def _picture_ids(rows: Rows) -> set[str]:
     return {
         dict(zip(chunk.columns, row, strict=True)).get("public_id", "")
@@ -100,16 +110,23 @@ def _picture_ids(rows: Rows) -> set[str]:
     }
 
 
-def _store_files(archive: Archive, pictures: set[str]) -> None:
-    """The archive may also hold the files of pictures that were deleted while it was written."""
+def _store_files(archive: Archive, pictures: set[str]) -> set[str]:
+    """Returns the keys of the files that the archive lacks."""
     store = site().store
-    files = (
-        (media.file_key(public_id, kind), content)
-        for public_id, kind, content in archive.pictures()
-        if public_id in pictures and kind in media.REQUIRED_FILES
-    )
-    for _ in overlapped(lambda file: store.put(*file), files):
+    wanted = {
+        media.file_key(picture, kind) for picture in pictures for kind in media.REQUIRED_FILES
+    }
+
+    def files() -> Iterator[tuple[str, bytes]]:
+        # The archive may also hold the files of pictures that were deleted while it was written.
+        for public_id, kind, content in archive.pictures():
+            if (key := media.file_key(public_id, kind)) in wanted:
+                wanted.remove(key)
+                yield key, content
+
+    for _ in overlapped(lambda file: store.put(*file), files()):
         pass
+    return wanted
 
 
 def _outdate_caches(sql: Sql) -> None:

@@ -120,3 +120,23 @@ def test_a_damaged_archive_is_refused_before_a_site_is_even_made(installation, m
     assert refused.returncode == 1
     assert refused.stderr.startswith("Error: This backup is damaged")
     assert not installation.data_dir.exists()
+
+
+@pytest.mark.parametrize("intact_bytes", [0, 40960])
+def test_a_restore_says_how_to_get_past_a_damaged_database(
+    installation, make_app, tmp_path, intact_bytes
+):
+    back_up(furnish(make_app()), path := tmp_path / "site.tar")
+    installation.run("restore", path)
+    database = installation.data_dir / "facemash.db"
+    whole = database.read_bytes()
+    database.write_bytes(whole[:intact_bytes].ljust(len(whole), b"!"))
+    assert "move facemash.db" in installation.run("restore", "--force", path, check=False).stderr
+    database.rename(tmp_path / "damaged.db")
+    assert installation.run("restore", path).stdout == "Restored 2 sets, 6 pictures, 5 votes.\n"
+
+
+def test_a_dash_is_not_taken_for_the_name_of_a_backup(installation):
+    refused = installation.run("backup", "-", check=False)
+    assert (refused.returncode, refused.stdout) == (1, "")
+    assert "Name a file" in refused.stderr

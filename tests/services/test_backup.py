@@ -4,7 +4,7 @@ import pytest
 
 from facemash.db import writing
 from facemash.errors import Conflict, Invalid, Unavailable
-from facemash.services import items, media, scoring, set_editing, sets
+from facemash.services import items, media, restore, scoring, set_editing, sets
 from facemash.services.backup_archive import ArchiveWriter
 from facemash.services.site import site
 from tests.support import pictures
@@ -120,12 +120,28 @@ def test_a_key_from_the_settings_stays_out_of_the_archive(make_app, new_site, pa
 
 
 def test_a_backup_replaces_a_file_only_when_told_to(make_app, path):
-    app = make_app()
+    app = furnish(make_app())
     path.write_text("precious")
     with pytest.raises(Conflict, match="--force"):
         back_up(app, path)
     assert path.read_text() == "precious"
-    assert back_up(app, path, overwrite=True) == (0, 0, 0, [])
+    assert back_up(app, path, overwrite=True) == (2, 6, 5, [])
+
+
+def test_an_empty_site_never_replaces_a_backup(make_app, path):
+    assert back_up(make_app(), path) == (0, 0, 0, [])
+    path.write_text("precious")
+    with pytest.raises(Conflict, match="site is empty"):
+        back_up(make_app(), path, overwrite=True)
+    assert path.read_text() == "precious"
+
+
+def test_a_backup_goes_where_a_link_points(make_app, tmp_path, path):
+    (elsewhere := tmp_path / "other-disk.tar").write_text("earlier")
+    path.symlink_to(elsewhere)
+    back_up(furnish(make_app()), path, overwrite=True)
+    assert path.is_symlink()
+    assert tarfile.is_tarfile(elsewhere)
 
 
 @pytest.mark.parametrize("name", ["facemash.db", "uploads/site.tar", "tmp", "nowhere/site.tar"])
@@ -152,7 +168,9 @@ def test_a_lost_file_stops_a_backup_unless_it_is_to_be_skipped(make_app, new_sit
         back_up(app, path)
     assert not path.exists()
     assert back_up(app, path, skip_missing=True).missing == [key]
-    assert faults(bring_back(new_site(), path)) == faults(app) != []
+    with restore.verified(path) as archive, new_site().app_context():
+        assert restore.bring_back(archive).missing == [key]
+    assert faults(new_site()) == faults(app) != []
 
 
 def test_pictures_that_come_and_go_during_a_backup_leave_it_consistent(
@@ -202,3 +220,16 @@ def test_a_site_in_use_is_replaced_only_when_told_to(make_app, new_site, databas
     assert (rows_of(other), files_of(other)) == before
     bring_back(other, path, overwrite=True)
     assert (rows_of(other), files_of(other)) == (rows_of(app), files_of(app))
+
+
+def test_a_picture_deleted_during_a_restore_comes_back_with_its_files(app, path, monkeypatch):
+    def exclusively(*arguments):
+        with app.app_context():
+            items.delete("cats", [first_picture(app)])
+        return usual(*arguments)
+
+    back_up(furnish(app), path)
+    before, usual = (rows_of(app), files_of(app)), restore.exclusively
+    monkeypatch.setattr(restore, "exclusively", exclusively)
+    bring_back(app, path, overwrite=True)
+    assert (rows_of(app), files_of(app)) == before

@@ -1,9 +1,12 @@
 """What a restore makes of old, new, damaged and forged archives."""
 
+import bz2
 import gzip
 import hashlib
 import io
 import json
+import lzma
+import os
 import tarfile
 from pathlib import Path
 
@@ -105,6 +108,19 @@ def test_an_archive_that_is_cut_off_anywhere_or_added_to_is_refused():
             backup_archive.Archive(io.BytesIO(content))
 
 
+@pytest.mark.parametrize("codec", [gzip, bz2, lzma])
+def test_a_compressed_archive_is_to_be_unpacked(codec):
+    with pytest.raises(Invalid, match="Unpack it"):
+        backup_archive.Archive(io.BytesIO(codec.compress(FORMAT_1.read_bytes())))
+
+
+def test_a_pipe_is_refused_as_such():
+    source, sink = os.pipe()
+    os.close(sink)
+    with os.fdopen(source, "rb") as pipe, pytest.raises(Invalid, match="pipe"):
+        backup_archive.Archive(pipe)
+
+
 @pytest.mark.parametrize("fields", [{"facemash_backup": 999}, {"schema": "later"}])
 def test_an_archive_from_a_newer_release_is_refused(tmp_path, fields):
     path = forge(tmp_path / "newer.tar", with_manifest(**fields))
@@ -126,12 +142,13 @@ def test_no_name_in_an_archive_decides_where_a_file_goes(make_app, tmp_path, nam
         lambda members: members.pop("tables/voters/000000.json.gz"),
         lambda members: members.update({"tables/votes/000001.json.gz": b"no gzip"}),
         lambda members: members.update({"tables/other/0.json.gz": gzip.compress(b"{}")}),
+        lambda members: members.update({"last-ids.json": b'{"sets": null}'}),
         with_votes(lambda chunk: chunk["rows"].append(chunk["rows"][0])),
         with_votes(lambda chunk: chunk["rows"][0].pop()),
         with_votes(lambda chunk: chunk.update(rows=7)),
         with_votes(lambda chunk: chunk["columns"].append('x") --')),
     ],
-    ids=["orphans", "unreadable", "table", "repeated row", "short row", "no rows", "column"],
+    ids=["orphans", "unreadable", "table", "ids", "repeat", "short row", "no rows", "column"],
 )
 def test_rows_that_make_no_sense_leave_the_site_as_it_was(app, tmp_path, change):
     before = rows_of(furnish(app)), files_of(app)
