@@ -37,10 +37,10 @@ _DETAILS = {
     "time": ("time", "timestamp", "tstamp", "createdat", "datetime", "date"),
     "prompt": ("prompt", "scene", "questionid"),
     "valid": ("valid",),
+    "tie": ("tie", "draw", "istie", "isdraw"),
 }
 _FACEMASH_IDS = {"left_id": "leftid", "right_id": "rightid"}
 _ALL_OUR_IDEAS_IDS = {"winner_id": "winnerid", "right_choice_id": "rightchoiceid"}
-_TIE_FLAGS = ("tie", "draw", "istie", "isdraw")
 
 _SIDE_WON = re.compile(
     r"(?:is)?(left|a|first|right|b|second)(?:won|wins?|selected|chosen|preferred)"
@@ -99,7 +99,9 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
             if found := complete(
                 left=find(columns.left, left), right=find(columns.right, right), winner=outcome
             ):
-                return found | complete(**{r: find(None, k) for r, k in _FACEMASH_IDS.items()})
+                ids = complete(**{r: find(None, k) for r, k in _FACEMASH_IDS.items()})
+                opposite = _opposite_question(header[found["winner"]], positions)
+                return found | ids | complete(opposite=opposite)
         return {}
 
     def with_loser() -> Layout:
@@ -110,7 +112,7 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
                 winner=find(columns.winner, winner), loser=find(columns.loser, loser)
             ):
                 sides = complete(**{r: find(None, k) for r, k in _ALL_OUR_IDEAS_IDS.items()})
-                return found | sides | complete(tie=find(None, *_TIE_FLAGS))
+                return found | sides | complete(remark=find(None, "result", "outcome"))
         return {}
 
     layout = with_sides() or with_loser()
@@ -122,6 +124,13 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
         if position is not None and (named or position not in layout.values()):
             layout[role] = position
     return layout
+
+
+def _opposite_question(heading: str, positions: dict[str, int]) -> int | None:
+    """For "left_won", the position of any "right_won"."""
+    side = side_asked_about(heading)
+    others = (at for key, at in positions.items() if side_asked_about(key) not in (side, None))
+    return next(others, None) if side else None
 
 
 def _position(header: list[str], heading: str) -> int | None:

@@ -49,7 +49,7 @@ def read_votes(stream: BinaryIO, columns: Columns = Columns()) -> VoteFile:  # n
     if "loser" in entries.cells:
         _leave_out_removals(entries)
     _leave_out_self_matches(entries)
-    results = _seat_winners(entries) if "loser" in entries.cells else read_results(entries)
+    results = _seat_winners(entries) if "loser" in entries.cells else _read_sides(entries)
     if not results:
         raise VoteFileError(" ".join(["The file holds no votes.", *entries.notes]))
 
@@ -155,8 +155,51 @@ def _leave_out_self_matches(entries: Entries) -> None:
     entries.leave_out(same, "setting an item against itself")
 
 
+def _ties(entries: Entries) -> list[bool]:
+    """The rows that a column beside the winner's calls a tie."""
+    ties = _flags(entries, "tie", False) if "tie" in entries.cells else [False] * len(entries.rows)
+    if "remark" in entries.cells:
+        return list(map(operator.or_, ties, _remarks(entries, {*words.TIES, "0.5"})))
+    return ties
+
+
+def _remarks(entries: Entries, wanted: set[str]) -> list[bool]:
+    found = {cell for cell in set(entries.cells["remark"]) if words.word(cell) in wanted}
+    return [cell in found for cell in entries.cells["remark"]]
+
+
+def _read_sides(entries: Entries) -> list[float]:
+    cells, ties = entries.cells, _ties(entries)
+    if any(ties):
+        # Of the words for a tie, this is no item's name.
+        cells["winner"] = [
+            "1/2-1/2" if tied else cell for tied, cell in zip(ties, cells["winner"], strict=True)
+        ]
+    results = read_results(entries)
+    if "opposite" in cells:
+        _require_one_winner(entries)
+    return results
+
+
+def _require_one_winner(entries: Entries) -> None:
+    """Beside "right_won", a no under "left_won" need not mean that the right side won."""
+    columns = entries.cells["winner"], entries.cells["opposite"]
+    said = {cell: words.word(cell) for column in columns for cell in set(column)}
+    if where := entries.where(
+        said[own] in words.NO if said[other] not in words.YES else said[own] in words.YES
+        for own, other in zip(*columns, strict=True)
+    ):
+        first, second = (quote(entries.headings[role]) for role in ("winner", "opposite"))
+        raise VoteFileError(
+            f"The columns {first} and {second} give no single winner in {where}. "
+            "For a tie, write 0.5 in both."
+        )
+
+
 def _seat_winners(entries: Entries) -> list[float]:
     """Give a winner-and-loser table sides: the winner is on the left unless the file disagrees."""
+    if "remark" in entries.cells:
+        entries.leave_out(_remarks(entries, words.SKIPS), "marked as skipped")
     cells = entries.cells
     lefts, rights = cells["left"], cells["right"] = cells["winner"], cells["loser"]
     results = [words.LEFT_WON] * len(lefts)
@@ -165,7 +208,5 @@ def _seat_winners(entries: Entries) -> list[float]:
         if winner_id and winner_id == right_id:
             lefts[place], rights[place] = rights[place], lefts[place]
             results[place] = words.RIGHT_WON
-    if "tie" in cells:
-        ties = zip(_flags(entries, "tie", if_empty=False), results, strict=True)
-        return [words.TIE if tied else result for tied, result in ties]
-    return results
+    ties = zip(_ties(entries), results, strict=True)
+    return [words.TIE if tied else result for tied, result in ties]

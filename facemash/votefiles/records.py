@@ -42,6 +42,11 @@ def read_records(text: TextIO, is_header: HeaderTest) -> Table:
         raise VoteFileError(f"The objects have over {limits.COLUMNS:,} fields. Keep those needed.")
     if not is_header(header):
         raise NoHeaderError(header)
+    if len(first) == 1 and all(isinstance(value, dict | list) for value in first[0][1].values()):
+        raise VoteFileError(
+            "The JSON lists whole columns. Write an object for each row; "
+            'in pandas, that is orient="records".'
+        )
     return Table(0, header, _rows(chain(first, records), header), is_json=True)
 
 

@@ -113,3 +113,8 @@ def test_an_unknown_header_is_shown_with_the_options_that_fix_it():
     message = refusal("Results\nup;down\ncat;dog\n")
     assert "“up” and “down”" in message
     assert "--winner" in message
+
+
+@pytest.mark.parametrize("column", [["cat"], {"0": "cat"}])
+def test_json_that_lists_columns_is_refused_as_such(column):
+    assert "whole columns" in refusal(json.dumps({"winner": column, "loser": column}))

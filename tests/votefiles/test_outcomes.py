@@ -81,3 +81,27 @@ def test_tie_as_both_a_name_and_an_outcome_is_refused():
 def test_names_that_differ_in_case_stay_distinct():
     assert results(HEADER + "Cat,cat,cat\nCat,cat,Cat\n") == [0, 1]
     assert "row 2 (“CAT”)" in refusal(HEADER + "Cat,cat,CAT\nCat,cat,cat\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,a_won,tie\nx,y,1,0\nx,y,0,1\nx,y,0,0",
+        "a,b,a_won,b_won,draw\nx,y,1,0,0\nx,y,0,0,1\nx,y,0,1,0",
+        "a,b,a_won,b_won\nx,y,1,\nx,y,0.5,0.5\nx,y,0,1",
+        "left,right,winner,is_tie\nx,y,x,no\nx,y,,yes\nx,y,y,",
+    ],
+)
+def test_a_tie_can_be_given_beside_the_winner(text):
+    assert results(text) == [1, 0.5, 0]
+
+
+def test_a_column_for_each_side_must_give_one_winner():
+    message = refusal("a,b,a_won,b_won\nx,y,skip,\nx,y,0,0\nx,y,0,1\nx,y,1,1")
+    assert "no single winner in rows 3 and 5" in message
+
+
+def test_a_result_beside_winner_and_loser_can_be_a_draw_or_a_skip():
+    file = read("winner,loser,result\nx,y,6-4\nx,y,skip\nx,y,Draw\nx,y,0.5")
+    assert [(vote.row, vote.result) for vote in file.votes] == [(2, 1), (4, 0.5), (5, 0.5)]
+    assert file.notes == ["Left out 1 row marked as skipped: row 3."]
