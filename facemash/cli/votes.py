@@ -80,10 +80,8 @@ def rank(
     with _opened(file) as stream:
         read = imports.read(stream, columns)
     ranking = file_ranking.rank(read.votes, rule_of(elo), prior=not no_prior)
-    for note in read.notes:
+    for note in read.notes + ranking.notes:
         tell(note)
-    if ranking.groups > 1:
-        tell(f"The items form {ranking.groups} groups that never met. Compare only within one.")
     if file_format == "table":
         rows = [
             [f"{x:.1f}" if isinstance(x, float) else str(x) for x in row] for row in ranking.rows

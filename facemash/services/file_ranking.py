@@ -1,5 +1,6 @@
 """Ranks the votes of a file, with no database."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,14 @@ from facemash.errors import Invalid
 from facemash.rating.bradley_terry import NoFiniteFit, fit
 from facemash.rating.elo import Rule
 from facemash.services.replay import Ledger
-from facemash.votefiles import FileVote
+from facemash.services.text import folded
+from facemash.votefiles import FileVote, note_on_names
 
 
 class FileRanking(NamedTuple):
     # In the columns of an exported ranking, ordered by score.
     rows: list[tuple[int, str, float, float, float, float, int, int, int]]
-    groups: int
+    notes: list[str]
 
 
 def rank(votes: list[FileVote], rule: Rule, prior: bool) -> FileRanking:
@@ -52,4 +54,17 @@ def rank(votes: list[FileVote], rule: Rule, prior: bool) -> FileRanking:
         elo, wins, losses, ties = ledger.standing(item)
         score, low, high = (float(x[item]) for x in (fitted.score, fitted.low, fitted.high))
         rows.append((place, titles[item], elo, score, low, high, wins, losses, ties))
-    return FileRanking(rows, fitted.groups)
+    notes = note_on_names("These look alike, but were ranked apart", _look_alikes(titles))
+    if fitted.groups > 1:
+        notes.append(
+            f"The items form {fitted.groups} groups that never met. Compare only within one."
+        )
+    return FileRanking(rows, notes)
+
+
+def _look_alikes(titles: list[str]) -> list[list[str]]:
+    """A slip in case or spacing splits one item's votes, and a table does not show it."""
+    groups = defaultdict(list)
+    for title in titles:
+        groups[folded(title)].append(title)
+    return [group for group in groups.values() if len(group) > 1]

@@ -10,12 +10,12 @@ from typing import BinaryIO, NamedTuple
 from facemash.db import Sql, db
 from facemash.db.models import VoteImport
 from facemash.errors import Conflict, Invalid
-from facemash.rating.elo import WIN
+from facemash.rating.elo import LOSS
 from facemash.services import replay, sets
 from facemash.services.name_matching import Matcher, NoMatch
 from facemash.services.sets import PictureSet
 from facemash.services.text import storable
-from facemash.votefiles import Columns, FileVote, VoteFile, VoteFileError, read_votes
+from facemash.votefiles import Columns, FileVote, VoteFile, VoteFileError, note_on_names, read_votes
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ _FAULTS_NAMED = 10
 
 class Imported(NamedTuple):
     votes: int
-    # What the file held that is no vote.
+    # What was left out, and what may have been misunderstood.
     notes: list[str]
 
 
@@ -47,13 +47,18 @@ def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> I
         ):
             message = f"These votes were already imported, from {earlier}. Nothing was added."
             raise Conflict(message, "already_imported")
-        sides = _match(sql, pictures, file.votes)
+        matcher = Matcher(sql, pictures)
+        sides = _match(matcher, file.votes)
+        # A later export repeats an earlier one from its start; a joined file may end with one.
+        _refuse_if_held(sql, file.votes[0], sides[:2])
+        _refuse_if_held(sql, file.votes[-1], sides[-2:])
         voters = _enrol(sql, pictures, file.votes, filename)
         _append(sql, pictures, file.votes, sides, voters)
         for digest in digests:
             db.session.add(VoteImport(set_id=pictures.id, digest=digest, filename=filename))
     log.info("Imported %d votes into %s", len(file.votes), slug)
-    return Imported(len(file.votes), file.notes)
+    merged = note_on_names("These were matched to one picture", matcher.merged())
+    return Imported(len(file.votes), file.notes + merged)
 
 
 def _digest_of_bytes(stream: BinaryIO) -> str:
@@ -73,9 +78,22 @@ def _digest_of_votes(votes: list[FileVote]) -> str:
     return digest.hexdigest()
 
 
-def _match(sql: Sql, pictures: PictureSet, votes: list[FileVote]) -> list[int]:
+def _refuse_if_held(sql: Sql, vote: FileVote, pair: list[int]) -> None:
+    """An export's voter and time, to the millisecond, tell a vote from all others."""
+    if vote.left_id and sql.one(
+        "SELECT 1 FROM votes v JOIN voters ON voters.id = v.voter_id"
+        " WHERE left_id = ? AND right_id = ? AND abs(cast_at - ?) < 0.001 AND label = ? LIMIT 1",
+        *(*pair, vote.time, vote.voter),
+    ):
+        raise Conflict(
+            f"Row {vote.row} is a vote that this set already has. Nothing was added. "
+            "Keep only the new rows of this export.",
+            "already_imported",
+        )
+
+
+def _match(matcher: Matcher, votes: list[FileVote]) -> list[int]:
     """The left and the right contender of each vote in turn."""
-    matcher = Matcher(sql, pictures)
     sides: list[int] = []
     faults: dict[str, list[int]] = {}
     for vote in votes:
@@ -106,7 +124,7 @@ def _enrol(
 ) -> dict[str | None, tuple[int, bool]]:
     """Each voter's id, and whether they are excluded. Unnamed voters take the file's name."""
     # Where the winner always comes first, as in winner,loser, the sides say nothing of a voter.
-    origin = "sideless" if all(vote.result == WIN for vote in votes) else "import"
+    origin = "sideless" if all(vote.result != LOSS for vote in votes) else "import"
     voters = {}
     for name, count in Counter(vote.voter for vote in votes).items():
         label = storable(name or filename)[:200]

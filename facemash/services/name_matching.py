@@ -37,6 +37,13 @@ class Matcher:
             self._matched[name, public_id] = self._look_up(name, public_id or "")
         return self._matched[name, public_id]
 
+    def merged(self) -> list[list[str]]:
+        """Each group of names that a file may mean as different pictures, but that matched one."""
+        names: defaultdict[int, dict[tuple[str, str], str]] = defaultdict(dict)
+        for (name, public_id), contender in self._matched.items():
+            names[contender][folded(name), (public_id or "")[:FINGERPRINT]] = name
+        return [[*group.values()] for group in names.values() if len(group) > 1]
+
     def _look_up(self, name: str, public_id: str) -> int:
         for key in (
             ("id", public_id[:FINGERPRINT]),

@@ -1,6 +1,6 @@
 """Reading and writing tables of votes."""
 
-from facemash.votefiles.errors import VoteFileError
+from facemash.votefiles.errors import VoteFileError, note_on_names
 from facemash.votefiles.layouts import Columns
 from facemash.votefiles.prompts import read_prompts
 from facemash.votefiles.reading import FileVote, VoteFile, read_votes
@@ -11,6 +11,7 @@ __all__ = [
     "FileVote",
     "VoteFile",
     "VoteFileError",
+    "note_on_names",
     "read_prompts",
     "read_votes",
     "write_csv",

@@ -34,3 +34,11 @@ def name_rows(rows: Sequence[int], values: Sequence[str] = ()) -> str:
 def left_out(rows: Sequence[int], reason: str) -> str:
     count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
     return f"Left out {count} {reason}: {name_rows(rows)}."
+
+
+def note_on_names(finding: str, groups: Sequence[Sequence[str]]) -> list[str]:
+    """One sentence on groups of names, or none for no groups."""
+    shown = [enumerate_some([*map(quote, group[:SHOWN])], len(group)) for group in groups[:SHOWN]]
+    if len(groups) > SHOWN:
+        shown.append(f"and {len(groups) - SHOWN:,} more")
+    return [f"{finding}: {'; '.join(shown)}."] if shown else []

@@ -6,7 +6,9 @@ import random
 import pytest
 
 from facemash.errors import Conflict, Invalid
+from facemash.rating.elo import Rule
 from facemash.services import (
+    file_ranking,
     imports,
     integrity,
     items,
@@ -16,7 +18,7 @@ from facemash.services import (
     sets,
     voters,
 )
-from facemash.votefiles import Columns
+from facemash.votefiles import Columns, FileVote
 from tests.support import pictures
 from tests.support.sets import Voter, exported, import_text, make_set
 
@@ -91,6 +93,43 @@ def test_the_same_file_is_refused_under_other_columns_and_another_prompt_is_anot
     assert import_text(file.replace("cat", "dog")).votes == 1
 
 
+def test_an_export_is_refused_by_a_set_that_has_some_of_its_votes():
+    make_set(4)
+    make_set(4, slug="copy")
+    Voter().vote()
+    import_text(exported("votes"), "copy")
+    Voter().vote()
+    for slug in ("s", "copy"):
+        with pytest.raises(Conflict, match="Row 2 is a vote that this set already has"):
+            import_text(exported("votes"), slug)
+    header, _, new = exported("votes").splitlines()
+    import_text(f"{header}\n{new}", "copy")
+    assert exported("ranking", slug="copy") == exported("ranking")
+
+
+def test_an_import_says_when_two_names_matched_one_picture():
+    make_set({"may/1.png": pictures.picture(1), "cat.png": pictures.picture(2)})
+    assert import_text("winner,loser\nmay/1.png,cat\njune/1.png,CAT").notes == [
+        "These were matched to one picture: “may/1.png” and “june/1.png”."
+    ]
+
+
+def test_ranking_a_file_says_when_names_differ_only_in_case_or_spacing():
+    votes = [FileVote(2, "Old fox", "cat", 1), FileVote(3, "old\xa0fox", "cat", 0)]
+    assert file_ranking.rank(votes, Rule(), prior=True).notes == [
+        "These look alike, but were ranked apart: “Old fox” and “old fox”."
+    ]
+
+
+def test_an_arenas_export_keeps_its_ratings_and_prompts_in_another_arena():
+    for slug in ("s", "copy"):
+        make_set(pictures.outputs("abc", ["cat", "=dog"]), slug=slug, arena=True)
+    Voter().vote_to_the_end()
+    import_text(exported("votes"), "copy")
+    for table in ("ranking", "preferences"):
+        assert exported(table, slug="copy") == exported(table)
+
+
 def test_a_voter_who_always_picks_left_is_flagged_and_can_be_excluded_and_restored():
     make_set(10)
     rng, rows = random.Random(0), ["left,right,winner,voter"]
@@ -111,9 +150,10 @@ def test_a_voter_who_always_picks_left_is_flagged_and_can_be_excluded_and_restor
     assert exported("ranking") == before
 
 
-def test_a_file_that_lists_winners_first_shows_no_side_bias():
+@pytest.mark.parametrize("last_row", ["", "p0,p2,TRUE"])
+def test_a_file_that_lists_winners_first_shows_no_side_bias(last_row):
     make_set(3)
-    import_text("winner,loser\n" + "p0,p1\np1,p2\n" * 30)
+    import_text("winner,loser,tie\n" + "p0,p1\np1,p2\n" * 30 + last_row)
     [voter] = voters.page(sets.find("s"), 10, 0).rows
     assert (voter.left_share, voter.flags) == (None, [])
 
