@@ -56,8 +56,10 @@ def bring_back(archive: Archive, overwrite: bool = False) -> backup.Contents:
             restored = backup.picture_ids(sql)
             missing = sorted(key for key in lacking if media.owner_of(key) in restored)
             contents = backup.summary(sql, missing)
-            if key:
+            if key and not sql.is_sqlite:
                 replace_secret_key(sql, key)
+    if key and sql.is_sqlite:
+        _replace_key_file(key)
     if deleted_meanwhile:
         # The old site's deletion may have taken the files that were just stored.
         _store_files(archive, deleted_meanwhile)
@@ -96,6 +98,17 @@ def _in_current_schema(archive: Archive) -> Iterator[Rows]:
                 yield DatabaseRows(Sql(connection), tables_of(connection))
         finally:
             scratch.dispose()
+
+
+def _replace_key_file(key: str) -> None:
+    """Only after the commit: a full disk often shows no sooner, and the old key has no copy."""
+    try:
+        replace_secret_key(reading(), key)
+    except OSError as error:
+        raise Unavailable(
+            f"The site was restored, but not its secret key: {error.strerror}. "
+            "Restore it again with --force."
+        ) from error
 
 
 def _every_item(sql: Sql) -> set[str]:

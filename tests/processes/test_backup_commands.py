@@ -88,7 +88,7 @@ def test_a_running_server_follows_a_restore(installation, make_app, database_url
     assert faults(app) == []
 
 
-@pytest.mark.parametrize("moment", ["restore.exclusively", "restore.replace_secret_key"])
+@pytest.mark.parametrize("moment", ["restore.exclusively", "restore._outdate_caches"])
 def test_a_killed_restore_leaves_the_old_site_and_can_be_run_again(
     installation, make_app, database_url, tmp_path, moment
 ):

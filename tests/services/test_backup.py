@@ -1,8 +1,9 @@
+import errno
 import tarfile
 
 import pytest
 
-from facemash.db import writing
+from facemash.db import Sql, writing
 from facemash.errors import Conflict, Invalid, Unavailable
 from facemash.services import items, media, restore, scoring, set_editing, sets
 from facemash.services.backup_archive import ArchiveWriter
@@ -233,3 +234,27 @@ def test_a_picture_deleted_during_a_restore_comes_back_with_its_files(app, path,
     monkeypatch.setattr(restore, "exclusively", exclusively)
     bring_back(app, path, overwrite=True)
     assert (rows_of(app), files_of(app)) == before
+
+
+def test_a_restore_that_cannot_commit_leaves_the_old_key(make_app, new_site, path, monkeypatch):
+    def run(sql, statement, *values):
+        if statement == "COMMIT":
+            raise Unavailable("The disk is full.")
+        sql.all(statement, *values)
+
+    back_up(make_app(), path)
+    old = new_site()
+    monkeypatch.setattr(Sql, "run", run)
+    with pytest.raises(Unavailable):
+        bring_back(old, path)
+    assert new_site().secret_key == old.secret_key
+
+
+def test_a_key_that_cannot_be_saved_is_reported(make_app, new_site, path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    back_up(make_app(), path)
+    monkeypatch.setattr(restore, "replace_secret_key", full)
+    with pytest.raises(Unavailable, match="restored, but not its secret key: No space left"):
+        bring_back(new_site(), path)
