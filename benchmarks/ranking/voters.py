@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from benchmarks.ranking.simulation import Row, Simulation
+from facemash.rating.scale import POINTS_PER_LOGIT, Floats, logistic
 from facemash.rating.screening import FLAGS, VoterReport, screen
 
 VOTES_EACH = 40
@@ -18,15 +19,20 @@ CROWD = ["honest"] * 40 + ["random"] * 5 + ["always left"] * 5
 def simulated(seeds: range) -> Iterator[Row]:
     for mode, deviation in ("classic", 300), ("classic", 150), ("smart", 300), ("top", 300):
         flagged: Counter[str] = Counter()
+        evidence = []
         for seed in seeds:
-            reports = _screen_crowd(Simulation(mode, seed, deviation=deviation))
+            run = Simulation(mode, seed, deviation=deviation)
+            turns = _let_crowd_vote(run)
+            reports = _screen(len(CROWD), turns, run.left, run.right, run.result, run.n)
             flagged.update(kind for kind, r in zip(CROWD, reports, strict=True) if r.flags)
+            evidence.append(_evidence_of_honesty(run, turns))
+        shares = [
+            f"{kind} {flagged[kind] / CROWD.count(kind) / len(seeds):.1%}"
+            for kind in ("random", "always left", "honest")
+        ]
         yield (
             f"`{mode}`, deviation {deviation}",
-            ", ".join(
-                f"{kind} {flagged[kind] / CROWD.count(kind) / len(seeds):.1%}"
-                for kind in ("random", "always left", "honest")
-            ),
+            f"{', '.join(shares)}; random at best {_ceiling(np.array(evidence)):.0%}",
         )
 
 
@@ -41,7 +47,8 @@ def real(llmfao: Path) -> Iterator[Row]:
     yield llmfao.name, f"{sum(bool(r.flags) for r in reports)} of {len(reports)} ({counts})"
 
 
-def _screen_crowd(run: Simulation) -> list[VoterReport]:
+def _let_crowd_vote(run: Simulation) -> list[int]:
+    """Returns who cast each vote."""
     turns = list(range(len(CROWD))) * VOTES_EACH
     run.rng.shuffle(turns)
     for voter in turns:
@@ -52,7 +59,21 @@ def _screen_crowd(run: Simulation) -> list[VoterReport]:
             "always left": 1.0,
         }
         run.record(left, right, results[CROWD[voter]])
-    return _screen(len(CROWD), turns, run.left, run.right, run.result, run.n)
+    return turns
+
+
+def _evidence_of_honesty(run: Simulation, turns: list[int]) -> Floats:
+    """Each voter's log-likelihood ratio, honest against random, given the true ratings."""
+    left_wins = logistic((run.truth[run.left] - run.truth[run.right]) / POINTS_PER_LOGIT)
+    chance = np.where(run.result, left_wins, 1 - left_wins)
+    return np.bincount(turns, np.log(2 * chance)).astype(np.float64)
+
+
+def _ceiling(evidence: Floats) -> float:
+    """The share of random voters that the best possible test flags, with 2% of the honest."""
+    kinds = np.array(CROWD)
+    threshold = np.quantile(evidence[:, kinds == "honest"], 0.02)
+    return float((evidence[:, kinds == "random"] < threshold).mean())
 
 
 def _screen(

@@ -20,6 +20,8 @@ BEYOND_LUCK = 3.0
 FAR_BELOW_HONEST = 2.3
 # The share of an honest voter's clicks allowed to be slips.
 SLIPS = 0.05
+# A smaller share of careless votes changes too little to pay for fitting again.
+WORTH_A_SECOND_LOOK = 0.02
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,18 @@ def screen(
         np.maximum(lefts, decisive - lefts) >= ONE_SIDE_SHARE * decisive
     )
 
-    # In logits, how strongly the others favour what was chosen; 0 for a tie.
-    support = _others_lead(votes, voter, left, right, result, n_items, counted) * (2 * result - 1)
+    def support_from(judges: Bools) -> Floats:
+        """In logits, how strongly the other judges favour what was chosen; 0 for a tie."""
+        return _others_lead(votes, voter, left, right, result, n_items, judges) * (2 * result - 1)
+
+    # Careless votes blur the others' opinion, so a second look goes without those found first.
+    judges = counted & ~one_side[voter]
+    support = support_from(judges)
+    careful = judges & ~_at_random(support, judges, total)[voter]
+    if careful.sum() < (1 - WORTH_A_SECOND_LOOK) * judges.sum():
+        support = support_from(careful)
     judged = total(support != 0)
-    # Careless votes flatten the others' opinion; a second look allows for those found in the first.
-    careful = counted & ~(one_side | _at_random(support, counted, total))[voter]
-    at_random = _at_random(support * _sharpness(support[careful]), counted, total)
+    at_random = _at_random(support * _sharpness(support[careful]), judges, total)
 
     flagged = np.column_stack(
         [

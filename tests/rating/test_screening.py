@@ -67,10 +67,19 @@ def test_excluded_voters_are_judged_but_do_not_judge():
     assert set(crowd.flags()) == set(range(5, 20))
 
 
+def test_careless_voters_are_no_part_of_the_opinion_that_the_rest_are_judged_by():
+    crowd = Crowd()
+    crowd.result[crowd.voter < 4] = 1
+    crowd.result[crowd.voter == 5] = np.arange(60) % 2
+    with_them = [report.agreement for report in crowd.reports()]
+    crowd.counted = ~np.isin(crowd.voter, [0, 1, 2, 3, 5])
+    assert with_them == [report.agreement for report in crowd.reports()]
+
+
 def test_few_real_crowd_workers_are_flagged(real_data):
     rows, names, *votes = llmfao(real_data)
     workers, voter = np.unique([row["worker"] for row in rows], return_inverse=True)
     untimed, counted = np.full(len(rows), np.nan), np.ones(len(rows), dtype=bool)
     reports = screen(len(workers), voter, *votes, untimed, len(names), counted)
     assert sum(report.votes for report in reports) == 8931
-    assert 0 < sum(bool(report.flags) for report in reports) < 15
+    assert 0 < sum(bool(report.flags) for report in reports) < len(workers) / 6
