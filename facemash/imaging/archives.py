@@ -1,11 +1,15 @@
 """The files in a zip. Nothing is ever unpacked to disk."""
 
+import copy
 import functools
 import io
 import struct
 import threading
 import zipfile
-from typing import IO
+import zlib
+from typing import IO, cast
+
+import inflate64
 
 from .entry import Entry, read_within_limit
 from .formats import BROKEN_ZIP_ADVICE
@@ -16,8 +20,10 @@ from .zip_names import member_names
 _SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
 _ENCRYPTED_FLAG = 0x1
 _UNIX_FILE_TYPE, _UNIX_LINK = 0o170000, 0o120000
-# Python cannot bound the output of bzip2 or LZMA, and cannot read Deflate64.
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_DEFLATE64 = 9  # which Windows Explorer uses for large content
+# Python cannot bound the output of bzip2 or LZMA.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _DEFLATE64)
+_INFLATE_STEP = 1024  # unpacks to 30 MB at most
 _DIRECTORY_BYTES_PER_ENTRY = 512
 _END_RECORD_REACH = 2**16 + 128
 
@@ -80,7 +86,7 @@ class Archive:
             )
         try:
             # Asking for the declared size bounds the memory even when that size is a lie.
-            with self._lock, self._zip.open(member) as stream:
+            with self._lock, self._open(member) as stream:
                 data = read_within_limit(stream, member.file_size, self._limits)
         except Refused:
             raise
@@ -91,6 +97,33 @@ class Archive:
                 "This is a zip or a document inside a zip. Take it out and add it by itself."
             )
         return data
+
+    def _open(self, member: zipfile.ZipInfo) -> IO[bytes]:
+        if member.compress_type != _DEFLATE64:
+            return self._zip.open(member)
+        packed = copy.copy(member)
+        packed.compress_type, packed.file_size = zipfile.ZIP_STORED, member.compress_size
+        del packed.CRC  # which is that of the unpacked bytes
+        return cast(IO[bytes], _Deflate64(self._zip.open(packed), member))
+
+
+class _Deflate64(io.RawIOBase):
+    """Good for one read, from the start."""
+
+    def __init__(self, packed: IO[bytes], member: zipfile.ZipInfo) -> None:
+        self._packed, self._member = packed, member
+
+    def read(self, size: int = -1) -> bytes:
+        inflater, data = inflate64.Inflater(), bytearray()
+        # inflate64 never frees what it is given, so it gets the same buffer each time.
+        step = bytearray(_INFLATE_STEP)
+        with self._packed:
+            while len(data) < size and (piece := self._packed.read(_INFLATE_STEP)):
+                step[: len(piece)] = piece
+                data += inflater.inflate(step if len(piece) == _INFLATE_STEP else piece)
+        if size == self._member.file_size and zlib.crc32(data) != self._member.CRC:
+            raise zipfile.BadZipFile("the file fails its checksum")
+        return bytes(data)
 
 
 def _check_entry_count(stream: IO[bytes], limits: Limits) -> None:

@@ -3,11 +3,12 @@ import zipfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
+import inflate64
 import pytest
 
 from facemash.imaging import Refused
 
-from .samples import paths, uploaded, zipped
+from .samples import noise, paths, uploaded, zipped
 
 DIRECTORY_RECORD = b"PK\x01\x02"
 
@@ -135,7 +136,7 @@ def test_a_bad_zip_becomes_one_refused_entry(data, limits, words):
 
 BAD_FIRST_FILES = {
     "encrypted": (patched(THREE_FILES, 8, b"\x01"), "password"),
-    "deflate64": (patched(THREE_FILES, 10, b"\x09"), "method"),
+    "bzip2": (patched(THREE_FILES, 10, b"\x0c"), "method"),
     "checksum": (patched(THREE_FILES, 16, b"oops"), "damaged"),
     "understated size": (patched(THREE_FILES, 24, struct.pack("<I", 10)), "damaged"),
     "too large": (patched(THREE_FILES, 24, struct.pack("<I", 2**30)), "limit is 256 MB"),
@@ -153,3 +154,15 @@ def test_one_bad_file_in_a_zip_does_not_spoil_the_rest(data, words):
 
 def test_an_empty_zip_has_no_entries():
     assert uploaded(zipped({})).entries == []
+
+
+def test_deflate64_is_read_and_checked():
+    content, deflater = noise(128, 128).tobytes() * 3, inflate64.Deflater()
+    packed = deflater.deflate(content) + deflater.flush()
+    data = patched(zipped({"a.bmp": packed}, zipfile.ZIP_STORED), 10, b"\x09")
+    data = patched(data, 24, struct.pack("<I", len(content)))
+
+    sound = patched(data, 16, struct.pack("<I", zlib.crc32(content)))
+
+    assert uploaded(sound).entries[0].read() == content
+    assert "damaged" in refusal_of(uploaded(data).entries[0])
