@@ -27,7 +27,12 @@ def check(repair: bool) -> None:
         findings = integrity.check(repair)
     for file in findings.strays[:_LISTED]:
         tell(f"Stray file, which no picture owns: {file.key}")
-    if findings.strays:
+    if findings.too_many_strays:
+        tell(
+            f"{plural(len(findings.strays), 'stray file')}: too many for --repair to remove, as "
+            "they may belong to another database. Check FACEMASH_DATABASE_URL."
+        )
+    elif findings.strays:
         tell(f"{plural(len(findings.strays), 'stray file')}; --repair removes old ones.")
     if findings.faults:
         for fault in findings.faults[:_LISTED]:

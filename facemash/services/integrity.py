@@ -18,6 +18,8 @@ from facemash.storage import FileMissing, StoredFile
 
 # A younger stray file may belong to an upload that is still running.
 STRAY_AGE_SECONDS = 3600
+# A crash leaves few stray originals. Many may be the only copies of another database's pictures.
+_MOST_STRAY_SHARE = 0.1
 _OUR_NAMES = re.compile(rf"[0-9a-f]{{2}}/{media.PUBLIC_ID.pattern}\.")
 _ROOM_BYTES = 2**16
 
@@ -27,6 +29,7 @@ class Findings:
     # Faults fail the check. Stray files only take up room.
     faults: list[str] = field(default_factory=list)
     strays: list[StoredFile] = field(default_factory=list)
+    too_many_strays: bool = False
     sets: int = 0
     pictures: int = 0
     votes: int = 0
@@ -128,7 +131,9 @@ def _check_files(findings: Findings, repair: bool) -> None:
         incomplete = public_id in after and required[public_id] < len(media.REQUIRED_FILES)
         if incomplete and not (repair and _render_again(public_id)):
             findings.faults.append(f"{name} ({public_id}) lacks {_missing(public_id)}.")
-    if repair:
+    originals = sum(file.key.endswith(".original") for file in findings.strays)
+    findings.too_many_strays = originals > _MOST_STRAY_SHARE * len(after)
+    if repair and not findings.too_many_strays:
         old = time.time() - STRAY_AGE_SECONDS
         # A bucket or folder may hold other people's files too. Those are only ever reported.
         ours = {f.key for f in findings.strays if f.modified < old and _OUR_NAMES.match(f.key)}

@@ -20,6 +20,9 @@ from facemash.services.sets import PictureSet
 
 log = logging.getLogger(__name__)
 
+# A restore may bring the set back, under the same id, between any two steps of clearing it.
+_STILL_DELETED = "(SELECT id FROM sets WHERE id = ? AND slug IS NULL)"
+
 
 def create(slug: str, chosen: Mapping[str, Any]) -> PictureSet:
     check_slug(slug)
@@ -73,20 +76,24 @@ def clear_deleted() -> None:
         while _delete_some("votes", set_id):
             pass
         while rows := reading().all(
-            "SELECT public_id FROM items WHERE set_id = ? LIMIT 200", set_id
+            f"SELECT public_id FROM items WHERE set_id = {_STILL_DELETED} LIMIT 200", set_id
         ):
             public_ids = [public_id for (public_id,) in rows]
             media.delete_files(public_ids)
             with writing() as sql:
-                sql.run(f"DELETE FROM items WHERE public_id IN ({placeholders(rows)})", *public_ids)
+                sql.run(
+                    f"DELETE FROM items WHERE public_id IN ({placeholders(rows)})"
+                    f" AND set_id + 0 = {_STILL_DELETED}",
+                    *(*public_ids, set_id),
+                )
         while _delete_some("contenders", set_id) or _delete_some("voters", set_id):
             pass
         with writing() as sql:
-            sql.run("DELETE FROM sets WHERE id = ?", set_id)
+            sql.run(f"DELETE FROM sets WHERE id = {_STILL_DELETED}", set_id)
 
 
 def _delete_some(table: str, set_id: int) -> bool:
-    some = f"SELECT id FROM {table} WHERE set_id = ? LIMIT 2000"
+    some = f"SELECT id FROM {table} WHERE set_id = {_STILL_DELETED} LIMIT 2000"
     with writing() as sql:
         return bool(sql.all(f"DELETE FROM {table} WHERE id IN ({some}) RETURNING id", set_id))
 

@@ -236,6 +236,22 @@ def test_a_picture_deleted_during_a_restore_comes_back_with_its_files(app, path,
     assert (rows_of(app), files_of(app)) == before
 
 
+@pytest.mark.parametrize("step", [(set_editing, "_delete_some"), (media, "delete_files")])
+def test_a_set_restored_during_its_deletion_stays(app, path, monkeypatch, step):
+    def restore_after_step(*arguments):
+        monkeypatch.setattr(*step, usual)
+        result = usual(*arguments)
+        bring_back(app, path, overwrite=True)
+        return result
+
+    back_up(furnish(app), path)
+    before, usual = (rows_of(app), files_of(app)), getattr(*step)
+    monkeypatch.setattr(*step, restore_after_step)
+    with app.app_context():
+        set_editing.delete("cats")
+    assert (rows_of(app), files_of(app)) == before
+
+
 def test_a_restore_that_cannot_commit_leaves_the_old_key(make_app, new_site, path, monkeypatch):
     def run(sql, statement, *values):
         if statement == "COMMIT":

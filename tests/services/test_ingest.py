@@ -117,6 +117,16 @@ def test_check_finds_missing_and_stray_files_and_repair_mends_what_it_can(site):
     assert {file.key for file in repaired.strays} == {recent, "00/not-ours"}
 
 
+@pytest.mark.parametrize(("owned", "strays", "left"), [(0, 1, 1), (10, 2, 2), (10, 1, 0)])
+def test_repair_spares_originals_that_may_belong_to_another_database(site, owned, strays, left):
+    make_set(owned)
+    for number in range(strays):
+        current_site().store.put(key := media.file_key(f"{number:024}", "original"), b"x")
+        os.utime(site.config["UPLOAD_DIR"] / key, (0, 0))
+    assert integrity.check(repair=True).too_many_strays == bool(left)
+    assert len(integrity.check().strays) == left
+
+
 def test_search_takes_wildcards_literally_and_ignores_case():
     make_set({"100%.png": pictures.picture(1), "Été.png": pictures.picture(2)})
 
