@@ -15,6 +15,7 @@ from facemash.errors import Invalid, Unauthorized
 from facemash.web import identity
 from facemash.web.security import csrf
 
+Json = dict[str, Any]
 View = Callable[..., Any]
 
 

@@ -1,14 +1,10 @@
 """A set's pictures."""
 
-from typing import Any
-
 from facemash.services import arena, ingest, items, reports, sets
 from facemash.web import identity, uploads
 from facemash.web.api import schemas
-from facemash.web.api.blueprint import maintainers_only, routes
+from facemash.web.api.blueprint import Json, maintainers_only, routes
 from facemash.web.throttle import throttle
-
-Json = dict[str, Any]
 
 
 @routes.route("/sets/<slug>/items")

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-from typing import Any
 
 from flask import Response
 
@@ -10,10 +9,8 @@ from facemash.services import exports, rankings, sets
 from facemash.services.sets import PictureSet
 from facemash.web import downloads, identity, snapshots, uploads
 from facemash.web.api import schemas
-from facemash.web.api.blueprint import maintainers_only, require_maintainer, routes
+from facemash.web.api.blueprint import Json, maintainers_only, require_maintainer, routes
 from facemash.web.links import portrait_url
-
-Json = dict[str, Any]
 
 
 def _file_reply(*media_types: str) -> Json:

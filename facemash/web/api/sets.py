@@ -1,14 +1,10 @@
 """Sets."""
 
-from typing import Any
-
 from facemash.services import set_editing, sets
 from facemash.services.sets import PictureSet
 from facemash.web import identity
 from facemash.web.api import schemas
-from facemash.web.api.blueprint import maintainers_only, routes
-
-Json = dict[str, Any]
+from facemash.web.api.blueprint import Json, maintainers_only, routes
 
 
 @routes.route("/sets")

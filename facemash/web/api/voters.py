@@ -1,16 +1,12 @@
 """Voters and invitations."""
 
-from typing import Any
-
 from flask import url_for
 
 from facemash.errors import NotFound
 from facemash.services import invitations, sets, voters
 from facemash.web import links
 from facemash.web.api import schemas
-from facemash.web.api.blueprint import maintainers_only, routes
-
-Json = dict[str, Any]
+from facemash.web.api.blueprint import Json, maintainers_only, routes
 
 
 @routes.route("/sets/<slug>/voters")
