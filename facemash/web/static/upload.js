@@ -11,10 +11,12 @@ const retry = document.getElementById("retry");
 
 let jobs = [];
 let running = 0;
+let saving = false;
 const tally = { added: 0, duplicate: 0, rejected: 0, prompts: 0 };
 
 function enqueue(files) {
   if (!running) jobs = jobs.filter((job) => job.state === "failed");
+  files.sort((a, b) => a.path.localeCompare(b.path, "en", { numeric: true }));
   for (const { file, path } of files) jobs.push({ file, path, state: "waiting", done: 0, seen: 0 });
   results.hidden = false;
   start();
@@ -123,7 +125,21 @@ function report() {
 async function refreshPictures() {
   const html = await fetch(form.dataset.page).then((reply) => reply.text(), () => "");
   const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("pictures");
-  if (fresh) document.getElementById("pictures").replaceWith(fresh);
+  if (!fresh) return;
+  // What was typed or ticked during the upload stays.
+  const focused = document.activeElement;
+  const touched = [...document.querySelectorAll(".tiles li")].filter(
+    (tile) => isRenamed(tile) || tile.matches(":has(:checked), :focus-within"),
+  );
+  for (const tile of touched) {
+    fresh.querySelector(`[name=item][value="${tile.querySelector("[name=item]").value}"]`)?.closest("li").replaceWith(tile);
+  }
+  document.getElementById("pictures").replaceWith(fresh);
+  focused.focus({ preventScroll: true });
+}
+
+function isRenamed(tile) {
+  return [...tile.querySelectorAll("input")].some((field) => field.value !== field.defaultValue);
 }
 
 async function* filesUnder(entry) {
@@ -159,10 +175,15 @@ document.addEventListener("drop", async ({ dataTransfer }) => {
     if (entry?.isDirectory) for await (const found of filesUnder(entry)) files.push(found);
     else if (file) files.push({ file, path: file.name });
   }
-  if (files.length) enqueue(files.sort((a, b) => a.path.localeCompare(b.path, "en", { numeric: true })));
+  if (files.length) enqueue(files);
 });
 retry.addEventListener("click", () => {
   for (const job of jobs) if (job.state === "failed") Object.assign(job, { state: "waiting", done: 0 });
   start();
 });
-addEventListener("beforeunload", (event) => running && event.preventDefault());
+document.addEventListener("submit", ({ target }) => (saving = Boolean(target.querySelector(".tiles"))));
+addEventListener("beforeunload", (event) => {
+  const unsaved = !saving && [...document.querySelectorAll(".tiles li")].some(isRenamed);
+  saving = false;
+  if (running || unsaved) event.preventDefault();
+});
