@@ -42,6 +42,15 @@ def test_a_blind_comparison_from_a_folder_to_preference_data(site, open_tab, tmp
     expect(judge.locator("#by-prompt tbody th")).to_have_text([*PROMPTS.values()])
     assert_sound(judge)
 
+    expect(researcher.get_by_role("button", name="Save names")).to_have_count(0)
+    sheet = open_tab(judge.url, beside=researcher)
+    sheet.set_viewport_size(judge.viewport_size)
+    expect(sheet.locator("#by-prompt a img")).to_have_count(7)
+    assert sheet.locator(".scrolls").evaluate_all(
+        "all => all.every(table => table.scrollWidth <= table.clientWidth)"
+    )
+    assert_sound(sheet)
+
     researcher.get_by_role("link", name="Export and import").click()
     with researcher.expect_download() as download:
         researcher.get_by_role("link", name="JSON Lines").click()

@@ -64,6 +64,7 @@ def test_a_contest_from_the_entries_to_the_reveal(site, open_tab):
     assert_sound(desk)
     for votes_so_far in (0, 1):
         guest = open_tab(link, "phone")
+        expect(guest.locator("#undo")).to_be_hidden()
         guest.get_by_label("type the code").fill(code.lower())
         guest.get_by_role("button", name="Start voting").click()
         expect(guest.locator(".quota")).to_contain_text(f"{votes_so_far} / 3")
@@ -72,16 +73,38 @@ def test_a_contest_from_the_entries_to_the_reveal(site, open_tab):
 
     with organiser.expect_navigation():
         organiser.get_by_role("button", name="Close voting and reveal").click()
+    phone.reload()
+    expect(phone.get_by_role("heading", name="Voting has closed.")).to_be_visible()
     slide = organiser.locator(".slide:visible")
+    next_button = organiser.get_by_role("button", name="Next")
+    under_the_pointer = next_button.bounding_box()
     for place in range(10, 0, -1):
         organiser.keyboard.press("ArrowRight")
         expect(slide.locator(".place")).to_have_text(str(place))
         expect(slide).to_contain_text("Entrant")
     expect(slide).to_contain_text("Too close to call")
+    assert next_button.bounding_box() == under_the_pointer
     assert_sound(organiser)
     with organiser.expect_navigation():
         organiser.get_by_role("button", name="Show the ranking to everyone").click()
-    phone.reload()
-    expect(phone.get_by_role("heading", name="Voting has closed.")).to_be_visible()
-    phone.get_by_role("link", name="See the ranking").click()
+    phone.get_by_role("link", name="Check for the results").click()
     expect(phone.locator(".standings tbody tr")).to_have_count(39)
+
+
+def test_the_projector_stops_asking_for_votes_when_voting_closes(site, open_tab):
+    slug = site.make_set(pictures.named(2))
+    tab = site.sign_in(open_tab(f"{site.url}/admin/sets/{slug}/projector"))
+    expect(tab.get_by_text("Scan to vote")).to_be_visible()
+    site.maintainer.api("PATCH", f"/sets/{slug}", {"status": "closed"})
+    expect(tab.get_by_text("Scan to vote")).to_be_hidden()
+
+
+def test_the_thanks_for_a_report_go_with_the_next_vote(site, open_tab):
+    tab = open_tab(f"{site.url}/s/{site.make_set(pictures.named(4))}", "phone")
+    pair_on(tab)
+    tab.get_by_role("link", name="Report").click()
+    tab.get_by_role("radio", name="First picture").check()
+    tab.get_by_role("button", name="Send the report").click()
+    expect(tab.locator(".flash")).to_contain_text("Thank you")
+    choose(tab, "left")
+    expect(tab.locator(".flash")).to_have_count(0)

@@ -18,6 +18,13 @@ def start_cull(installation, shoot):
     return server, wait_for(lambda: re.search(r"http\S+/enter/\S+", server.output))[0]
 
 
+def choose_the_later_frame(tab, server):
+    listed = tab.request.get(f"{server.url}/api/v1/sets/cull/items").json()["items"]
+    title = {item["id"]: item["title"] for item in listed}
+    left, right = pair_on(tab)
+    return press(tab, "ArrowLeft" if title[left] > title[right] else "ArrowRight")
+
+
 def zoomed(tab):
     """Each picture's width, and its offset within its pane."""
     script = "all => all.map(i => [i.style.width, ...i.style.translate.split(' ')].map(parseFloat))"
@@ -56,7 +63,7 @@ def test_a_cull_from_a_folder_to_the_best_originals(installation, open_tab, tmp_
     expect(tab.locator("#trouble")).to_contain_text("Thrown out")
     assert thrown[0] not in press(tab, "u")
     expect(tab.locator("#trouble")).to_contain_text("Undone")
-    assert press(tab, "ArrowLeft") == thrown
+    assert choose_the_later_frame(tab, server) == thrown
     expect(tab.locator(".quota")).to_contain_text("1 vote")
     tab.close()
     server.stop()
@@ -67,13 +74,12 @@ def test_a_cull_from_a_folder_to_the_best_originals(installation, open_tab, tmp_
     assert "1 added, 8 duplicates" in server.output
     tab = open_tab(link)
     expect(tab.locator(".quota")).to_contain_text("1 vote")
-    listed = tab.request.get(f"{server.url}/api/v1/sets/cull/items").json()["items"]
-    number = {item["id"]: int(item["title"][4:]) for item in listed}
     while not tab.locator("[data-ending=exhausted]").is_visible():
-        left, right = pair_on(tab)
-        press(tab, "ArrowLeft" if number[left] > number[right] else "ArrowRight")
+        choose_the_later_frame(tab, server)
         tab.wait_for_selector("#ballot:not(.waiting), [data-ending=exhausted]:visible")
-    expect(tab.get_by_role("link", name="Get the best 2")).to_be_visible()
+    tab.locator("[data-ending=exhausted]").get_by_role("link", name="Get the best 2").click()
+    expect(tab.get_by_role("button", name="Download originals")).to_be_visible()
+    expect(tab.get_by_role("button", name="Sign out")).to_have_count(0)
 
     installation.run("cull", shoot, "--to", tmp_path / "best", "--xmp", tmp_path / "best")
     kept = {path.name: path.read_bytes() for path in (tmp_path / "best").glob("*.jpg")}

@@ -42,3 +42,38 @@ def test_a_failed_file_is_retried_by_itself_and_then_by_a_button(site, open_tab)
     tab.get_by_role("button", name="Try the failed files again").click()
     expect(tab.locator("#results")).to_contain_text("Done: 2 added, 0 already here, 0 refused.")
     expect(tab.locator("#results .failed")).to_have_count(0)
+
+
+def test_typed_names_outlast_an_upload_and_are_not_left_behind_unasked(site, open_tab):
+    slug = site.make_set(pictures.named(2))
+    tab = site.sign_in(open_tab(f"{site.url}/admin/sets/{slug}"))
+    credit = tab.get_by_label("Credit for p0.png")
+    credit.click()
+    credit.fill("Grace")
+    tab.get_by_label("Choose files").set_input_files(as_uploads({"a.png": pictures.picture("a")}))
+    expect(tab.locator(".tiles li")).to_have_count(3)
+    expect(credit).to_have_value("Grace")
+    expect(credit).to_be_focused()
+
+    asked = []
+    tab.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    with tab.expect_navigation():
+        tab.get_by_role("button", name="Save names").click()
+    expect(credit).to_have_value("Grace")
+    assert asked == []
+    credit.click()
+    credit.fill("Edsger")
+    with tab.expect_navigation():
+        tab.get_by_role("link", name="Settings").click()
+    assert asked == ["beforeunload"]
+
+
+def test_a_phones_toolbar_is_one_row_whose_buttons_follow_the_ticks(site, open_tab):
+    slug = site.make_set(pictures.named(2))
+    tab = site.sign_in(open_tab(f"{site.url}/admin/sets/{slug}", "phone"))
+    buttons = tab.locator(".toolbar button:visible")
+    expect(buttons).to_have_text(["Save names"])
+    one_row = tab.locator(".toolbar").bounding_box()["height"]
+    tab.get_by_label("Tick p0.png").check()
+    expect(buttons).to_have_text(["Hide", "Show", "Delete…"])
+    assert tab.locator(".toolbar").bounding_box()["height"] == one_row

@@ -116,6 +116,12 @@ def test_pictures_are_uploaded_renamed_hidden_and_deleted_without_scripts(admin,
     assert api("GET", "/sets/s").status_code == 404
 
 
+def test_a_search_that_finds_nothing_leads_back_to_all_the_pictures(admin, api):
+    api.make_set()
+    page = admin.get("/admin/sets/s?q=zebra").text
+    assert 'href="/admin/sets/s">Show all' in page and "Save names" not in page
+
+
 def test_the_import_form_reports_success_and_refusal(admin, api):
     api.make_set()
 
@@ -205,4 +211,4 @@ def test_a_pages_queries_do_not_grow_with_pictures_votes_or_voters(app, admin, a
             voter.vote(slug=slug)
             voter("POST", f"/sets/{slug}/items/{item}/reports", {})
     small = counts("small")
-    assert counts("large") == small and 0 < max(small.values()) <= 12
+    assert counts("large") == small and 0 < max(small.values()) <= 13

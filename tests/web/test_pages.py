@@ -9,6 +9,7 @@ from babel.messages.pofile import read_po
 from babel.support import Translations
 from PIL import Image
 
+from facemash.services import rankings
 from facemash.web import snapshots
 from tests.support import CHECKOUT
 
@@ -76,7 +77,20 @@ def test_a_pictures_page_has_its_chart_and_its_record_against_each_opponent(api,
     api.send_form("/sets/s/import", file=(io.BytesIO(votes), "v.csv"))
     page = browser.get(f"/s/s/items/{item}").text
     assert len(re.search(r'points="([^"]+)', page)[1].split()) == 5
-    assert re.findall(r'<td class="numeric">(\d+)', page) == ["2", "1", "0", "0", "0", "1"]
+    assert re.findall(r'<td class="numeric record">([^<]+)', page) == ["2–1–0", "0–0–1"]
+
+
+def test_a_certain_rank_is_not_shown_as_a_range(api, browser, monkeypatch):
+    item = api.make_set(2)[0]
+    row_of, certain = rankings.row_of, {"provisional": False, "best_rank": 1, "worst_rank": 1}
+    monkeypatch.setattr(rankings, "row_of", lambda *which: row_of(*which)._replace(**certain))
+    assert "</b> rank 1<" in browser.get(f"/s/s/items/{item}").text
+
+
+def test_a_maintainer_is_told_while_visitors_cannot_see_the_ranking(api, admin):
+    api.make_set(results="hidden")
+    assert "only maintainers see" in admin.get("/s/s/ranking").text
+    assert "only maintainers see" not in admin.submit("/admin/sets/s/publish").text
 
 
 def test_the_calculator_gives_the_worked_example_and_refuses_nonsense(browser):
@@ -91,7 +105,10 @@ def test_a_report_reaches_the_maintainers(api, admin, browser):
     item = api.make_set()[0]
     assert "Thank you" in browser.submit("/s/s/report", item=item, reason="Not theirs").text
     assert "1 reported" in admin.get("/admin").text
+    assert 'Reports <span class="tag">1<' in admin.get("/admin/sets/s").text
     assert "Not theirs" in admin.get("/admin/sets/s/reports").text
+    asked = admin.submit("/admin/sets/s/pictures?from=reports", action="delete", item=item)
+    assert 'href="/admin/sets/s/reports">Cancel' in asked.text
     assert "No picture has" in admin.submit("/admin/sets/s/reports/dismiss", item=item).text
 
 

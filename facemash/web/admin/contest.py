@@ -11,6 +11,11 @@ from facemash.web.paging import requested_page
 _REVEALED = 10
 
 
+@pages.context_processor
+def _for_the_tabs() -> dict[str, object]:
+    return {"report_counts": reports.counts}
+
+
 @pages.get("/sets/<slug>/share")
 def share(slug: str) -> str:
     pictures = sets.find(slug)
@@ -47,6 +52,7 @@ def reports_page(slug: str) -> str:
 @pages.post("/sets/<slug>/reports/dismiss")
 def dismiss_reports(slug: str) -> Response:
     reports.dismiss(slug, request.form["item"])
+    flash("The reports on that picture are dismissed.")
     return back_to(".reports_page", slug=slug)
 
 

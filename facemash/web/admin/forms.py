@@ -66,7 +66,7 @@ class NewSetForm(FlaskForm):
         default="plain",
         choices=[
             SelectChoice(
-                "plain", "Open voting|Anyone with the link votes, and watches the ranking move."
+                "plain", "Open voting|On the front page. Anyone votes, and sees the ranking."
             ),
             SelectChoice(
                 "contest", "A contest night|A quota for each phone, hidden results, and a reveal."
@@ -92,7 +92,9 @@ class SettingsForm(FlaskForm):
             SelectChoice("top", "Find the best few|Pairs that decide who makes the cut."),
         ],
     )
-    top_k = IntegerField("How many are the best few?", _REQUIRED)
+    top_k = IntegerField(
+        "How many are the best few?", _REQUIRED, description="The ranking shows how sure they are."
+    )
     visibility = SelectField(
         "Who finds it",
         choices=[

@@ -73,6 +73,7 @@ function showSection(ending) {
 }
 
 function counted(vote, choice) {
+  document.querySelectorAll(".flash").forEach((message) => message.remove());
   speak(choice === "skip" ? setup.text.skipped : setup.text.counted);
   const chips = (vote.changes ?? []).map(({ id, title, elo, change }) => {
     const chip = document.createElement("span");
