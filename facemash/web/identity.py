@@ -2,7 +2,7 @@
 
 import secrets
 
-from flask import g, request, session
+from flask import current_app, g, request, session
 
 from facemash.db.models import Maintainer
 from facemash.errors import Forbidden, Unauthorized, translatable
@@ -88,6 +88,8 @@ def _find_maintainer() -> Maintainer | None:
         if (found := accounts.by_token(token)) is None:
             raise Unauthorized("This API token is unknown, or has been revoked.")
         return found
+    if current_app.config["SESSION_COOKIE_NAME"] not in request.cookies:
+        return None
     return accounts.by_session(*session["maintainer"]) if "maintainer" in session else None
 
 

@@ -1,10 +1,9 @@
 """The request and response classes, with shortcuts that every vote gains from."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import IO, Any
 
 from flask import Response
-from werkzeug.datastructures import ImmutableMultiDict
 from werkzeug.http import parse_cookie
 from werkzeug.utils import cached_property
 
@@ -13,9 +12,17 @@ from facemash.web.uploads import SpoolingRequest
 
 class SiteRequest(SpoolingRequest):
     @cached_property
-    def cookies(self) -> ImmutableMultiDict[str, str]:
-        # Werkzeug's own searches the whole environment, to which granian adds the process's.
-        return ImmutableMultiDict(parse_cookie(self.environ))
+    def cookies(self) -> dict[str, str]:  # type: ignore[override]
+        # Werkzeug's own searches the whole environment, to which granian adds the process's, and
+        # builds an exception for each cookie that is absent.
+        return parse_cookie(self.environ).to_dict()
+
+    @cached_property
+    def stream(self) -> IO[bytes]:
+        if self.content_length is not None:
+            # Reading just that much saves asking the server again, only to hear of the end.
+            self.environ.pop("wsgi.input_terminated", None)
+        return super().stream
 
 
 class SiteResponse(Response):

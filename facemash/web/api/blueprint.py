@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import flask_smorest
 from flask import Request
-from marshmallow import ValidationError
+from marshmallow import Schema, ValidationError
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import UnsupportedMediaType
 
@@ -32,6 +32,10 @@ class _Parser(FlaskParser):
 
 class _Blueprint(flask_smorest.Blueprint):
     ARGUMENTS_PARSER = _Parser()
+
+    def arguments(self, schema: type[Schema], **options: Any) -> Any:
+        # Given the class, webargs would build a schema for every request.
+        return super().arguments(schema(), **options)
 
 
 routes = _Blueprint("api", __name__, url_prefix="/api/v1")
