@@ -12,6 +12,8 @@ from benchmarks.serving.servers import HOST, Server
 from benchmarks.serving.sites import SLUG
 
 API = f"/api/v1/sets/{SLUG}"
+RANKING_PAGE = f"/s/{SLUG}/ranking/live?page=1"
+RANKING_JSON = f"{API}/ranking"
 CLIENTS = 16
 _WARM_UP_SECONDS = 2
 
@@ -83,6 +85,7 @@ def load(
     seconds: float,
     client: Callable[[Connection], Awaitable[Action]] = voter,
     viewers: int = 0,
+    watched: str = RANKING_PAGE,
     until: Callable[[], bool] = lambda: False,
 ) -> Load:
     """16 clients that never pause, for `seconds` or until `until`, after a warm-up."""
@@ -100,12 +103,11 @@ def load(
                     waits.append(done - sent)
 
         async def watch(connection: Connection) -> None:
-            """As the ranking page does: its live part, once a second."""
-            live = f"/s/{SLUG}/ranking/live?page=1"
+            """Once a second, as the ranking page does."""
             due = time.perf_counter() + random.random()
             while due < end:
                 await asyncio.sleep(due - time.perf_counter())
-                await connection.send("GET", live, None, "Accept-Encoding: gzip\r\n")
+                await connection.send("GET", watched, None, "Accept-Encoding: gzip\r\n")
                 due += 1
 
         async def meter() -> float:

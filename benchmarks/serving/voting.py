@@ -9,7 +9,7 @@ from benchmarks.serving import crowd, servers, sites
 from benchmarks.serving.crowd import Load
 from benchmarks.serving.sites import Site
 
-_ROUNDS = 3
+_ROUNDS = 5
 
 
 def measure(scratch: Path, seconds: float, postgres_url: str | None) -> Iterator[tuple[str, str]]:
@@ -33,6 +33,7 @@ def measure(scratch: Path, seconds: float, postgres_url: str | None) -> Iterator
             "empty": lambda: crowd.load(empty, seconds, crowd.idler),
             "small": lambda: crowd.load(small, seconds),
             "watched": lambda: crowd.load(small, seconds, viewers=200),
+            "polled": lambda: crowd.load(small, seconds, viewers=200, watched=crowd.RANKING_JSON),
             "plain small": lambda: crowd.load(plain_small, seconds),
             "smart": lambda: crowd.load(smart, seconds),
             "limited": lambda: crowd.load(limited, seconds),
@@ -61,8 +62,9 @@ def measure(scratch: Path, seconds: float, postgres_url: str | None) -> Iterator
             f"{rate:,.0f} against {plain:,.0f}, {rate / plain:.1f} times",
         )
         yield f"p99 against the median, {label} items", spread(found[name])
-    left = found["watched"].per_second / found["small"].per_second
-    yield "Throughput left with 200 viewers", f"{left:.0%}"
+    for name, label in (("watched", "the page"), ("polled", "the JSON ranking")):
+        left = found[name].per_second / found["small"].per_second
+        yield f"Throughput left with 200 viewers of {label}", f"{left:.0%}"
     if postgres_url:
         yield "Votes a second on PostgreSQL, 1,000 items", f"{found['postgres'].per_second:,.0f}"
 
