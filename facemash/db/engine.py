@@ -12,7 +12,7 @@ from sqlalchemy.exc import ArgumentError, DisconnectionError
 
 from facemash.db.models import db
 from facemash.db.transactions import WriterLock
-from facemash.errors import Invalid, Unavailable
+from facemash.errors import Invalid, Unavailable, translatable
 
 # A database that vanishes without closing its connections is given up in seconds, not hours.
 _POSTGRES_PATIENCE = {
@@ -82,7 +82,8 @@ def _watch_file(engine: Engine, path: str) -> None:
         try:
             found = os.stat(path)  # noqa: PTH116 - runs for every transaction
         except OSError:
-            raise Unavailable("The database is unavailable: its file is gone.") from None
+            message = translatable("The database is unavailable: its file is gone.")
+            raise Unavailable(message) from None
         return found.st_dev, found.st_ino
 
     @event.listens_for(engine, "do_connect")

@@ -16,9 +16,11 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from facemash.db.models import db
-from facemash.errors import Unavailable
+from facemash.errors import Unavailable, translatable
 
 Row = tuple[Any, ...]
+
+_BUSY = translatable("The database is busy. Try again in a moment.")
 
 
 class Sql:
@@ -114,12 +116,12 @@ class WriterLock:
 
     def __enter__(self) -> None:
         if not self._threads.acquire(timeout=self._timeout):
-            raise Unavailable("The database is busy. Try again in a moment.")
+            raise Unavailable(_BUSY)
         try:
             self._file = self._path.open("ab", buffering=0)
             if sys.platform != "win32" and not _lock_file(self._file.fileno(), self._timeout):
                 self._file.close()
-                raise Unavailable("The database is busy. Try again in a moment.")
+                raise Unavailable(_BUSY)
         except BaseException:
             self._threads.release()
             raise

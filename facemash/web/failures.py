@@ -44,7 +44,7 @@ def explain(error: Exception) -> Problem | None:
     # Plain SQL raises the driver's own errors, and SQLAlchemy wraps them.
     from_driver = getattr(error, "orig", error)
     if getattr(from_driver, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return Unavailable("The database file is damaged. Restore a backup.")
+        return Unavailable(translatable("The database file is damaged. Restore a backup."))
     if getattr(from_driver, "sqlstate", "") == _READ_ONLY_STANDBY:
         return Unavailable(_NO_DATABASE)
     if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
