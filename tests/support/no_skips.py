@@ -1,21 +1,17 @@
 """With TEST_EVERYTHING set, a skipped test fails, unless all it lacks is the real data."""
 
 import os
+from pathlib import Path
 
 import pytest
 
-from tests.support import CHECKOUT
-
-NO_REAL_DATA = "the optional real-data folder is absent"
+NO_REAL_DATA = "set TEST_REAL_DATA to a folder of the real pictures and votes"
 
 
 @pytest.fixture(scope="session")
 def real_data():
     """Real photographs and votes, which live outside the repository."""
-    folder = CHECKOUT.parent / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip(NO_REAL_DATA)
-    return folder
+    return Path(os.environ.get("TEST_REAL_DATA") or pytest.skip(NO_REAL_DATA))
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
