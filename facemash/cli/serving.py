@@ -102,6 +102,7 @@ def run_server(
     # Fits run here, in the supervising process, where they never hold a worker's interpreter.
     # A process with threads must not fork, so workers start afresh.
     multiprocessing.set_start_method("spawn", force=True)
+    _keep_main_thread_alert()
     Upkeep(app).start()
     threading.Thread(target=_await_server, args=(host, port, when_ready), daemon=True).start()
     server = Granian(
@@ -138,13 +139,29 @@ def _load_in_worker(overrides: Mapping[str, Any]) -> Flask:
     log_to_stderr()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if sys.platform != "win32":
-        # Away from the terminal's signals, a worker hears one stop: the supervisor's. Two at once
-        # can both miss its main thread, and a third deadlocks granian's handler.
+        # Away from the terminal's signals, a worker hears one stop: the supervisor's. A third
+        # would deadlock granian's handler.
         os.setsid()
+    _keep_main_thread_alert()
     app = create_app(overrides)
     # Otherwise each full collection walks all the libraries' objects, while the votes wait.
     gc.freeze()
     return app
+
+
+def _keep_main_thread_alert() -> None:
+    """Any thread may catch a stop signal, but Python handles it only when the main one wakes."""
+    if sys.platform == "win32":
+        return
+    main_thread = threading.get_ident()
+
+    def nudge() -> None:
+        while True:
+            time.sleep(0.5)
+            signal.pthread_kill(main_thread, signal.SIGURG)
+
+    signal.signal(signal.SIGURG, lambda *_: None)
+    threading.Thread(target=nudge, daemon=True).start()
 
 
 def _end_with_parent() -> None:

@@ -4,9 +4,11 @@ import signal
 import socket
 import sqlite3
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
 
@@ -94,6 +96,25 @@ def test_idle_connections_do_not_delay_a_stop(installation, ask_to_stop):
         assert kept_alive.getresponse().read()
         ask_to_stop(server)
         assert_ends_cleanly(server)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="signals a thread by its Linux id")
+def test_a_stop_is_heard_whichever_thread_it_lands_on(installation):
+    def signal_a_side_thread(process_id):
+        threads = {int(task.name) for task in Path(f"/proc/{process_id}/task").iterdir()}
+        os.kill(min(threads - {process_id}), signal.SIGTERM)
+
+    server = installation.serve(command=PATIENT_SERVER)
+    [worker] = [
+        child
+        for child in server.children()
+        if "spawn_main" in Path(f"/proc/{child}/cmdline").read_text()
+    ]
+    signal_a_side_thread(worker)
+    wait_for(lambda: not Path(f"/proc/{worker}").exists())
+    server.wait_until_ready()
+    signal_a_side_thread(server.process.pid)
+    assert server.process.wait(60) == 0
 
 
 def test_under_nohup_the_server_outlives_its_terminal(installation):

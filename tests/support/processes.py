@@ -115,14 +115,20 @@ class Server:
     def kill(self):
         """The server and its workers, at once and without warning."""
         if self.process.returncode is None:
-            lists = Path(f"/proc/{self.process.pid}/task").glob(f"{self.process.pid}/children")
-            children = [int(child) for path in lists for child in path.read_text().split()]
-            for process_id in (self.process.pid, *children):
+            for process_id in (self.process.pid, *self.children()):
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(process_id, signal.SIGKILL)
             self.process.wait()
             # Where the system lists no children, they follow by themselves.
             wait_for(lambda: not self.is_listening())
+
+    def children(self):
+        found = []
+        for stat in Path("/proc").glob("[0-9]*/stat"):
+            with contextlib.suppress(OSError):
+                if int(stat.read_bytes().rpartition(b")")[2].split()[1]) == self.process.pid:
+                    found.append(int(stat.parent.name))
+        return found
 
     def is_listening(self):
         with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.port), 1):
