@@ -139,8 +139,8 @@ def _load_in_worker(overrides: Mapping[str, Any]) -> Flask:
     log_to_stderr()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if sys.platform != "win32":
-        # Away from the terminal's signals, a worker hears one stop: the supervisor's. A third
-        # would deadlock granian's handler.
+        # Away from the terminal's signals, a worker hears one stop: the supervisor's.
+        # Granian's handler deadlocks on its third call, which repeated Ctrl+C would bring.
         os.setsid()
     _keep_main_thread_alert()
     app = create_app(overrides)

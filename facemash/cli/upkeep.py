@@ -11,6 +11,7 @@ from facemash.services import integrity
 from facemash.services.backup import Contents, write
 from facemash.services.restore import bring_back, verified
 from facemash.services.site import stored_secret_key
+from facemash.web.failures import is_damaged_database
 
 _LISTED = 50
 
@@ -87,8 +88,7 @@ def _explaining_damage() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        code = getattr(getattr(error, "orig", error), "sqlite_errorname", "")
-        if not code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        if not is_damaged_database(error):
             raise
         raise click.ClickException(
             "The site's database file is too damaged to restore into. Stop the server, move "

@@ -41,11 +41,9 @@ def explain(error: Exception) -> Problem | None:
         return error
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return Unavailable(_DISK_FULL)
-    # Plain SQL raises the driver's own errors, and SQLAlchemy wraps them.
-    from_driver = getattr(error, "orig", error)
-    if getattr(from_driver, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+    if is_damaged_database(error):
         return Unavailable(translatable("The database file is damaged. Restore a backup."))
-    if getattr(from_driver, "sqlstate", "") == _READ_ONLY_STANDBY:
+    if getattr(_from_driver(error), "sqlstate", "") == _READ_ONLY_STANDBY:
         return Unavailable(_NO_DATABASE)
     if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
         cause = str(getattr(error, "orig", ""))
@@ -56,6 +54,16 @@ def explain(error: Exception) -> Problem | None:
         is_locked = "is locked" in cause or "lock timeout" in cause
         return Unavailable(_LOCKED if is_locked else _NO_DATABASE)
     return None
+
+
+def is_damaged_database(error: Exception) -> bool:
+    code: str = getattr(_from_driver(error), "sqlite_errorname", "")
+    return code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def _from_driver(error: Exception) -> object:
+    """Plain SQL raises the driver's own errors, and SQLAlchemy wraps them."""
+    return getattr(error, "orig", error)
 
 
 def _respond(error: Exception) -> Response:
