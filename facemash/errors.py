@@ -5,10 +5,14 @@ class Problem(Exception):
     code = "error"
     status = 400
 
-    def __init__(self, message: str, code: str | None = None, **details: object) -> None:
+    def __init__(
+        self, message: str, code: str | None = None, field: str | None = None, **details: object
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.code = code or self.code
+        # The input at fault, for a form to mark.
+        self.field = field
         # Extra top-level fields of the API's reply.
         self.details = details
 
@@ -31,6 +35,30 @@ class NotFound(Problem):
 
 class Conflict(Problem):
     code, status = "conflict", 409
+
+
+class Repeated(Conflict):
+    """The form with this key has been acted on already."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__("That has been done already.")
+        self.key = key
+
+
+class Clash(Conflict):
+    """Someone else has changed this field since the page was opened."""
+
+    def __init__(self, field: str, stored: object) -> None:
+        super().__init__("Someone else has changed this since the page was opened.", field=field)
+        self.stored = stored
+
+
+class FieldProblems(Invalid):
+    """All that is wrong with an edit of several fields. None of it was saved."""
+
+    def __init__(self, problems: list[Problem]) -> None:
+        super().__init__(problems[0].message)
+        self.problems = problems
 
 
 class Unavailable(Problem):

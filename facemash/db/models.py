@@ -71,6 +71,27 @@ class ApiToken(Base):
     created_at: Mapped[Created]
 
 
+class EndedSession(Base):
+    """A session that was signed out of. A copy of its cookie would still be validly signed."""
+
+    __tablename__ = "ended_sessions"
+
+    id: Mapped[Key]
+    maintainer_id: Mapped[int] = mapped_column(ForeignKey("maintainers.id", ondelete="CASCADE"))
+    digest: Mapped[str] = mapped_column(unique=True)
+
+
+class Submission(Base):
+    """A form that created something, and must not do so again."""
+
+    __tablename__ = "submissions"
+
+    id: Mapped[Key]
+    key: Mapped[str] = mapped_column(unique=True)
+    # What a repeat needs to answer as the first did: a new set's slug.
+    outcome: Mapped[str]
+
+
 class Set(Base):
     __tablename__ = "sets"
     __table_args__ = NEVER_REUSE_IDS

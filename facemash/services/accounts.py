@@ -6,18 +6,24 @@ import secrets
 from collections.abc import Sequence
 from functools import cache
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, exists, select
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from facemash.db import Sql, db, reading, writing
-from facemash.db.models import ApiToken, Maintainer
+from facemash.db.models import ApiToken, EndedSession, Maintainer
 from facemash.errors import Conflict, Invalid, NotFound
+from facemash.services import submissions
 from facemash.services.site import site
 from facemash.services.text import folded, line
 
 log = logging.getLogger(__name__)
 
 SHORTEST_PASSWORD = 8
+
+# Built once: a maintainer's every request asks this, for each picture too.
+_UNLESS_SIGNED_OUT = select(Maintainer).where(
+    Maintainer.id == bindparam("id"), ~exists().where(EndedSession.digest == bindparam("digest"))
+)
 
 
 def setup_key() -> str | None:
@@ -30,15 +36,18 @@ def check_setup_key(key: str) -> None:
         raise NotFound("This link has been used already, or is incomplete. Sign in instead.")
 
 
-def add(name: str, password: str, only_if_first: bool = False) -> Maintainer:
-    name = line(name, "The name", 64)
+def add(
+    name: str, password: str, only_if_first: bool = False, submission: str | None = None
+) -> Maintainer:
+    name = line(name, "The name", 64, field="name")
     maintainer = Maintainer(name=name, folded_name=folded(name), password_hash=_hashed(password))
     with writing() as sql:
         _lock(sql)
+        submissions.record(submission)
         if only_if_first and _any_exists(sql):
             raise Conflict("The first maintainer has been created already. Sign in instead.")
         if _named(name):
-            raise Conflict(f"There is already a maintainer called {name}.")
+            raise Conflict(f"There is already a maintainer called {name}.", field="name")
         db.session.add(maintainer)
     log.info("Added the maintainer %s", name)
     return maintainer
@@ -58,6 +67,10 @@ def find(name: str) -> Maintainer:
     return maintainer
 
 
+def by_id(maintainer_id: int) -> Maintainer | None:
+    return db.session.get(Maintainer, maintainer_id)
+
+
 def everyone() -> Sequence[Maintainer]:
     return db.session.scalars(select(Maintainer).order_by(Maintainer.id)).all()
 
@@ -75,24 +88,36 @@ def set_password(name: str, password: str) -> Maintainer:
     with writing():
         maintainer = find(name)
         maintainer.password_hash = password_hash
+        db.session.execute(delete(EndedSession).filter_by(maintainer_id=maintainer.id))
     log.info("Changed the password of %s", maintainer.name)
     return maintainer
 
 
 def session_stamp(maintainer: Maintainer) -> str:
-    return site().sign("session", maintainer.password_hash)
+    """What the cookie of a new session holds."""
+    return _stamp(maintainer, secrets.token_hex(16))
 
 
 def by_session(maintainer_id: int, stamp: str) -> Maintainer | None:
-    maintainer = db.session.get(Maintainer, maintainer_id)
-    return maintainer if maintainer and stamp == session_stamp(maintainer) else None
+    wanted = {"id": maintainer_id, "digest": _digest(stamp)}
+    maintainer = db.session.scalar(_UNLESS_SIGNED_OUT, wanted)
+    nonce = stamp.rpartition(".")[0]
+    return maintainer if maintainer and stamp == _stamp(maintainer, nonce) else None
 
 
-def create_token(maintainer: Maintainer, label: str) -> str:
+def end_session(maintainer_id: int, stamp: str) -> None:
+    with writing() as sql:
+        _lock(sql)
+        if by_session(maintainer_id, stamp):
+            db.session.add(EndedSession(maintainer_id=maintainer_id, digest=_digest(stamp)))
+
+
+def create_token(maintainer: Maintainer, label: str, submission: str | None = None) -> str:
     """The only time that the token can be read: just its digest is stored."""
     token = f"fm_{secrets.token_urlsafe(32)}"
-    label = line(label, "The label", 100)
+    label = line(label, "The label", 100, field="label")
     with writing():
+        submissions.record(submission)
         db.session.add(ApiToken(maintainer_id=maintainer.id, label=label, digest=_digest(token)))
     return token
 
@@ -110,6 +135,13 @@ def revoke_token(maintainer: Maintainer, token_id: int) -> None:
 
 def by_token(token: str) -> Maintainer | None:
     return db.session.scalar(select(Maintainer).join(ApiToken).filter_by(digest=_digest(token)))
+
+
+def _stamp(maintainer: Maintainer, nonce: str) -> str:
+    if not nonce:
+        # Cookies from schema 0001 have none. A maintainer's are all alike, so they end together.
+        return site().sign("session", maintainer.password_hash)
+    return f"{nonce}.{site().sign('session', maintainer.password_hash, nonce)}"
 
 
 def _named(name: str) -> Maintainer | None:

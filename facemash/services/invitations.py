@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from facemash.db import reading
 from facemash.errors import Invalid
-from facemash.services import sets
+from facemash.services import sets, submissions
 from facemash.services.sets import PictureSet
 
 MOST_AT_ONCE = 5000
@@ -22,12 +22,13 @@ class Invitation(NamedTuple):
     votes: int
 
 
-def issue(slug: str, count: int) -> list[Invitation]:
+def issue(slug: str, count: int, submission: str | None = None) -> list[Invitation]:
     """Adds codes. From then on the set takes votes by invitation only."""
     if not 1 <= count <= MOST_AT_ONCE:
-        raise Invalid(f"Ask for 1 to {MOST_AT_ONCE:,} invitations at a time.")
+        raise Invalid(f"Ask for 1 to {MOST_AT_ONCE:,} invitations at a time.", field="count")
     codes = ["".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH)) for _ in range(count)]
     with sets.editing(slug) as (sql, pictures):
+        submissions.record(submission)
         first = sql.value(f"SELECT count(*) FROM {_ISSUED}", pictures.id) + 1
         labels = [f"Invitation {number}" for number in range(first, first + count)]
         sql.many(

@@ -1,20 +1,25 @@
 """Lists, renames, hides and deletes a set's pictures."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from facemash.db import Sql, reading
+from sqlalchemy import select, update
+
+from facemash.db import Sql, db, reading
+from facemash.db.models import Contender, Item
 from facemash.db.transactions import Row, placeholders
-from facemash.errors import Invalid, Unavailable
+from facemash.errors import Clash, FieldProblems, Invalid, NotFound, Problem, Unavailable
 from facemash.services import media, replay, sets
+from facemash.services.edits import Edit
 from facemash.services.sets import PictureSet
 from facemash.services.text import line, storable
 
 log = logging.getLogger(__name__)
 
 MOST_AT_ONCE = 1000
+LABELS = ("title", "credit")
 
 
 class ItemRow(NamedTuple):
@@ -51,6 +56,16 @@ def find(pictures: PictureSet, public_id: str) -> ItemRow:
     return ItemRow._make(sql.all(f"{_SELECT} WHERE id = ?", item_id)[0])
 
 
+def existing(pictures: PictureSet, public_ids: Sequence[str]) -> list[ItemRow]:
+    """Those of the pictures that the set still has, in upload order."""
+    return [
+        ItemRow(
+            item.public_id, item.title, item.credit, item.path, item.hidden, item.width, item.height
+        )
+        for item in _load(pictures, public_ids)
+    ]
+
+
 def covers(pictures: PictureSet, count: int) -> list[str]:
     """A few pictures to stand for the set, in an order that tells nothing about them."""
     # Identity has an index, but in an arena anyone could work it out from the contenders' names.
@@ -69,31 +84,61 @@ def visible_counts() -> dict[int, int]:
 
 def relabel(slug: str, labels: dict[str, tuple[str | None, str | None]]) -> None:
     """Sets (title, credit) by public id; None leaves one as it is."""
-    with sets.editing(slug) as (sql, pictures):
-        for item_id, public_id, contender_id, _ in _require(sql, pictures, [*labels]):
-            title, credit = labels[public_id]
-            if title is not None:
-                title = line(title, "A title", 200)
-                sql.run("UPDATE items SET title = ? WHERE id = ?", title, item_id)
-                if not pictures.arena:
-                    sql.run("UPDATE contenders SET title = ? WHERE id = ?", title, contender_id)
-            if credit is not None:
-                credit = line(credit, "A credit", 200, required=False)
-                sql.run("UPDATE items SET credit = ? WHERE id = ?", credit, item_id)
+    edits = {
+        public_id: {
+            label: Edit(text) for label, text in zip(LABELS, texts, strict=True) if text is not None
+        }
+        for public_id, texts in labels.items()
+    }
+    try:
+        edit_labels(slug, edits)
+    except FieldProblems as refusal:
+        first = refusal.problems[0]
+        raise (media.no_such_picture() if isinstance(first, NotFound) else first) from None
 
 
-def set_hidden(slug: str, public_ids: Sequence[str], hidden: bool) -> None:
-    """A hidden picture is not dealt, ranked or served. Its votes still count for the others."""
+def edit_labels(slug: str, edits: Mapping[str, Mapping[str, Edit]]) -> None:
+    """Saves all the edits, by public id and label, or none. A problem's field is "label-id"."""
+    problems: list[Problem] = []
+    with sets.editing(slug) as (_, pictures):
+        found = {item.public_id: item for item in _load(pictures, [*edits])}
+        for public_id, labels in edits.items():
+            for label, edit in labels.items():
+                try:
+                    _set_label(pictures, found.get(public_id), label, edit, f"{label}-{public_id}")
+                except Problem as problem:
+                    problems.append(problem)
+        if problems:
+            raise FieldProblems(problems)
+
+
+def _set_label(pictures: PictureSet, item: Item | None, label: str, edit: Edit, field: str) -> None:
+    if item is None:
+        raise NotFound("This picture has been deleted.", field=field)
+    text = line(edit.value, f"A {label}", 200, required=label == "title", field=field)
+    if edit._replace(value=text).clashes_with(stored := getattr(item, label)):
+        raise Clash(field, stored)
+    setattr(item, label, text)
+    if label == "title" and not pictures.arena:
+        db.session.execute(update(Contender).filter_by(id=item.contender_id).values(title=text))
+
+
+def set_hidden(slug: str, public_ids: Sequence[str], hidden: bool, missing_ok: bool = False) -> int:
+    """Returns how many were found.
+
+    A hidden picture is not dealt, ranked or served. Its votes still count for the others.
+    """
     with sets.editing(slug) as (sql, pictures):
-        rows = _require(sql, pictures, public_ids)
+        rows = _require(sql, pictures, public_ids, missing_ok)
         sql.many("UPDATE items SET hidden = ? WHERE id = ?", [(hidden, row[0]) for row in rows])
         _follow_items(sql, {row[2] for row in rows})
+    return len(rows)
 
 
-def delete(slug: str, public_ids: Sequence[str]) -> None:
-    """Removes the pictures with their votes and files."""
+def delete(slug: str, public_ids: Sequence[str], missing_ok: bool = False) -> int:
+    """Removes the pictures with their votes and files. Returns how many were found."""
     with sets.editing(slug) as (sql, pictures):
-        rows = _require(sql, pictures, public_ids)
+        rows = _require(sql, pictures, public_ids, missing_ok)
         removed = 0
         for item_id, _, contender_id, prompt in rows:
             sql.run("DELETE FROM items WHERE id = ?", item_id)
@@ -108,19 +153,32 @@ def delete(slug: str, public_ids: Sequence[str]) -> None:
     log.info("Deleted %d pictures from %s", len(rows), slug)
     # They are no longer served. Files left behind are strays, which `facemash check` finds.
     with suppress(Unavailable):
-        media.delete_files(public_ids)
+        media.delete_files([public_id for _, public_id, _, _ in rows])
+    return len(rows)
 
 
-def _require(sql: Sql, pictures: PictureSet, public_ids: Sequence[str]) -> list[Row]:
+def _well_formed(public_ids: Sequence[str]) -> list[str]:
     if len(public_ids) > MOST_AT_ONCE:
         raise Invalid(f"At most {MOST_AT_ONCE:,} pictures can be changed at once.")
-    wanted = [*{public_id for public_id in public_ids if media.PUBLIC_ID.fullmatch(public_id)}]
+    return [*{public_id for public_id in public_ids if media.PUBLIC_ID.fullmatch(public_id)}]
+
+
+def _load(pictures: PictureSet, public_ids: Sequence[str]) -> Sequence[Item]:
+    # "+ 0" keeps SQLite from scanning the set's index in place of looking up the ids.
+    wanted = Item.public_id.in_(_well_formed(public_ids)), Item.set_id + 0 == pictures.id
+    return db.session.scalars(select(Item).where(*wanted).order_by(Item.id)).all()
+
+
+def _require(
+    sql: Sql, pictures: PictureSet, public_ids: Sequence[str], missing_ok: bool = False
+) -> list[Row]:
+    wanted = _well_formed(public_ids)
     rows = sql.all(
         "SELECT id, public_id, contender_id, prompt FROM items"
         f" WHERE public_id IN ({placeholders(wanted)}) AND set_id + 0 = ?",
         *(*wanted, pictures.id),
     )
-    if len(rows) < len(set(public_ids)):
+    if len(rows) < len(set(public_ids)) and not missing_ok:
         raise media.no_such_picture()
     return rows
 

@@ -1,9 +1,13 @@
 """Visitors' reports of pictures that should not be there."""
 
+import math
 import time
 from typing import NamedTuple
 
-from facemash.db import reading
+from sqlalchemy import delete, func, select
+
+from facemash.db import db, reading
+from facemash.db.models import Item, Report
 from facemash.services import ballots, media, sets
 from facemash.services.ballots import Visitor
 from facemash.services.sets import PictureSet
@@ -33,7 +37,8 @@ def submit(slug: str, visitor: Visitor, public_id: str, reason: str) -> None:
             raise media.no_such_picture()
         sql.run(
             "INSERT INTO reports (item_id, reporter, reason, created_at) VALUES (?, ?, ?, ?)"
-            " ON CONFLICT (item_id, reporter) DO UPDATE SET reason = excluded.reason",
+            " ON CONFLICT (item_id, reporter) DO UPDATE"
+            " SET reason = excluded.reason, created_at = excluded.created_at",
             item_id,
             voter.key if voter else f"visitor:{visitor.cookie}",
             storable(reason)[:LONGEST_REASON],
@@ -42,26 +47,31 @@ def submit(slug: str, visitor: Visitor, public_id: str, reason: str) -> None:
 
 
 def latest(pictures: PictureSet) -> list[ReportRow]:
+    """Those that wait come first."""
     rows = reading().all(
         f"SELECT i.public_id, i.title, i.hidden, r.reason, r.created_at FROM {_IN_SET}"
-        " ORDER BY r.id DESC LIMIT 500",
+        " ORDER BY i.hidden, r.created_at DESC LIMIT 500",
         pictures.id,
     )
     return [ReportRow._make(row) for row in rows]
 
 
 def counts() -> dict[int, int]:
-    """Reports by set id."""
-    return reading().mapping(
-        "SELECT i.set_id, count(*) FROM reports r CROSS JOIN items i WHERE i.id = r.item_id"
-        " GROUP BY i.set_id"
+    """The reports that wait, by set id. Hiding a picture deals with those on it."""
+    waiting = (
+        select(Item.set_id, func.count().label("reports"))
+        # As a subquery, so that the few reports are scanned and not the many pictures.
+        .where(Item.id.in_(select(Report.item_id)), ~Item.hidden)
+        .join(Report)
+        .group_by(Item.set_id)
     )
+    return {row.set_id: row.reports for row in db.session.execute(waiting)}
 
 
-def dismiss(slug: str, public_id: str) -> None:
-    with sets.locked(slug) as (sql, pictures):
-        sql.run(
-            "DELETE FROM reports WHERE item_id IN"
-            " (SELECT id FROM items WHERE public_id = ? AND set_id = ?)",
-            *(storable(public_id), pictures.id),
-        )
+def dismiss(slug: str, public_id: str, made_until: float = math.inf) -> int:
+    """Returns how many later reports on the picture remain."""
+    with sets.locked(slug) as (_, pictures):
+        item = select(Item.id).filter_by(public_id=storable(public_id), set_id=pictures.id)
+        on_it = Report.item_id.in_(item)
+        db.session.execute(delete(Report).where(on_it, Report.created_at <= made_until))
+        return db.session.scalars(select(func.count(Report.id)).where(on_it)).one()

@@ -10,12 +10,21 @@ from typing import Any
 from sqlalchemy import update
 from sqlalchemy.exc import IntegrityError
 
-from facemash.db import db, reading, writing
+from facemash.db import Sql, db, reading, writing
 from facemash.db.models import Set
 from facemash.db.transactions import placeholders
-from facemash.errors import Conflict, Invalid
-from facemash.services import media, replay, sets
-from facemash.services.set_settings import DEFAULTS, PRESETS, check_slug, merged, rule_of
+from facemash.errors import Clash, Conflict, FieldProblems, Invalid, Problem
+from facemash.services import media, replay, sets, submissions
+from facemash.services.edits import Edit
+from facemash.services.set_settings import (
+    DEFAULTS,
+    PRESETS,
+    as_fields,
+    check_slug,
+    from_fields,
+    merged,
+    rule_of,
+)
 from facemash.services.sets import PictureSet
 
 log = logging.getLogger(__name__)
@@ -24,15 +33,17 @@ log = logging.getLogger(__name__)
 _STILL_DELETED = "(SELECT id FROM sets WHERE id = ? AND slug IS NULL)"
 
 
-def create(slug: str, chosen: Mapping[str, Any]) -> PictureSet:
+def create(slug: str, chosen: Mapping[str, Any], submission: str | None = None) -> PictureSet:
     check_slug(slug)
     preset = PRESETS.get(chosen.get("preset", "plain"), {})
     settings = merged({**DEFAULTS, **preset, "title": slug}, chosen)
     try:
         with writing():
+            submissions.record(submission, slug)
             db.session.add(Set(slug=slug, **_columns(settings)))
     except IntegrityError:
-        raise Conflict(f"A set with the address {slug} already exists.", "slug_taken") from None
+        message = f"A set with the address {slug} already exists."
+        raise Conflict(message, "slug_taken", field="slug") from None
     log.info("Created the set %s", slug)
     return sets.find(slug)
 
@@ -48,19 +59,36 @@ def free_slug(title: str) -> str:
 
 def change(slug: str, changes: Mapping[str, Any]) -> PictureSet:
     with sets.editing(slug) as (sql, before):
-        settings = merged(before.settings, changes)
-        if settings["arena"] != before.arena and sql.one(
-            "SELECT 1 FROM items WHERE set_id = ? LIMIT 1", before.id
-        ):
-            raise Invalid("A set can become an arena, or stop being one, only while it is empty.")
-        # Reopening after the closing time would otherwise do nothing.
-        reopened = changes.get("status") == "open" and "closes_at" not in changes
-        if reopened and not before._replace(status="open").is_open:
-            settings["closes_at"] = None
-        db.session.execute(update(Set).where(Set.id == before.id).values(_columns(settings)))
-        if rule_of(settings["elo"]) != before.rule:
-            replay.request(sql, before)
+        _apply(sql, before, changes)
     return sets.find(slug)
+
+
+def edit(slug: str, edits: Mapping[str, Edit]) -> PictureSet:
+    """Changes a form's fields, unless someone else has changed one of them meanwhile."""
+    with sets.editing(slug) as (sql, before):
+        stored = as_fields(before.settings)
+        clashes: list[Problem] = [
+            Clash(name, stored[name]) for name in edits if edits[name].clashes_with(stored[name])
+        ]
+        if clashes:
+            raise FieldProblems(clashes)
+        _apply(sql, before, from_fields({name: edits[name].value for name in edits}))
+    return sets.find(slug)
+
+
+def _apply(sql: Sql, before: PictureSet, changes: Mapping[str, Any]) -> None:
+    settings = merged(before.settings, changes)
+    if settings["arena"] != before.arena and sql.one(
+        "SELECT 1 FROM items WHERE set_id = ? LIMIT 1", before.id
+    ):
+        raise Invalid("A set can become an arena, or stop being one, only while it is empty.")
+    # Reopening after the closing time would otherwise do nothing.
+    reopened = changes.get("status") == "open" and "closes_at" not in changes
+    if reopened and not before._replace(status="open").is_open:
+        settings["closes_at"] = None
+    db.session.execute(update(Set).where(Set.id == before.id).values(_columns(settings)))
+    if rule_of(settings["elo"]) != before.rule:
+        replay.request(sql, before)
 
 
 def delete(slug: str) -> None:

@@ -14,13 +14,15 @@ def storable(text: str) -> str:
     return unicodedata.normalize("NFC", _UNSTORABLE.sub("", text)).strip()
 
 
-def line(text: str, what: str, longest: int, required: bool = True) -> str:
+def line(
+    text: str, what: str, longest: int, required: bool = True, field: str | None = None
+) -> str:
     """One line of text, or a message that says what is wrong with it."""
     cleaned = storable(text.replace("\n", " ").replace("\t", " "))
     if required and not cleaned:
-        raise Invalid(f"{what} cannot be empty.")
+        raise Invalid(f"{what} cannot be empty.", field=field)
     if len(cleaned) > longest:
-        raise Invalid(f"{what} can have at most {longest} characters.")
+        raise Invalid(f"{what} can have at most {longest} characters.", field=field)
     return cleaned
 
 

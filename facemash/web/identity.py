@@ -35,9 +35,17 @@ def bearer_token() -> str | None:
 
 
 def sign_in(who: Maintainer) -> None:
-    session.clear()
-    session["maintainer"] = [who.id, accounts.session_stamp(who)]
+    # The same maintainer's session goes on, so that the forms in their other tabs still work.
+    if (already := _signed_in()) is None or already.id != who.id:
+        sign_out()
+        session["maintainer"] = [who.id, accounts.session_stamp(who)]
     session.permanent = True
+
+
+def sign_out() -> None:
+    if _signed_in():
+        accounts.end_session(*session["maintainer"])
+    session.clear()
 
 
 def visible_set(slug: str) -> PictureSet:
@@ -90,6 +98,10 @@ def _find_maintainer() -> Maintainer | None:
         return found
     if current_app.config["SESSION_COOKIE_NAME"] not in request.cookies:
         return None
+    return _signed_in()
+
+
+def _signed_in() -> Maintainer | None:
     return accounts.by_session(*session["maintainer"]) if "maintainer" in session else None
 
 

@@ -8,7 +8,7 @@ from facemash.web import security
 LANGUAGES = {"en": "English", "fr": "Français"}
 _COOKIE = "facemash_language"
 # The other maintainers' pages are in English only.
-_SHOWN_TO_A_ROOM = {"admin.projector", "admin.live_count", "admin.reveal"}
+_SHOWN_TO_A_ROOM = {"admin.projector", "admin.live_count", "admin.confirm_closing", "admin.reveal"}
 
 
 def init_app(app: Flask) -> None:

@@ -71,6 +71,10 @@ def test_a_contest_from_the_entries_to_the_reveal(site, open_tab):
         choose(guest, "left")
         expect(organiser.locator(".tally")).to_have_text(f"{4 + votes_so_far} votes")
 
+    organiser.get_by_role("button", name="Close voting and reveal").dblclick()
+    expect(organiser.get_by_role("heading", name="Close voting?")).to_be_visible()
+    assert site.maintainer.api("GET", f"/sets/{slug}").json["status"] == "open"
+    assert_sound(organiser)
     with organiser.expect_navigation():
         organiser.get_by_role("button", name="Close voting and reveal").click()
     phone.reload()
@@ -82,6 +86,9 @@ def test_a_contest_from_the_entries_to_the_reveal(site, open_tab):
         organiser.keyboard.press("ArrowRight")
         expect(slide.locator(".place")).to_have_text(str(place))
         expect(slide).to_contain_text("Entrant")
+        if place == 4:
+            organiser.reload()
+            expect(slide.locator(".place")).to_have_text("4")
     expect(slide).to_contain_text("Too close to call")
     assert next_button.bounding_box() == under_the_pointer
     assert_sound(organiser)

@@ -14,7 +14,8 @@ def test_from_the_first_maintainer_to_a_moving_ranking(installation, open_tab, s
     admin = open_tab(link, screen)
     assert_sound(admin)
     admin.get_by_label("Name").fill("ada")
-    admin.get_by_label("Password").fill(PASSWORD)
+    admin.get_by_label("Password", exact=True).fill(PASSWORD)
+    admin.get_by_label("Password again").fill(PASSWORD)
     admin.get_by_role("button", name="Create maintainer").click()
     create_set(admin, "Spring show", "Open voting")
 

@@ -40,8 +40,20 @@ def test_a_failed_file_is_retried_by_itself_and_then_by_a_button(site, open_tab)
     tab.get_by_label("Choose files").set_input_files(as_uploads({"b.png": pictures.picture(2)}))
     expect(tab.locator("#results .failed")).to_contain_text("b.png")
     tab.get_by_role("button", name="Try the failed files again").click()
-    expect(tab.locator("#results")).to_contain_text("Done: 2 added, 0 already here, 0 refused.")
+    expect(tab.locator("#results")).to_contain_text("Done: 1 added, 0 already here, 0 refused.")
     expect(tab.locator("#results .failed")).to_have_count(0)
+
+
+def test_each_upload_has_its_own_summary_and_an_empty_one_says_why(site, open_tab):
+    _, tab = upload_page(site, open_tab)
+    chooser, summary = tab.get_by_label("Choose files"), tab.locator("#results [role=status]")
+    chooser.set_input_files(as_uploads(pictures.named(2) | {"bad.png": b"x"}))
+    expect(summary).to_have_text("Done: 2 added, 0 already here, 1 refused.")
+    chooser.set_input_files(as_uploads({"new.png": pictures.picture("new")}))
+    expect(summary).to_have_text("Done: 1 added, 0 already here, 0 refused.")
+    expect(tab.locator("#results li")).to_have_text(["new.pngAdded"])
+    chooser.set_input_files(as_uploads({"a.xmp": b"<x/>", ".DS_Store": b"junk"}))
+    expect(summary).to_contain_text("there were no pictures")
 
 
 def test_typed_names_outlast_an_upload_and_are_not_left_behind_unasked(site, open_tab):

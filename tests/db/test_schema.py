@@ -6,9 +6,14 @@ import sys
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from sqlalchemy import create_engine, select
 
 from facemash.db import db, reading, schema, writing
 from facemash.errors import Invalid
+from facemash.services import restore
+from facemash.services.backup_tables import tables_of
+from facemash.services.restore_tables import exclusively, replace_rows
+from tests.services.test_backup_format import FORMAT_1
 from tests.support.later_release import REVISION, later_migrations
 from tests.support.seeded import ask
 from tests.support.whole_site import furnish, rows_of
@@ -40,6 +45,35 @@ def test_sqlite_never_reuses_the_ids_that_the_models_say_it_must_not(make_app):
     with make_app().app_context():
         found = reading().all("SELECT name FROM sqlite_master WHERE sql LIKE '%AUTOINCREMENT%'")
     assert {name for (name,) in found} == wanted
+
+
+def test_a_site_on_the_first_schema_keeps_every_row(make_app, database_url, tmp_path):
+    url = database_url.replace("postgresql:", "postgresql+psycopg:") or f"sqlite:///{tmp_path}/old"
+    old = create_engine(url, isolation_level="AUTOCOMMIT")
+    with old.connect() as connection:
+        schema.migrate(connection, "0001")
+        tables = tables_of(connection)
+    with (
+        restore.verified(FORMAT_1) as archive,
+        exclusively(old, tables, contextlib.nullcontext()) as connection,
+    ):
+        replace_rows(connection, tables, archive)
+
+    def rows():
+        with old.connect() as connection:
+            return {
+                table.name: {*connection.execute(select(table))}
+                for table in tables
+                if table.name != "site_facts"
+            }
+
+    before = rows()
+    assert before["votes"] and before["api_tokens"] and before["reports"]
+    upgraded = make_app(DATABASE_URL=url)
+    assert ask(upgraded, "SELECT version_num FROM alembic_version") == schema.revisions()[-1]
+    assert ask(upgraded, "SELECT count(*) FROM ended_sessions") == 0
+    assert rows() == before
+    old.dispose()
 
 
 def test_an_upgrade_that_rebuilds_a_table_keeps_its_cascading_children(

@@ -49,7 +49,9 @@ def cast_votes(client, slug, choices):
 
 def furnish(app):
     with app.app_context():
-        accounts.create_token(accounts.add("ada", PASSWORD), "Laptop")
+        ada = accounts.add("ada", PASSWORD)
+        accounts.create_token(ada, "Laptop", submission="a form")
+        accounts.end_session(ada.id, accounts.session_stamp(ada))
         set_editing.create("cats", {"title": AWKWARD_TITLE})
         *cats, last = upload("cats", pictures.named(5))
         set_editing.create("models", {"arena": True})

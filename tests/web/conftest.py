@@ -1,5 +1,6 @@
 import io
 import re
+from html.parser import HTMLParser
 
 import pytest
 from werkzeug.datastructures import FileStorage, MultiDict
@@ -27,6 +28,49 @@ def ada(app, monkeypatch):
         return accounts.add("ada", PASSWORD)
 
 
+class _Forms(HTMLParser):
+    """What each form on a page would send, and the names of the fields that are marked wrong."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.forms, self.marked = [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        if given.get("aria-invalid") == "true":
+            self.marked.append(given.get("name"))
+        if tag == "form":
+            self.forms.append((given, MultiDict()))
+        elif tag == "select":
+            self._select = given["name"]
+        elif tag == "option" and "selected" in given:
+            self.forms[-1][1].add(self._select, given["value"])
+        elif tag == "input" and "name" in given and given.get("type") != "file":
+            is_tickable = given.get("type") in ("checkbox", "radio")
+            if "checked" in given or not is_tickable:
+                self.forms[-1][1].add(given["name"], given.get("value", ""))
+
+
+class Tab:
+    """A page that stays open, with the form that has the field `having`."""
+
+    def __init__(self, client, reply, having):
+        self._client, self._having = client, having
+        self.reply, self.text = reply, reply.text
+        page = _Forms(reply.text)
+        self.marked = page.marked
+        found = [(form, fields) for form, fields in page.forms if having in fields]
+        self._form, self.fields = found[-1] if found else (None, None)
+
+    def send(self, to=None, **typed):
+        """Sends the form with `typed` filled in. Returns the next page, and leaves this one."""
+        fields = self.fields.to_dict(flat=False) | typed
+        address = to or self._form.get("action", self.reply.request.path)
+        reply = self._client.post(address, data=fields, follow_redirects=True)
+        return Tab(self._client, reply, self._having)
+
+
 class Browser:
     """A test client that sends forms as a page without scripts would."""
 
@@ -37,6 +81,9 @@ class Browser:
     def submit(self, path, follow=True, **fields):
         token = re.search(r'name="csrf_token"[^>]*value="([^"]+)', self.get("/admin/login").text)[1]
         return self.client.post(path, data={"csrf_token": token, **fields}, follow_redirects=follow)
+
+    def open(self, path, having="csrf_token"):
+        return Tab(self.client, self.get(path), having)
 
     def sign_in(self, name="ada", password=PASSWORD):
         return self.submit("/admin/login", name=name, password=password)

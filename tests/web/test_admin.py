@@ -189,6 +189,34 @@ def test_the_reveal_says_when_first_place_is_too_close_to_call(admin, api, wins,
     assert ("Too close to call" in page) == too_close
 
 
+def test_the_reveal_names_no_winner_without_votes(admin, api):
+    api.make_set(3)
+    page = admin.get("/admin/sets/s/reveal").text
+    assert "too few votes" in page and 'class="place' not in page
+    api.vote()
+    page = admin.get("/admin/sets/s/reveal").text
+    assert "too few votes" not in page and page.count('class="place') == 3
+    assert page.count("<p>0 votes</p>") == 1
+
+
+def test_an_upload_with_nothing_usable_says_why(admin, api):
+    api.make_set()
+    page = admin.submit("/admin/sets/s/upload", files=[(io.BytesIO(b"<x/>"), "a.xmp")]).text
+    assert '<p role="status">Nothing was added: there were no pictures' in page
+
+
+def test_a_report_stops_waiting_when_its_picture_is_hidden(admin, api, visitor):
+    first, second, _ = api.make_set(3)
+    for item in (first, second):
+        visitor("POST", f"/sets/s/items/{item}/reports", {})
+    assert "2 reported" in admin.get("/admin").text
+    page = admin.submit("/admin/sets/s/pictures?from=reports", action="hide", item=second).text
+    assert 'Reports <span class="tag">1<' in page and page.index(first) < page.index(second)
+    assert "1 reported" in admin.get("/admin").text
+    admin.submit("/admin/sets/s/reports/dismiss", item=first)
+    assert "reported" not in admin.get("/admin").text
+
+
 def test_a_pages_queries_do_not_grow_with_pictures_votes_or_voters(app, admin, api):
     statements = []
     with app.app_context():

@@ -4,15 +4,15 @@ import logging
 import re
 import secrets
 
-from flask import abort, current_app, flash, redirect, render_template, request, session
+from flask import abort, current_app, flash, redirect, render_template, request
 from werkzeug import Response
 
 from facemash.db.models import Maintainer
-from facemash.errors import Invalid
+from facemash.errors import Invalid, Repeated
 from facemash.services import accounts
 from facemash.web import identity
-from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
-from facemash.web.admin.forms import MaintainerForm, PasswordForm, SignInForm
+from facemash.web.admin.blueprint import back_to, flashing_refusals, pages, submission
+from facemash.web.admin.forms import MaintainerForm, PasswordForm, SignInForm, TokenForm
 from facemash.web.throttle import throttle
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def sign_in() -> Response | tuple[str, int]:
 
 @pages.post("/logout")
 def sign_out() -> Response:
-    session.clear()
+    identity.sign_out()
     return back_to("public.index")
 
 
@@ -45,7 +45,7 @@ def setup(key: str) -> Response | str:
     accounts.check_setup_key(key)
     form = MaintainerForm()
     if form.validate_on_submit():
-        with flashing_refusals():
+        with form.marking_refusals():
             identity.sign_in(accounts.add(form.name.data, form.password.data, only_if_first=True))
             return back_to(".index")
     return render_template("admin/setup.html", form=form)
@@ -70,9 +70,9 @@ def account() -> str:
 def change_password() -> Response | str:
     form = PasswordForm()
     if form.validate():
-        with flashing_refusals():
+        with form.marking_refusals():
             if not _check_password(_me().name, form.current.data):
-                raise Invalid("The current password is wrong.")
+                raise Invalid("The current password is wrong.", field="current")
             identity.sign_in(accounts.set_password(_me().name, form.new.data))
             flash("Your password is changed, and your other sessions have ended.")
             return back_to(".account")
@@ -83,10 +83,24 @@ def change_password() -> Response | str:
 def add_maintainer() -> Response | str:
     form = MaintainerForm()
     if form.validate():
-        with flashing_refusals():
-            flash(f"{accounts.add(form.name.data, form.password.data).name} can now sign in.")
+        name = form.name.data
+        with form.marking_refusals():
+            try:
+                added = accounts.add(name, form.password.data, submission=submission(name))
+                flash(f"{added.name} can now sign in.")
+            except Repeated:
+                flash("This form was sent twice. The maintainer was added the first time.")
             return back_to(".account")
     return _account_page(maintainer_form=form)
+
+
+@pages.get(f"/maintainers/<{_ID}:maintainer_id>/remove")
+def confirm_removing_maintainer(maintainer_id: int) -> Response | str:
+    if (other := accounts.by_id(maintainer_id)) is None:
+        flash("That maintainer has been removed already.")
+        return back_to(".account")
+    tokens = accounts.tokens_of(other)
+    return render_template("admin/remove_maintainer.html", other=other, tokens=tokens)
 
 
 @pages.post(f"/maintainers/<{_ID}:maintainer_id>/remove")
@@ -99,9 +113,21 @@ def remove_maintainer(maintainer_id: int) -> Response:
 
 @pages.post("/tokens")
 def create_token() -> Response | str:
-    with flashing_refusals():
-        return _account_page(new_token=accounts.create_token(_me(), request.form["label"]))
-    return back_to(".account")
+    form = TokenForm()
+    if form.validate():
+        label = form.label.data
+        with form.marking_refusals():
+            try:
+                # No redirect: it would have to carry the token in a cookie or an address.
+                token = accounts.create_token(_me(), label, submission(label))
+                return _account_page(new_token=token)
+            except Repeated:
+                flash(
+                    "That token was created already, and cannot be shown again. "
+                    "If you did not copy it, revoke it and create another."
+                )
+                return back_to(".account")
+    return _account_page(token_form=form)
 
 
 @pages.post(f"/tokens/<{_ID}:token_id>/revoke")
@@ -130,6 +156,7 @@ def _account_page(**shown: object) -> str:
     blank = {
         "password_form": PasswordForm(formdata=None),
         "maintainer_form": MaintainerForm(formdata=None),
+        "token_form": TokenForm(formdata=None),
     }
     return render_template(
         "admin/account.html",

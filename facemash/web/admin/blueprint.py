@@ -1,16 +1,20 @@
 """Every route here needs a signed-in maintainer, unless it is named below."""
 
+import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from flask import Blueprint, flash, redirect, request, url_for
 from werkzeug import Response
 
-from facemash.errors import Conflict, Invalid
+from facemash.errors import Conflict, Invalid, NotFound
+from facemash.services import sets
+from facemash.services.site import site
 from facemash.web import identity, uploads
 from facemash.web.security import csrf
 
 pages = Blueprint("admin", __name__, url_prefix="/admin")
+pages.add_app_template_global(secrets.token_urlsafe, "form_nonce")
 
 _OPEN_TO_ALL = {"admin.sign_in", "admin.setup", "admin.enter"}
 _TAKING_FILES = {"admin.upload", "admin.import_votes"}
@@ -24,7 +28,25 @@ def _guard() -> Response | None:
     if request.endpoint in _TAKING_FILES:
         uploads.allow_upload()
     csrf.protect()
+    if "set_id" in request.form and (slug := (request.view_args or {}).get("slug")):
+        _refuse_if_replaced(slug, request.form["set_id"])
     return None
+
+
+def _refuse_if_replaced(slug: str, shown_id: str) -> None:
+    # Each route has its own answer for a set that is simply gone.
+    with suppress(NotFound):
+        if str(sets.find(slug).id) != shown_id:
+            raise Conflict(
+                "The set on that page was deleted, and a new one has its address. "
+                "Nothing was changed."
+            )
+
+
+def submission(*typed: object) -> str | None:
+    """The same for each repeat of one form with the same contents. A script may send no nonce."""
+    nonce = request.form.get("nonce")
+    return site().sign("submission", nonce, request.path, *map(str, typed)) if nonce else None
 
 
 @contextmanager

@@ -1,11 +1,15 @@
 """Running a contest: sharing, invitations, reports, the projector and the reveal."""
 
+import math
+
 from flask import flash, render_template, request
 from werkzeug import Response
 
+from facemash.errors import Repeated
 from facemash.services import invitations, rankings, reports, set_editing, sets
 from facemash.web import links
-from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
+from facemash.web.admin.blueprint import back_to, pages, submission
+from facemash.web.admin.forms import InvitationsForm
 from facemash.web.paging import requested_page
 
 _REVEALED = 10
@@ -18,17 +22,22 @@ def _for_the_tabs() -> dict[str, object]:
 
 @pages.get("/sets/<slug>/share")
 def share(slug: str) -> str:
-    pictures = sets.find(slug)
-    issued = invitations.issued(pictures)
-    return render_template("admin/share.html", pictures=pictures, issued=issued, **_reach())
+    return _share_page(slug, InvitationsForm())
 
 
 @pages.post("/sets/<slug>/invitations")
-def invite(slug: str) -> Response:
-    with flashing_refusals():
-        made = invitations.issue(slug, request.form.get("count", 0, type=int))
-        flash(f"Made {len(made):,}. Only people with an invitation can vote now.")
-    return back_to(".share", slug=slug)
+def invite(slug: str) -> Response | str:
+    form = InvitationsForm()
+    if form.validate():
+        count = form.count.data
+        with form.marking_refusals():
+            try:
+                invitations.issue(slug, count, submission(count))
+                flash(f"Made {count:,}. Only people with an invitation can vote now.")
+            except Repeated:
+                flash(f"This form was sent twice. Made {count:,} the first time, and no more.")
+            return back_to(".share", slug=slug)
+    return _share_page(slug, form)
 
 
 @pages.get("/sets/<slug>/invitations")
@@ -46,13 +55,19 @@ def invitation_cards(slug: str) -> str:
 @pages.get("/sets/<slug>/reports")
 def reports_page(slug: str) -> str:
     pictures = sets.find(slug)
-    return render_template("admin/reports.html", pictures=pictures, rows=reports.latest(pictures))
+    by_picture: dict[str, list[reports.ReportRow]] = {}
+    for report in reports.latest(pictures):
+        by_picture.setdefault(report.item_id, []).append(report)
+    return render_template("admin/reports.html", pictures=pictures, by_picture=by_picture)
 
 
 @pages.post("/sets/<slug>/reports/dismiss")
 def dismiss_reports(slug: str) -> Response:
-    reports.dismiss(slug, request.form["item"])
-    flash("The reports on that picture are dismissed.")
+    newest_shown = request.form.get("until", math.inf, type=float)
+    if reports.dismiss(slug, request.form["item"], newest_shown):
+        flash("The reports that you saw are dismissed. That picture has been reported again since.")
+    else:
+        flash("The reports on that picture are dismissed.")
     return back_to(".reports_page", slug=slug)
 
 
@@ -66,6 +81,14 @@ def live_count(slug: str) -> str:
     return render_template("admin/_count.html", pictures=sets.find(slug))
 
 
+@pages.get("/sets/<slug>/close")
+def confirm_closing(slug: str) -> Response | str:
+    pictures = sets.find(slug)
+    if not pictures.is_open:
+        return back_to(".reveal", slug=slug)
+    return render_template("admin/close_voting.html", pictures=pictures)
+
+
 @pages.post("/sets/<slug>/close")
 def close_voting(slug: str) -> Response:
     set_editing.change(slug, {"status": "closed"})
@@ -76,15 +99,25 @@ def close_voting(slug: str) -> Response:
 def reveal(slug: str) -> str:
     pictures = sets.find(slug)
     ranking = rankings.afresh(pictures)
-    return render_template(
-        "admin/reveal.html", pictures=pictures, ranking=ranking, rows=ranking.rows[:_REVEALED]
-    )
+    rows = ranking.rows[:_REVEALED]
+    # A picture that nobody has judged leads only by its starting rating.
+    if rows and not rows[0].wins + rows[0].ties + rows[0].losses:
+        rows = []
+    return render_template("admin/reveal.html", pictures=pictures, ranking=ranking, rows=rows)
 
 
 @pages.post("/sets/<slug>/publish")
 def publish(slug: str) -> Response:
     set_editing.change(slug, {"results": "public"})
     return back_to("public.ranking", slug=slug)
+
+
+def _share_page(slug: str, form: InvitationsForm) -> str:
+    pictures = sets.find(slug)
+    issued = invitations.issued(pictures)
+    return render_template(
+        "admin/share.html", pictures=pictures, issued=issued, form=form, **_reach()
+    )
 
 
 def _reach() -> dict[str, object]:

@@ -8,11 +8,12 @@ from flask import Response as FlaskResponse
 from flask import flash, render_template, request, stream_with_context
 from werkzeug import Response
 
-from facemash.errors import Invalid
+from facemash.errors import FieldProblems, Invalid
 from facemash.services import arena, ingest, items, sets
 from facemash.services.sets import PictureSet
 from facemash.web import failures, uploads
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
+from facemash.web.admin.labels_form import LabelsForm
 from facemash.web.paging import requested_page
 
 _PER_PAGE = 120
@@ -21,7 +22,7 @@ _LINES = "application/x-ndjson"
 
 @pages.get("/sets/<slug>")
 def pictures(slug: str) -> str:
-    return _page(sets.find(slug))
+    return _page(sets.find(slug), LabelsForm())
 
 
 @pages.post("/sets/<slug>/upload")
@@ -32,43 +33,56 @@ def upload(slug: str) -> Response | str:
     with flashing_refusals(), uploads.entries_of(uploads.uploaded("files")) as entries:
         outcomes = list(ingest.add(pictures, entries))
         tally = Counter(outcome.status for outcome in outcomes)
-        return _page(sets.find(slug), outcomes=outcomes, tally=tally)
+        return _page(sets.find(slug), LabelsForm(), outcomes=outcomes, tally=tally)
     return back_to(".pictures", slug=slug)
 
 
 @pages.post("/sets/<slug>/pictures")
 def edit_pictures(slug: str) -> Response | str:
-    action, chosen = request.form["action"], request.form.getlist("item")
+    action, form = request.form["action"], LabelsForm(request.form)
     with flashing_refusals():
-        # Typed names are kept whichever button was pressed.
-        if labels := _typed_labels():
-            items.relabel(slug, labels)
+        try:
+            # Typed names are kept whichever button was pressed.
+            if form.edits:
+                items.edit_labels(slug, form.edits)
+        except FieldProblems as refusal:
+            form.mark(refusal.problems)
+            return _page(sets.find(slug), form)
         if action == "save":
-            flash("Saved.")
-        elif not chosen:
+            flash("Saved." if form.edits else "No name was changed.")
+        elif not form.ticked:
             raise Invalid("Tick the pictures first.")
         elif action == "delete":
-            return render_template(
-                "admin/delete_pictures.html", pictures=sets.find(slug), chosen=chosen
-            )
+            pictures = sets.find(slug)
+            if chosen := [row.id for row in items.existing(pictures, form.ticked)]:
+                return render_template(
+                    "admin/delete_pictures.html", pictures=pictures, chosen=chosen
+                )
+            _tell("Deleted", 0, form.ticked)
         elif action == "confirm-delete":
-            items.delete(slug, chosen)
-            flash(f"Deleted {_pictures(len(chosen))}.")
+            _tell("Deleted", items.delete(slug, form.ticked, missing_ok=True), form.ticked)
         else:
-            items.set_hidden(slug, chosen, action == "hide")
-            flash(f"{'Hid' if action == 'hide' else 'Brought back'} {_pictures(len(chosen))}.")
+            found = items.set_hidden(slug, form.ticked, action == "hide", missing_ok=True)
+            _tell("Hid" if action == "hide" else "Brought back", found, form.ticked)
     if request.args.get("from") == "reports":
         return back_to(".reports_page", slug=slug)
     return back_to(".pictures", slug=slug, page=request.args.get("page"), q=request.args.get("q"))
 
 
-def _page(pictures: PictureSet, **shown: object) -> str:
+def _page(pictures: PictureSet, form: LabelsForm, **shown: object) -> str:
     pager = requested_page(_PER_PAGE)
     rows, total = items.page(pictures, pager.size, pager.offset, request.args.get("q", ""))
+    # What was typed or ticked stays in view, even if its picture has moved to another page.
+    elsewhere = {*form.edits, *form.ticked} - {row.id for row in rows}
+    if elsewhere:
+        rows += items.existing(pictures, [*elsewhere])
+    listed = {row.id for row in rows}
     return render_template(
         "admin/pictures.html",
         pictures=pictures,
+        form=form,
         rows=rows,
+        deleted=[edits for public_id, edits in form.edits.items() if public_id not in listed],
         total=total,
         pager=pager,
         missing=arena.missing_outputs(pictures),
@@ -96,9 +110,11 @@ def _upload_with_progress(pictures: PictureSet) -> Response:
     return FlaskResponse(body, mimetype=_LINES, headers={"X-Accel-Buffering": "no"})
 
 
-def _typed_labels() -> dict[str, tuple[str | None, str | None]]:
-    titles = {name[6:]: typed for name, typed in request.form.items() if name.startswith("title-")}
-    return {item: (title, request.form.get(f"credit-{item}")) for item, title in titles.items()}
+def _tell(done: str, found: int, ticked: list[str]) -> None:
+    sentences = [f"{done} {_pictures(found)}."] if found else []
+    if gone := len(ticked) - found:
+        sentences.append(f"{_pictures(gone)} had been deleted already.")
+    flash(" ".join(sentences))
 
 
 def _pictures(count: int) -> str:

@@ -19,7 +19,8 @@ def import_votes(slug: str) -> tuple[str, int]:
     try:
         imported = uploads.import_votes(slug)
     except (Invalid, Conflict) as refusal:
-        return _page(slug, refusal=refusal.message), refusal.status
+        typed = any(request.form.get(name) for name in uploads.COLUMN_FIELDS)
+        return _page(slug, refusal=refusal.message, typed_columns=typed), refusal.status
     return _page(slug, imported=imported), 200
 
 

@@ -17,15 +17,17 @@ export function localiseClosingField() {
   const field = document.getElementById("closes_at");
   if (!field) return;
   const offset = field.form.elements.utc_offset;
-  if (field.defaultValue) {
-    const instant = new Date(Date.parse(`${field.defaultValue}Z`) + offset.value * 60_000);
-    const wallClock = new Date(instant - instant.getTimezoneOffset() * 60_000);
-    field.value = wallClock.toISOString().slice(0, 16);
-  }
+  const instant = new Date(Date.parse(`${field.defaultValue}Z`) + offset.value * 60_000);
+  const wallClock = new Date(instant - instant.getTimezoneOffset() * 60_000);
+  // An empty field, or a refused year of five digits, stays as it is.
+  const shown = wallClock.getUTCFullYear() <= 9999 ? wallClock.toISOString().slice(0, 16) : null;
+  if (shown) field.value = shown;
   document.querySelector("[data-time-zone]").textContent =
     Intl.DateTimeFormat().resolvedOptions().timeZone;
-  // The offset on that date, which daylight saving may make different from today's.
   field.form.addEventListener("formdata", ({ formData }) => {
-    formData.set("utc_offset", field.value ? new Date(field.value).getTimezoneOffset() : 0);
+    // Untouched, it goes back as it came: when the clocks go back, one time names two instants.
+    if (field.value === shown) formData.set(field.name, field.defaultValue);
+    // The offset on that date, which daylight saving may make different from today's.
+    else formData.set("utc_offset", new Date(field.value).getTimezoneOffset() || 0);
   });
 }

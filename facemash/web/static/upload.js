@@ -12,12 +12,22 @@ const retry = document.getElementById("retry");
 let jobs = [];
 let running = 0;
 let saving = false;
-const tally = { added: 0, duplicate: 0, rejected: 0, prompts: 0 };
+let tally;
+
+// Files that failed stay, to be tried again. All else about the last upload goes.
+function beginBatch() {
+  jobs = jobs.filter((job) => job.state === "failed");
+  list.replaceChildren(...jobs.map((job) => job.row));
+  tally = { added: 0, duplicate: 0, rejected: 0, prompts: 0 };
+}
 
 function enqueue(files) {
-  if (!running) jobs = jobs.filter((job) => job.state === "failed");
+  if (!running) beginBatch();
   files.sort((a, b) => a.path.localeCompare(b.path, "en", { numeric: true }));
-  for (const { file, path } of files) jobs.push({ file, path, state: "waiting", done: 0, seen: 0 });
+  for (const { file, path } of files) {
+    if (file) jobs.push({ file, path, state: "waiting", done: 0, seen: 0 });
+    else record({ status: "rejected", filename: path, reason: "The browser could not read this." });
+  }
   results.hidden = false;
   start();
 }
@@ -55,7 +65,7 @@ async function sendWithRetries(job) {
 // The reply is one JSON line for each picture. Half the progress is sending, half is those lines.
 function send(job) {
   const body = new FormData();
-  body.append("csrf_token", form.elements.csrf_token.value);
+  for (const name of ["csrf_token", "set_id"]) body.append(name, form.elements[name].value);
   body.append("files", job.file, job.path);
   const request = new XMLHttpRequest();
   let [read, count, total] = [0, 0, 1];
@@ -85,6 +95,8 @@ function send(job) {
     request.onloadend = () => {
       if (/\/admin\/login(\?|$)/.test(request.responseURL) || request.status === 400) {
         resolve({ failure: "You are signed out. Reload this page, and add the files again.", final: true });
+      } else if (request.status === 404 || request.status === 409) {
+        resolve({ failure: "This set has been deleted.", final: true });
       } else if (request.status === 413) {
         resolve({ failure: "The server, or a proxy in front of it, takes no file this large.", final: true });
       } else {
@@ -116,9 +128,11 @@ function report() {
   bar.hidden = !running;
   bar.value = sum((job) => weight(job) * job.done) / (sum(weight) || 1);
   summary.ariaBusy = String(running > 0);
-  summary.textContent =
+  const counts =
     `${running ? "Uploading: " : "Done: "}${tally.added} added, ${tally.duplicate} already here, ` +
     `${tally.rejected} refused${failed ? `, ${failed} failed` : ""}.`;
+  const foundNothing = !running && !Object.values(tally).some(Boolean) && !failed;
+  summary.textContent = foundNothing ? results.dataset.nothingUsable : counts;
   retry.parentElement.hidden = !failed || running > 0;
 }
 
@@ -132,14 +146,18 @@ async function refreshPictures() {
     (tile) => isRenamed(tile) || tile.matches(":has(:checked), :focus-within"),
   );
   for (const tile of touched) {
-    fresh.querySelector(`[name=item][value="${tile.querySelector("[name=item]").value}"]`)?.closest("li").replaceWith(tile);
+    const twin = fresh.querySelector(`[name=item][value="${tile.querySelector("[name=item]").value}"]`);
+    if (twin) twin.closest("li").replaceWith(tile);
+    else fresh.querySelector(".tiles")?.append(tile);
   }
   document.getElementById("pictures").replaceWith(fresh);
   focused.focus({ preventScroll: true });
 }
 
 function isRenamed(tile) {
-  return [...tile.querySelectorAll("input")].some((field) => field.value !== field.defaultValue);
+  // After a refusal, what was typed comes back as the fields' default.
+  const isTyped = (field) => field.value !== field.defaultValue;
+  return "unsaved" in tile.dataset || [...tile.querySelectorAll("input")].some(isTyped);
 }
 
 async function* filesUnder(entry) {
@@ -152,7 +170,7 @@ async function* filesUnder(entry) {
       for (const child of some) yield* filesUnder(child);
     }
   } catch {
-    record({ status: "rejected", filename: path, reason: "The browser could not read this." });
+    yield { path, file: null };
   }
 }
 
@@ -175,7 +193,7 @@ document.addEventListener("drop", async ({ dataTransfer }) => {
     if (entry?.isDirectory) for await (const found of filesUnder(entry)) files.push(found);
     else if (file) files.push({ file, path: file.name });
   }
-  if (files.length) enqueue(files);
+  if (dropped.some(([entry, file]) => entry || file)) enqueue(files);
 });
 retry.addEventListener("click", () => {
   for (const job of jobs) if (job.state === "failed") Object.assign(job, { state: "waiting", done: 0 });

@@ -1,0 +1,58 @@
+from tests.browser.steps import assert_sound, expect
+from tests.support import pictures
+
+
+def save(tab):
+    with tab.expect_navigation():
+        tab.get_by_role("button", name="Save").click()
+
+
+def test_an_untouched_closing_time_stays_even_in_the_hour_that_comes_twice(site, open_tab):
+    second_half_past_two = "2031-10-26T01:30:00+00:00"
+    slug = site.make_set(pictures.named(2), closes_at=second_half_past_two)
+    address = f"{site.url}/admin/sets/{slug}/settings"
+    tab = site.sign_in(open_tab(address, timezone_id="Europe/Paris"))
+    expect(tab.get_by_label("Closes at")).to_have_value("2031-10-26T02:30")
+    tab.get_by_label("Title").fill("Mine")
+    save(tab)
+    saved = site.maintainer.api("GET", f"/sets/{slug}").json
+    assert (saved["title"], saved["closes_at"]) == ("Mine", second_half_past_two)
+
+
+def test_refusals_keep_the_local_closing_time_and_open_the_elo_section(site, open_tab):
+    slug = site.make_set(pictures.named(2))
+    address = f"{site.url}/admin/sets/{slug}/settings"
+    tab = site.sign_in(open_tab(address, "phone", timezone_id="Europe/Paris"))
+    closing, k = tab.get_by_label("Closes at"), tab.get_by_label("K", exact=True)
+    closing.fill("20311-07-01T21:30")
+    save(tab)
+    expect(closing).to_have_value("20311-07-01T21:30")
+    expect(closing).to_be_focused()
+    expect(tab.locator("[data-time-zone]")).to_have_text("Europe/Paris")
+    assert_sound(tab)
+
+    closing.fill("2031-07-01T21:30")
+    tab.get_by_text("The Elo rule").click()
+    k.fill("lots")
+    tab.get_by_text("The Elo rule").click()
+    save(tab)
+    expect(k).to_be_focused()
+    expect(closing).to_have_value("2031-07-01T21:30")
+    k.fill("32")
+    save(tab)
+    saved = site.maintainer.api("GET", f"/sets/{slug}").json
+    assert (saved["elo"]["k"], saved["closes_at"]) == (32, "2031-07-01T19:30:00+00:00")
+
+
+def test_a_double_click_on_create_token_shows_the_one_token(site, open_tab):
+    tab = site.sign_in(open_tab(f"{site.url}/admin/account"))
+    tab.get_by_label("What is it for?").fill("Clicked twice")
+    held = []
+    tab.route("**/tokens", lambda route: held.append(route))
+    tab.get_by_role("button", name="Create token").evaluate(
+        "button => { button.click(); setTimeout(() => button.click(), 100) }"
+    )
+    tab.wait_for_timeout(500)
+    [request] = held
+    request.continue_()
+    expect(tab.locator("#new-token")).to_contain_text("fm_")
