@@ -1,10 +1,15 @@
-"""An arena's results in detail, and which outputs it lacks."""
+"""An arena's results in detail."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from facemash.db import reading
+from sqlalchemy import select
+
+from facemash.db import db, reading
+from facemash.db.models import Contender, Item
+from facemash.services import arena_contents, prompts
+from facemash.services.arena_contents import missing_outputs as missing_outputs
 from facemash.services.replay import COUNTED
 from facemash.services.sets import PictureSet
 
@@ -50,12 +55,9 @@ def breakdown(pictures: PictureSet) -> Breakdown:
 
 
 def prompt_texts(pictures: PictureSet) -> dict[str, str]:
-    return reading().mapping(
-        "SELECT i.prompt, coalesce(min(p.text), i.prompt) FROM items i"
-        " LEFT JOIN prompts p ON p.set_id = i.set_id AND p.name = i.prompt"
-        " WHERE i.set_id = ? GROUP BY i.prompt ORDER BY min(i.id)",
-        pictures.id,
-    )
+    names = arena_contents.prompt_names(pictures)
+    texts = prompts.texts_for(pictures, names)
+    return {name: texts.get(name, name) for name in names}
 
 
 def outputs(pictures: PictureSet) -> dict[tuple[str, str], tuple[str, str]]:
@@ -68,14 +70,8 @@ def outputs(pictures: PictureSet) -> dict[tuple[str, str], tuple[str, str]]:
     return {(prompt, name): (public_id, path) for prompt, name, public_id, path in rows}
 
 
-def missing_outputs(pictures: PictureSet) -> dict[str, list[str]]:
-    """For each contender that lacks some, the prompts that others have a picture for."""
-    if not pictures.arena:
-        return {}
-    present = outputs(pictures)
-    prompts = dict.fromkeys(prompt for prompt, _ in present)
-    lacking = {
-        name: [prompt for prompt in prompts if (prompt, name) not in present]
-        for name in dict.fromkeys(name for _, name in present)
-    }
-    return {name: gaps for name, gaps in lacking.items() if gaps}
+def hidden_outputs(pictures: PictureSet) -> set[tuple[str | None, str]]:
+    """As prompt and contender's name."""
+    query = select(Item.prompt, Contender.title).join(Contender)
+    rows = db.session.execute(query.where(Item.set_id == pictures.id, Item.hidden))
+    return {(row.prompt, row.title) for row in rows}

@@ -69,10 +69,11 @@ def _votes(pictures: PictureSet) -> Iterator[tuple[str, str, str, str, str | Non
 
 
 def _preferences(pictures: PictureSet) -> Rows:
-    """Decisive votes only: a tie prefers nothing."""
+    """Decisive votes only: a tie prefers nothing. A hidden output takes its votes with it."""
     texts, outputs = arena.prompt_texts(pictures), arena.outputs(pictures)
+    hidden = arena.hidden_outputs(pictures)
     for left, right, winner, *_, prompt in _votes(pictures):
-        if winner != "tie":
+        if winner != "tie" and hidden.isdisjoint([(prompt, left), (prompt, right)]):
             names = (left, right) if winner == "left" else (right, left)
             # An imported vote may be on a prompt that has no picture here.
             paths = (outputs.get((prompt, name), (None, None))[1] for name in names)

@@ -2,24 +2,26 @@
 
 import hashlib
 import os
-import re
 import secrets
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from facemash.db import Sql, db, reading
+from sqlalchemy import select
+
+from facemash.db import Sql, db
 from facemash.db.models import Contender, Item
 from facemash.errors import Conflict, Unavailable
 from facemash.imaging import Entry, Limits, Refused, render
-from facemash.services import media, prompts, sets
+from facemash.imaging.names import clean_path, is_junk
+from facemash.services import arena_contents, media, prompts, sets
+from facemash.services.arena_layout import Layout, is_prompts_file
 from facemash.services.background import give_way
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
-from facemash.services.text import picture_name, storable
+from facemash.services.text import picture_name
 from facemash.storage import Store
 from facemash.votefiles import VoteFileError
 
@@ -31,7 +33,7 @@ FINGERPRINT = 12
 
 
 class Outcome(NamedTuple):
-    """`status` is added, duplicate, rejected or, for a prompts.csv that was read, prompts."""
+    """`status` is added, replaced, duplicate, rejected or, for a prompts.csv, prompts."""
 
     status: str
     filename: str
@@ -47,6 +49,8 @@ class _Upload(NamedTuple):
     sha256: str
     identity: str
     public_id: str
+    # The id of the item whose files this replaces.
+    replaces: int | None = None
 
 
 class _Rendering(NamedTuple):
@@ -55,8 +59,47 @@ class _Rendering(NamedTuple):
     weight: int
 
 
-def add(pictures: PictureSet, entries: Iterable[Entry]) -> Iterator[Outcome]:
-    """One outcome for each entry, in order. Only a failing store or database stops the batch."""
+def add(
+    pictures: PictureSet, entries: Sequence[Entry], beside: Iterable[str] = ()
+) -> Iterator[Outcome]:
+    """One outcome for each entry, in order. Only a failing store or database stops the batch.
+
+    `beside` has paths from the same upload that travel in other requests; one for each folder is
+    enough. An arena's prompts.csv is read last, when its names can be checked.
+    """
+    if not pictures.arena:
+        yield from _add_pictures(pictures, entries, None, {})
+        return
+    paths = [*(entry.path for entry in entries), *map(clean_path, beside)]
+    layout = Layout((path for path in paths if not is_junk(path)), arena_contents.folders(pictures))
+    outputs = [entry for entry in entries if not is_prompts_file(entry.path)]
+    yield from _add_pictures(pictures, outputs, layout, {})
+    yield from (_add_prompts(pictures, entry) for entry in entries if is_prompts_file(entry.path))
+
+
+def add_or_replace(
+    pictures: PictureSet, entries: Sequence[Entry], replacing: Mapping[Entry, int]
+) -> Iterator[Outcome]:
+    """An entry in `replacing` becomes the picture of that item, which keeps its votes."""
+    return _add_pictures(pictures, entries, None, replacing)
+
+
+def _add_prompts(pictures: PictureSet, entry: Entry) -> Outcome:
+    try:
+        names = prompts.save(pictures, entry.read())
+    except (Refused, VoteFileError) as refusal:
+        return Outcome("rejected", entry.path, reason=str(refusal))
+    matched = len(prompts.match(arena_contents.prompt_names(pictures), names))
+    reason = f"Names that match a picture so far: {matched:,} of {len(names):,}."
+    return Outcome("prompts", entry.path, reason="" if matched == len(names) else reason)
+
+
+def _add_pictures(
+    pictures: PictureSet,
+    entries: Iterable[Entry],
+    layout: Layout | None,
+    replacing: Mapping[Entry, int],
+) -> Iterator[Outcome]:
     queue: deque[Outcome | _Rendering] = deque()
     try:
         for entry in entries:
@@ -64,14 +107,14 @@ def add(pictures: PictureSet, entries: Iterable[Entry]) -> Iterator[Outcome]:
                 queue and _weight(queue) + entry.size > _BYTES_IN_FLIGHT
             ):
                 yield _finish(pictures, queue.popleft())
-            queue.append(_start(pictures, entry))
+            queue.append(_start(pictures, entry, layout, replacing.get(entry)))
         while queue:
             yield _finish(pictures, queue.popleft())
     finally:
         for job in queue:
             if isinstance(job, _Rendering) and not job.size.cancel():
                 job.size.exception()
-                _discard(job.upload)
+                _discard(job.upload.public_id)
 
 
 def _weight(queue: Iterable[Outcome | _Rendering]) -> int:
@@ -83,47 +126,43 @@ def _renderers() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_RENDERERS, "render", initializer=give_way)
 
 
-def _start(pictures: PictureSet, entry: Entry) -> Outcome | _Rendering:
+def _start(
+    pictures: PictureSet, entry: Entry, layout: Layout | None, replaces: int | None
+) -> Outcome | _Rendering:
     try:
         data = entry.read()
-        if pictures.arena and PurePosixPath(entry.path).name.lower() == "prompts.csv":
-            prompts.save(pictures, data)
-            return Outcome("prompts", entry.path)
-        upload = _describe(pictures, entry.path, data)
-    except (Refused, VoteFileError) as refusal:
+        contender = layout.contender(entry.path) if layout else None
+    except Refused as refusal:
         return Outcome("rejected", entry.path, reason=str(refusal))
-    if repeat := _repeat(reading(), pictures, upload):
+    upload = _describe(entry.path, contender, data)._replace(replaces=replaces)
+    if repeat := _repeat(pictures, upload):
         return repeat
     job = site().shared(_renderers).submit(_store, site().store, upload, data, media.limits())
     return _Rendering(upload, job, len(data))
 
 
-def _describe(pictures: PictureSet, path: str, data: bytes) -> _Upload:
-    title = picture_name(path) or "Untitled"
+def _describe(path: str, contender: str | None, data: bytes) -> _Upload:
+    title = _title(path)
     sha256 = hashlib.sha256(data).hexdigest()
-    if not pictures.arena:
+    if contender is None:
         public_id = sha256[:FINGERPRINT] + secrets.token_hex(6)
         return _Upload(path, title, None, sha256, sha256, public_id)
-    # A zip inside a folder stands in the path as a folder of its own.
-    contender = storable(re.sub(r"(?i)\.zip$", "", PurePosixPath(path).parent.name))[:200]
-    if not contender:
-        raise Refused(
-            "In an arena each picture is named contender/prompt.ext. Put it in a folder with "
-            "its contender's name, and upload the folders or a zip of them."
-        )
     identity = hashlib.sha256(f"{contender}/{title}".encode()).hexdigest()
     return _Upload(path, title, contender, sha256, identity, secrets.token_hex(12))
 
 
-def _repeat(sql: Sql, pictures: PictureSet, upload: _Upload) -> Outcome | None:
-    held = sql.value(
-        "SELECT sha256 FROM items WHERE set_id = ? AND identity = ?", pictures.id, upload.identity
-    )
+def _repeat(pictures: PictureSet, upload: _Upload) -> Outcome | None:
+    held = db.session.execute(
+        select(Item.sha256, Item.path).filter_by(set_id=pictures.id, identity=upload.identity)
+    ).first()
     if held is None:
         return None
-    if held == upload.sha256:
+    if held.sha256 == upload.sha256:
         return Outcome("duplicate", upload.path)
-    reason = f"{upload.contender} already has another picture for this prompt. Delete that first."
+    reason = (
+        f"{upload.contender} already has another picture for this prompt, {held.path}. Delete "
+        "that first or, if this is another contender's, give its folder another name."
+    )
     return Outcome("rejected", upload.path, reason=reason)
 
 
@@ -143,17 +182,45 @@ def _finish(pictures: PictureSet, job: Outcome | _Rendering) -> Outcome:
     except Refused as refusal:
         return Outcome("rejected", upload.path, reason=str(refusal))
     except Unavailable:
-        _discard(upload)
+        _discard(upload.public_id)
         raise
+    outdated = None
+    transaction = sets.editing if upload.replaces else sets.locked
     # If this transaction fails, its commit may still have happened: the files stay.
-    with sets.locked(pictures.slug) as (sql, now):
+    with transaction(pictures.slug) as (sql, now):
         if (now.id, now.arena) != (pictures.id, pictures.arena):
             raise Conflict("The set was replaced during the upload. Upload the files again.")
-        if not (repeat := _repeat(sql, now, upload)):
-            _insert(sql, now, upload, width, height)
+        if not (repeat := _repeat(now, upload)):
+            if upload.replaces and (item := db.session.get(Item, upload.replaces)):
+                outdated = item.public_id
+                _replace(item, upload, width, height)
+            else:
+                _insert(sql, now, upload, width, height)
     if repeat:
-        _discard(upload)
-    return repeat or Outcome("added", upload.path, upload.public_id, upload.title)
+        _discard(upload.public_id)
+        return repeat
+    if outdated:
+        _discard(outdated)
+    return Outcome("replaced" if outdated else "added", upload.path, upload.public_id, upload.title)
+
+
+def _replace(item: Item, upload: _Upload, width: int, height: int) -> None:
+    # A new id, since browsers keep a picture for a year and a backup trusts files not to change.
+    db.session.get_one(Contender, item.contender_id).public_id = item.public_id = upload.public_id
+    item.identity, item.sha256 = upload.identity, upload.sha256
+    item.width, item.height = width, height
+    move(item, upload.path)
+
+
+def move(item: Item, path: str) -> None:
+    """The title follows the file's name, unless someone has typed another. Not for an arena."""
+    if item.title == _title(item.path):
+        db.session.get_one(Contender, item.contender_id).title = item.title = _title(path)
+    item.path = path
+
+
+def _title(path: str) -> str:
+    return picture_name(path) or "Untitled"
 
 
 def _insert(sql: Sql, pictures: PictureSet, upload: _Upload, width: int, height: int) -> None:
@@ -189,7 +256,7 @@ def _insert(sql: Sql, pictures: PictureSet, upload: _Upload, width: int, height:
     )
 
 
-def _discard(upload: _Upload) -> None:
+def _discard(public_id: str) -> None:
     # What cannot be removed now is a stray file, which `facemash check` finds.
     with suppress(Unavailable):
-        media.delete_files([upload.public_id])
+        media.delete_files([public_id])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facemash.db import Sql
+from facemash.services import prompts
 from facemash.services.sets import PictureSet
 
 
@@ -58,8 +59,7 @@ class Roster:
         self.groups = [group for group in outputs.values() if len(group) > 1]
         self.prompt_texts: dict[str, str] = {}
         if pictures.arena:
-            texts = "SELECT name, text FROM prompts WHERE set_id = ?"
-            self.prompt_texts = sql.mapping(texts, pictures.id)
+            self.prompt_texts = prompts.texts_for(pictures, [name for name in outputs if name])
 
         # During an upload to a large set, reloading after every file would stall the votes.
         cost = time.monotonic() - started

@@ -1,6 +1,6 @@
 """A set's pictures."""
 
-from facemash.services import arena, ingest, items, reports, sets
+from facemash.services import arena_contents, ingest, items, reports, sets
 from facemash.web import identity, uploads
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import Json, maintainers_only, routes
@@ -29,7 +29,17 @@ def add_items(slug: str) -> Json:
         for outcome in ingest.add(pictures, entries):
             by_status[outcome.status].append(outcome._asdict())
     reply: Json = {**by_status, "duplicates": by_status["duplicate"]}
-    return reply | {"missing": arena.missing_outputs(pictures)} if pictures.arena else reply
+    if pictures.arena:
+        reply["missing"] = arena_contents.missing_outputs(pictures)
+        reply["warnings"] = [
+            *(
+                f"{read['filename']}: {read['reason']}"
+                for read in reply["prompts"]
+                if read["reason"]
+            ),
+            *arena_contents.warnings(pictures),
+        ]
+    return reply
 
 
 @routes.route("/sets/<slug>/items/<id>", methods=["PATCH"])
