@@ -13,10 +13,10 @@ from typing import Any
 import click
 
 from facemash.cli import serving
-from facemash.cli.pictures import add_with_progress
-from facemash.cli.terminal import named_set, opened_site, plural, tell
+from facemash.cli.pictures import report
+from facemash.cli.terminal import named_set, opened_site, plural, tell, with_progress
 from facemash.errors import Conflict, Invalid
-from facemash.services import accounts, selects, set_editing, sets
+from facemash.services import accounts, items, selects, set_editing, sets, shoot
 from facemash.services.sets import PictureSet
 from facemash.settings import load_settings
 
@@ -53,8 +53,8 @@ def cull(
 ) -> None:
     """Find the best 20 frames in FOLDER, privately, in a browser.
 
-    Run it again to resume and to take in new files, or with --to or --xmp to write the result.
-    FOLDER is never changed.
+    Run it again to resume with the files as they are now, or with --to or --xmp to write the
+    result. FOLDER is never changed.
     """
     folder = folder.resolve()
     private = _private_site(folder)
@@ -65,12 +65,20 @@ def cull(
         if not private["DATA_DIR"].exists():
             raise Invalid(f"{folder} has not been culled yet. Run this without --to and --xmp.")
         with opened_site(private):
+            _require_new(to, xmp)
+            tell(_follow(named_set(_SLUG), folder))
             return _deliver(named_set(_SLUG), count, to, xmp)
 
     port = port or _free_port()
     serving.require_free(_HOST, port)
     with opened_site(private) as app:
-        add_with_progress(_cull_set(folder, count), [folder])
+        pictures = _cull_set(folder, count)
+        click.echo(_follow(pictures, folder))
+        if (left := items.visible_counts().get(pictures.id, 0)) <= pictures.top_k:
+            tell(
+                f"Time to stop: {plural(left, 'frame')} left, and you are keeping the best "
+                f"{pictures.top_k:,}. To keep fewer, give a lower --best."
+            )
     link = f"http://{_HOST}:{port}/admin/enter/{private['CULL_KEY']}"
 
     def announce() -> None:
@@ -79,7 +87,7 @@ def cull(
         if not no_browser:
             webbrowser.open(link)
 
-    return serving.run_server(app, private, _HOST, port, 1, announce)
+    return serving.run_server(app, private | {"CULL_FOLDER": str(folder)}, _HOST, port, 1, announce)
 
 
 @click.command()
@@ -89,6 +97,7 @@ def best(slug: str, count: int | None, to: Path | None, xmp: Path | None) -> Non
     """Write the best originals of SET, or its star ratings as XMP sidecars."""
     if not (to or xmp):
         raise click.UsageError("Say where to write, with --to or --xmp.")
+    _require_new(to, xmp)
     with opened_site():
         _deliver(named_set(slug), count, to, xmp)
 
@@ -125,15 +134,40 @@ def _free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def _follow(pictures: PictureSet, folder: Path) -> str:
+    """Returns a summary of what has changed."""
+    changes = shoot.follow(pictures, folder, with_progress)
+    tally = report(changes.outcomes)
+    if not (changes.unchanged or changes.renamed or tally["added"] or tally["replaced"]):
+        raise Invalid("No picture could be added.")
+    counts = {
+        "added": tally["added"],
+        "unchanged": changes.unchanged,
+        "changed": tally["replaced"],
+        "renamed": changes.renamed,
+        "gone from the folder": changes.gone,
+        "duplicate" if tally["duplicate"] == 1 else "duplicates": tally["duplicate"],
+        "refused": tally["rejected"],
+    }
+    return f"Frames: {', '.join(f'{count:,} {what}' for what, count in counts.items() if count)}."
+
+
+def _require_new(*places: Path | None) -> None:
+    for place in filter(None, places):
+        if place.exists() and (not place.is_dir() or any(place.iterdir())):
+            raise Conflict(f"{place} exists already. Name a new or empty folder, or a new zip.")
+
+
 def _deliver(pictures: PictureSet, count: int | None, to: Path | None, xmp: Path | None) -> None:
     count = count or pictures.top_k
     ranked = selects.frames(pictures, count)
-    wanted: dict[Path, list[selects.Files]] = {}
-    for place, files in ((to, selects.originals(ranked, count)), (xmp, selects.sidecars(ranked))):
-        if place is not None:
-            if place.exists() and (not place.is_dir() or any(place.iterdir())):
-                raise Conflict(f"{place} exists already. Name a new or empty folder, or a new zip.")
-            wanted.setdefault(place.resolve(), []).append(files)
-    for place, parts in wanted.items():
-        written = selects.write(itertools.chain(*parts), place)
+    wanted: dict[Path, selects.Files] = {}
+    if to:
+        wanted[to.resolve()] = selects.originals(ranked, count)
+    if xmp:
+        place = xmp.resolve()
+        wanted[place] = itertools.chain(wanted.get(place, ()), selects.sidecars(ranked))
+    for place, written in selects.write(wanted).items():
         click.echo(f"Wrote {plural(written, 'file')} to {place}")
+    if not selects.is_settled(pictures, count):
+        tell(f"Warning: the best {count:,} are not settled yet, so more votes may change them.")

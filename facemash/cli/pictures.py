@@ -1,18 +1,19 @@
 """Adding pictures from files, folders and zips."""
 
 import dataclasses
-import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 import click
 
-from facemash.cli.terminal import opened_site, plural, tell
+from facemash.cli.terminal import opened_site, plural, tell, with_progress
 from facemash.errors import Invalid, NotFound
 from facemash.imaging import Batch, Entry
 from facemash.imaging.names import clean_path
-from facemash.services import arena, ingest, media, set_editing, sets
+from facemash.services import arena_contents, ingest, media, set_editing, sets
+from facemash.services.arena_layout import Layout, is_prompts_file
 from facemash.services.set_settings import CHOICES
 from facemash.services.sets import PictureSet
 
@@ -36,35 +37,22 @@ def add(
             pictures = set_editing.create(
                 slug, chosen | {"preset": "arena"} if is_arena else chosen
             )
-        add_with_progress(pictures, paths)
+        _add_paths(pictures, paths)
 
 
-def add_with_progress(pictures: PictureSet, paths: Sequence[Path]) -> None:
-    tally = Counter[str]()
-    notes = []
+def _add_paths(pictures: PictureSet, paths: Sequence[Path]) -> None:
     with Batch(media.limits()) as batch:
-        entries: list[Entry] = []
+        origins: list[Path] = []
         for path in paths:
             batch.add_path(path)
-            found = batch.entries[len(entries) :]
-            entries += (
-                [_with_contender(entry, path) for entry in found] if pictures.arena else found
-            )
-        outcomes = ingest.add(pictures, entries)
-        with click.progressbar(
-            outcomes, len(entries), "Adding", show_pos=True, file=sys.stderr, hidden=not entries
-        ) as progress:
-            for outcome in progress:
-                tally[outcome.status] += 1
-                if outcome.status == "rejected":
-                    notes.append(f"Refused {outcome.filename}: {outcome.reason}")
-                elif outcome.status == "duplicate" and tally["duplicate"] <= 20:
-                    notes.append(f"Duplicate: {outcome.filename}")
-    for note in notes:
-        tell(note)
-    for contender, prompts in arena.missing_outputs(pictures).items():
+            origins += [path] * (len(batch.entries) - len(origins))
+        entries = _in_their_folders(batch.entries, origins) if pictures.arena else batch.entries
+        tally = report(with_progress(ingest.add(pictures, entries), len(entries), "Adding"))
+    for contender, prompts in arena_contents.missing_outputs(pictures).items():
         named = ", ".join(prompts[:10]) + (", ..." if len(prompts) > 10 else "")
         tell(f"{contender} is missing {plural(len(prompts), 'output')}: {named}")
+    for warning in arena_contents.warnings(pictures):
+        tell(warning)
     click.echo(
         f"{pictures.slug}: {tally['added']:,} added, {plural(tally['duplicate'], 'duplicate')}, "
         f"{tally['rejected']:,} refused."
@@ -73,17 +61,44 @@ def add_with_progress(pictures: PictureSet, paths: Sequence[Path]) -> None:
         raise Invalid("No picture could be added." if tally else "No pictures were found there.")
 
 
-def _with_contender(entry: Entry, given: Path) -> Entry:
-    """For `add SET model-a/ model-b/`, where the contender is the folder that was named."""
-    if "/" in entry.path:
-        return entry
-    given = given.absolute()
-    is_loose_file = given.is_file() and clean_path(given.name) == entry.path
-    folder = (
-        given.resolve().name
-        if given.is_dir()
-        else given.parent.name
-        if is_loose_file
-        else given.stem
-    )
-    return dataclasses.replace(entry, path=clean_path(f"{folder}/{entry.path}"))
+def report(outcomes: Iterable[ingest.Outcome]) -> Counter[str]:
+    """Counts the outcomes by status, and then names the files that need a word."""
+    tally = Counter[str]()
+    notes = []
+    for outcome in outcomes:
+        tally[outcome.status] += 1
+        if outcome.status == "rejected":
+            notes.append(f"Refused {outcome.filename}: {outcome.reason}")
+        elif outcome.status == "duplicate" and tally["duplicate"] <= 20:
+            notes.append(f"Duplicate: {outcome.filename}")
+        elif outcome.reason:
+            notes.append(f"{outcome.filename}: {outcome.reason}")
+    for note in notes:
+        tell(note)
+    return tally
+
+
+def _in_their_folders(entries: Sequence[Entry], origins: Sequence[Path]) -> list[Entry]:
+    """Names outputs from the folder that holds them all, however the command listed them."""
+    places = {
+        entry: _place(entry, given)
+        for entry, given in zip(entries, origins, strict=True)
+        if not is_prompts_file(entry.path)
+    }
+    levels = zip(*set(places.values()), strict=False)
+    root = [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
+    paths = [
+        clean_path("/".join([*places.get(entry, ())[len(root) :], entry.path])) for entry in entries
+    ]
+    if root and not Layout(paths, {}).holds_contenders(()):
+        # `add SET model-a/` names a contender's own folder.
+        paths = [path if "/" in path else clean_path(f"{root[-1]}/{path}") for path in paths]
+    return [dataclasses.replace(e, path=path) for e, path in zip(entries, paths, strict=True)]
+
+
+def _place(entry: Entry, given: Path) -> tuple[str, ...]:
+    """The folder that `entry.path` starts from. A zip counts as one."""
+    if given.is_dir():
+        return given.resolve().parts
+    is_loose_file = clean_path(given.name) == entry.path
+    return (*given.parent.resolve().parts, *([] if is_loose_file else [given.stem]))

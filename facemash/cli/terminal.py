@@ -3,9 +3,10 @@
 The site's libraries take a second to import, so they wait until a command opens it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from flask import Flask
 
     from facemash.services.sets import PictureSet
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -50,6 +53,14 @@ def named_set(slug: str) -> "PictureSet":
 def tell(message: str) -> None:
     """Progress and warnings go to standard error."""
     click.echo(message, err=True)
+
+
+def with_progress(steps: Iterable[T], total: int, label: str) -> Iterator[T]:
+    hidden = not total
+    with click.progressbar(
+        steps, total, label, show_pos=True, file=sys.stderr, hidden=hidden
+    ) as bar:
+        yield from bar
 
 
 def plural(count: int, noun: str) -> str:

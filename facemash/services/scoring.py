@@ -76,6 +76,9 @@ def compute(pictures: PictureSet, log: VoteArrays) -> Scores:
     # Seeded, so that the same votes always give the same verdict.
     rng = np.random.default_rng(0)
     progress = assess(score, sd, games, mode=pictures.mode, top_k=pictures.top_k, rng=rng)
+    if pictures.preset == "cull" and pictures.mode == "top" and 0 < len(score) <= pictures.top_k:
+        # Every frame that is left is among the best, whatever the votes say.
+        progress = Progress(progress.leader_chance, len(score), len(score), 1.0, 0, "settled")
     return Scores(records, float(fitted.spread), int(fitted.groups), progress)
 
 

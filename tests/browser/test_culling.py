@@ -71,7 +71,7 @@ def test_a_cull_from_a_folder_to_the_best_originals(installation, open_tab, tmp_
 
     pictures.write(shoot, late)
     server, link = start_cull(installation, shoot)
-    assert "1 added, 8 duplicates" in server.output
+    assert "1 added, 8 unchanged" in server.output
     tab = open_tab(link)
     expect(tab.locator(".quota")).to_contain_text("1 vote")
     while not tab.locator("[data-ending=exhausted]").is_visible():

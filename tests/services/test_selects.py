@@ -35,7 +35,7 @@ def test_the_best_originals_leave_untouched(ranked):
 def test_exiftool_reads_the_star_ratings(ranked, tmp_path):
     if not shutil.which("exiftool"):
         unavailable("needs exiftool: apt install libimage-exiftool-perl")
-    selects.write(selects.sidecars(ranked), tmp_path / "xmp")
+    selects.write({tmp_path / "xmp": selects.sidecars(ranked)})
     command = ["exiftool", "-json", "-validate", "-XMP-xmp:Rating", "-FileName", tmp_path / "xmp"]
     read = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert {file["Validate"] for file in read} == {"OK"}
@@ -47,6 +47,7 @@ def test_exiftool_reads_the_star_ratings(ranked, tmp_path):
 def test_names_that_would_collide_or_that_windows_refuses_are_made_safe():
     names = ["A.png", "a.png", "con.png", "what?.png", "é" * 150 + ".png", "A.jpg"]
     make_set({name: pictures.picture(name) for name in names})
+    import_text("winner,loser\ncon,what?")
     ranked = selects.frames(sets.find("s"), 6)
     assert {name for name, _ in selects.originals(ranked, 6)} == {
         *("A.png", "a (2).png", "_con.png", "what_.png", "é" * 118 + ".png", "A.jpg")
