@@ -16,11 +16,11 @@ class Side(NamedTuple):
 
 
 def work_out(a: float, b: float, k: float | None) -> tuple[Side, Side]:
-    if not (abs(a) <= LARGEST_RATING and abs(b) <= LARGEST_RATING):
-        raise Invalid(translatable("A rating must be a number between -100,000 and 100,000."))
+    rule = Rule() if k is None else Rule(k=k)
+    if not all(rule.floor <= rating <= LARGEST_RATING for rating in (a, b)):
+        raise Invalid(translatable("A rating must be a number from 300, the floor, to 100,000."))
     if k is not None:
         check_k(k)
-    rule = Rule() if k is None else Rule(k=k)
     new_a, new_b = zip(*(rule.play(a, b, result) for result in (WIN, DRAW, LOSS)), strict=True)
     return (
         Side(a, expected(a, b), rule.k_for(a), new_a),
