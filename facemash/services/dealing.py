@@ -32,6 +32,8 @@ def next_turn(pictures: PictureSet, visitor: Visitor, after: str | None = None) 
     sql = reading()
     voter = ballots.identify(sql, pictures, visitor)
     if voter is None:
+        if after and not pictures.invite_only:
+            raise ballots.not_yours()
         return Turn(None, "invitation" if pictures.is_open else "closed")
     dealer = Dealer(sql, pictures, voter)
     return dealer.turn(ballots.verify(pictures, voter, after) if after else None)

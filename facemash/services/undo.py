@@ -14,6 +14,7 @@ from facemash.services.sets import PictureSet
 from facemash.services.site import site
 
 _TALLY = {WIN: "wins", DRAW: "ties", LOSS: "losses"}
+_NO_SUCH_VOTE = translatable("You have no such vote to undo.")
 
 
 def undo(slug: str, visitor: Visitor, vote_id: str) -> Turn:
@@ -22,8 +23,10 @@ def undo(slug: str, visitor: Visitor, vote_id: str) -> Turn:
         voter = ballots.identify(sql, pictures, visitor)
         vote = _own_vote(sql, voter, vote_id) if voter else None
         if voter is None or vote is None:
-            raise NotFound(translatable("You have no such vote to undo."))
-        number, cast_at, key, attempt, left, right, result, *before = vote
+            raise NotFound(_NO_SUCH_VOTE)
+        number, undone, cast_at, key, attempt, left, right, result, *before = vote
+        if undone:
+            raise NotFound(_NO_SUCH_VOTE, vote={"id": str(number), "undone": True})
         voting.require_open(pictures)
         _check_recent(sql, pictures, voter, number, cast_at)
 
@@ -61,8 +64,8 @@ def _own_vote(sql: Sql, voter: Voter, vote_id: str) -> Row | None:
     if not (vote_id.isascii() and vote_id.isdecimal() and len(vote_id) < 18):
         return None
     return sql.one(
-        "SELECT id, cast_at, pair, attempt, left_id, right_id, result, left_before, right_before"
-        " FROM votes WHERE id = ? AND voter_id = ? AND NOT undone",
+        "SELECT id, undone, cast_at, pair, attempt, left_id, right_id, result,"
+        " left_before, right_before FROM votes WHERE id = ? AND voter_id = ?",
         *(int(vote_id), voter.id),
     )
 

@@ -15,6 +15,7 @@ from facemash.services.sets import PictureSet
 from facemash.services.site import site
 
 RESULTS = {"left": WIN, "right": LOSS, "tie": DRAW, "skip": None}
+_CHOICES = {result: choice for choice, result in RESULTS.items()}
 
 
 class Change(NamedTuple):
@@ -92,13 +93,15 @@ def _cast(sql: Sql, pictures: PictureSet, request: _Request) -> _Cast:
     dealer = Dealer(sql, pictures, voter)
     pair = dealer.pair_of(claim)
     if pair is None:
-        raise Conflict(translatable("One of these pictures has been removed."), "picture_gone")
+        # The vote may have arrived before the picture was hidden, and then it counts.
+        gone = Conflict(translatable("One of these pictures has been removed."), "picture_gone")
+        raise _already_used(sql, voter, claim) or gone
     hand = dealer.hand() if pictures.votes_per_voter else []
     try:
         _check_allowed(pictures, voter, request.result, out_of_turn=pair in hand[1:])
     except Problem as refusal:
         # A retry of a vote that did arrive must hear so, even if it was the last one allowed.
-        raise _already_used(sql, voter, pair, claim) or refusal from None
+        raise _already_used(sql, voter, claim) or refusal from None
 
     left, right = pair
     rows = sql.all(
@@ -168,21 +171,37 @@ def _append(
         *(time.time(), pair_key(left.id, right.id), claim.attempt, *before),
     )
     if vote_id is None:
-        used = _already_used(sql, voter, pair, claim)
+        used = _already_used(sql, voter, claim)
         assert used is not None
         raise used
     return vote_id
 
 
-def _already_used(sql: Sql, voter: Voter, pair: Pair, claim: Claim) -> Conflict | None:
-    vote_id = sql.value(
-        "SELECT id FROM votes WHERE voter_id = ? AND pair = ? AND attempt = ?",
-        *(voter.id, pair_key(pair[0].id, pair[1].id), claim.attempt),
-    )
-    if vote_id is None:
+def _already_used(sql: Sql, voter: Voter, claim: Claim) -> Conflict | None:
+    """Tells what became of the ballot, so that a retry can be told from a rival answer."""
+    find_item = "SELECT id, contender_id FROM items WHERE public_id = ?"
+    left, right = sql.one(find_item, claim.left), sql.one(find_item, claim.right)
+    if left is None or right is None:
         return None
-    message = translatable("This ballot has already been used.")
-    return Conflict(message, "ballot_used", vote={"id": str(vote_id)})
+    (left_item, left_contender), (right_item, _) = left, right
+    vote = sql.one(
+        "SELECT id, left_id, result, undone FROM votes"
+        " WHERE voter_id = ? AND pair = ? AND attempt = ?",
+        voter.id,
+        pair_key(left_item, right_item),
+        claim.attempt,
+    )
+    if vote is None:
+        return None
+    vote_id, shown_first, result, undone = vote
+    # Another ballot for this pair may have had its sides the other way round.
+    if result is not None and shown_first != left_contender:
+        result = 1 - result
+    return Conflict(
+        translatable("This ballot has already been used."),
+        "ballot_used",
+        vote={"id": str(vote_id), "choice": _CHOICES[result], "undone": bool(undone)},
+    )
 
 
 def _rate(

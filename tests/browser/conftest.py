@@ -1,8 +1,11 @@
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from tests.browser.network import Network
 from tests.support import unavailable
 from tests.support.http import Client
 from tests.support.processes import PASSWORD, Installation
@@ -68,6 +71,7 @@ class Site:
         token = installation.token
         self.url = installation.serve().url
         self.maintainer = Client(self.url, token)
+        self._database = installation.data_dir / "facemash.db"
         self._made = 0
 
     def make_set(self, files, **settings):
@@ -81,6 +85,17 @@ class Site:
     def votes(self, slug):
         return self.maintainer.api("GET", f"/sets/{slug}").json["votes"]
 
+    def log(self, slug):
+        """The answers that stand, oldest first, each as (left id, right id, choice)."""
+        query = """
+            SELECT l.public_id, r.public_id, result FROM votes
+            JOIN sets ON sets.id = votes.set_id
+            JOIN items l ON l.contender_id = left_id JOIN items r ON r.contender_id = right_id
+            WHERE slug = ? AND NOT undone ORDER BY votes.id"""
+        choices = {1: "left", 0: "right", 0.5: "tie", None: "skip"}
+        with closing(sqlite3.connect(self._database)) as database:
+            return [(a, b, choices[result]) for a, b, result in database.execute(query, [slug])]
+
     def sign_in(self, tab):
         tab.get_by_label("Name").fill("ada")
         tab.get_by_label("Password").fill(PASSWORD)
@@ -90,6 +105,13 @@ class Site:
 
 
 @pytest.fixture(scope="package")
-def site(chromium, tmp_path_factory):
+def site(tmp_path_factory):
     with Installation(tmp_path_factory.mktemp("browser")) as installation:
         yield Site(installation)
+
+
+@pytest.fixture
+def network(site):
+    """The site at another address, through a link that the test can spoil."""
+    with Network(site.url) as link:
+        yield link

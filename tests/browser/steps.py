@@ -1,5 +1,7 @@
 """What a person does and sees in a tab."""
 
+from tests.support.processes import wait_for
+
 # Longer than the page's guard against double clicks.
 A_GLANCE_MS = 300
 
@@ -29,6 +31,11 @@ def choose(tab, side):
     tab.wait_for_timeout(A_GLANCE_MS)
     tab.locator(f".pick.{side}").click()
     return pair
+
+
+def until(tab, condition):
+    """Like wait_for, but lets the tab's routes run meanwhile."""
+    return wait_for(lambda: tab.wait_for_timeout(20) or condition())
 
 
 def as_uploads(files):

@@ -79,17 +79,18 @@ def test_a_double_click_a_held_key_and_enlarging_add_no_vote(site, open_tab):
     assert site.votes(slug) == 3
 
 
-def test_a_second_tab_counts_the_same_pair_once(site, open_tab):
+def test_a_second_tab_follows_the_first(site, open_tab):
     slug, tab = voting_tab(site, open_tab, size=2)
-    second = open_tab(tab.url, beside=tab, offline_at_times=True)
+    second = open_tab(tab.url, beside=tab)
+    pair_on(second)
     press(tab, "t")
-    expect(tab.get_by_role("heading", name="You have seen every pair")).to_be_visible()
+    for each in (tab, second):
+        expect(each.get_by_role("heading", name="You have seen every pair")).to_be_visible()
     assert_sound(tab)
-    choose(second, "left")
-    expect(second.locator("#trouble")).to_contain_text("counted once")
     assert site.votes(slug) == 1
-    tab.keyboard.press("u")
-    expect(tab.locator(".pick.left")).to_be_visible()
+    second.keyboard.press("u")
+    for each in (tab, second):
+        expect(each.locator(".pick.left")).to_be_visible()
     assert site.votes(slug) == 0
 
 

@@ -70,7 +70,7 @@ def test_a_ballot_counts_once_even_after_its_vote_is_undone():
     receipt = voter.vote("left", ballot)
     with pytest.raises(Conflict) as second:
         voter.vote("right", ballot)
-    assert second.value.details == {"vote": {"id": str(receipt.vote_id)}}
+    assert second.value.details["vote"]["id"] == str(receipt.vote_id)
 
     again = voter.undo(receipt).ballot
     assert ids_of(again) == ids_of(ballot)
@@ -154,6 +154,29 @@ def test_a_quota_ends_the_voting_and_a_retry_of_the_last_vote_hears_that_it_coun
     assert (len(seen), reason) == (3, "quota")
     with pytest.raises(Conflict, match="already been used"):
         voter.vote("left", seen[-1])
+
+
+def test_a_used_ballot_tells_what_became_of_it_by_its_own_sides():
+    make_set(2)
+    voter = Voter()
+    by_sides = {ids_of(ballot): ballot for ballot in (voter.turn().ballot for _ in range(60))}
+    ballot, mirrored = by_sides.values()
+    receipt = voter.vote("left", ballot)
+
+    def earlier(ballot):
+        with pytest.raises(Conflict, match="already been used") as refusal:
+            voter.vote("tie", ballot)
+        return refusal.value.details["vote"]
+
+    vote = {"id": str(receipt.vote_id), "choice": "left", "undone": False}
+    assert (earlier(ballot), earlier(mirrored)) == (vote, vote | {"choice": "right"})
+    items.set_hidden("s", [ballot.left.public_id], True)
+    assert earlier(ballot) == vote
+    voter.undo(receipt)
+    assert earlier(ballot) == vote | {"undone": True}
+    with pytest.raises(NotFound) as refusal:
+        voter.undo(receipt)
+    assert refusal.value.details == {"vote": {"id": vote["id"], "undone": True}}
 
 
 def test_ballots_collected_beforehand_cannot_exceed_a_quota():

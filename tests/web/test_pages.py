@@ -1,4 +1,5 @@
 import gzip
+import html
 import io
 import re
 import time
@@ -35,6 +36,20 @@ def test_voting_and_undoing_work_as_plain_forms(api, browser):
     assert api("GET", "/sets/s").json["votes"] == 0
 
 
+def test_a_form_sent_twice_leaves_undo_on_that_vote_and_a_rival_choice_is_told(api, browser):
+    api.make_set()
+    token = field(browser.get("/s/s"), "token")
+    before = browser.client.get_cookie("facemash_session").value
+    vote = field(browser.submit("/s/s", token=token, choice="left"), "vote")
+    # The browser never sees the first reply of a double click.
+    browser.client.set_cookie("facemash_session", before)
+    assert field(browser.submit("/s/s", token=token, choice="left"), "vote") == vote != ""
+    assert "flash" in browser.submit("/s/s", token=token, choice="right").text
+    for _ in range(2):
+        assert "flash" not in browser.submit("/s/s/undo", vote=vote).text
+    assert "flash" in browser.submit("/s/s", token=token, choice="left").text
+
+
 def test_a_form_left_open_for_a_week_still_votes(api, browser, monkeypatch):
     api.make_set()
     page = browser.get("/s/s")
@@ -58,7 +73,24 @@ def test_a_long_ranking_is_paged(api, browser):
     first, second = (browser.get(f"/s/s/ranking?page={number}").text for number in (1, 2))
     assert (first.count('<td class="rank">'), second.count('<td class="rank">')) == (50, 2)
     assert '<td class="rank">51<' in second and "page=2" in first
-    assert browser.get(f"/s/s/ranking?page={10**30}").status_code == 200
+    for number in (3, 10**30):
+        beyond = browser.get(f"/s/s/ranking?page={number}").text
+        assert "ends at page 2." in beyond and "page=2" in beyond and " of 2" not in beyond
+
+
+def test_the_language_switch_keeps_the_query(api, browser):
+    one, other, *_ = api.make_set()
+
+    def switch(page):
+        return html.unescape(re.search(r'href="([^"]+)" lang=', page.text)[1])
+
+    french = switch(browser.get(f"/s/s/report?item={one}&item={other}"))
+    assert french == f"/s/s/report?item={one}&item={other}&lang=fr"
+    assert switch(browser.get(french)) == french.replace("=fr", "=en")
+    odd = "/ratings?a=900&_external=1&endpoint=x"
+    assert switch(browser.get(odd)) == f"{odd}&lang=en"
+    voted = browser.submit("/s/s", token=field(browser.get("/s/s"), "token"), choice="tie")
+    assert switch(browser.submit("/s/s/undo", vote=field(voted, "vote"))) == "/s/s?lang=en"
 
 
 def test_the_live_part_is_compressed_and_a_maintainers_copy_never_reaches_a_visitor(
@@ -97,8 +129,9 @@ def test_the_calculator_gives_the_worked_example_and_refuses_nonsense(browser):
     page = browser.get("/ratings?a=2300&b=1800&k=16").text
     for figure in ("0.9468", "0.0532", "2300.85", "1807.15", "2284.85", "−15.15"):
         assert figure in page
-    for query in ("a=x", "b=inf", "k=-1", "k=nan"):
+    for query in ("a=x", "b=inf", "k=-1", "k=nan", "a=299.9", "b=-5"):
         assert browser.get(f"/ratings?{query}").status_code == 400
+    assert "340.00" in browser.get("/ratings?a=300&b=300").text
 
 
 def test_a_report_reaches_the_maintainers(api, admin, browser):

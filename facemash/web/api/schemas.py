@@ -115,6 +115,10 @@ class UploadReply(Schema):
         fields.List(fields.String()),
         metadata={"description": "In an arena: the prompts that each contender still lacks."},
     )
+    warnings = fields.List(
+        fields.String(),
+        metadata={"description": "In an arena: what in its files looks like a mistake."},
+    )
 
 
 class NewReport(Schema):
@@ -168,6 +172,16 @@ class Vote(Schema):
 
 class VoteReply(TurnReply):
     vote = fields.Nested(Vote, required=True)
+
+
+class EarlierVote(Schema):
+    id = _given(fields.String)
+    choice = _text("By the sides of the ballot just sent.", required=True)
+    undone = _given(Flag)
+
+
+class VoteRefusal(ErrorReply):
+    vote = fields.Nested(EarlierVote)
 
 
 class RankingQuery(Paging):

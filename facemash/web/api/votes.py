@@ -22,13 +22,15 @@ _NEW_VOTE = {"required": True, "content": {"application/json": {"schema": schema
 def get_ballot(query: dict[str, str], slug: str) -> Response:
     """Get a pair to vote on. The first request sets the voter's cookie."""
     pictures = identity.visible_set(slug)
-    turn = dealing.next_turn(pictures, identity.visitor(slug, enrol=True), query.get("after"))
+    after = query.get("after")
+    # Whoever holds a ballot was given a cookie with it. A new one would only spend the allowance.
+    turn = dealing.next_turn(pictures, identity.visitor(slug, enrol=not after), after)
     return _reply(turn_json(turn), 200)
 
 
 @routes.route("/sets/<slug>/votes", methods=["POST"])
 @routes.doc(requestBody=_NEW_VOTE)
-@routes.alt_response(409, schema=schemas.ErrorReply, description="The ballot was already used.")
+@routes.alt_response(409, schema=schemas.VoteRefusal, description="The ballot was already used.")
 @routes.response(201, schemas.VoteReply)
 def cast_vote(slug: str) -> Response:
     """Vote on a ballot, and get the next. Safe to retry: a ballot counts once."""

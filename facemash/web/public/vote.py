@@ -1,5 +1,7 @@
 """The voting page. Its script talks to the API; these forms are the way without one."""
 
+from typing import Any
+
 from flask import flash, redirect, render_template, request, session, url_for
 from flask_babel import gettext
 from werkzeug import Response
@@ -22,14 +24,20 @@ def vote(slug: str) -> str:
 @pages.post("/s/<slug>")
 def cast(slug: str) -> Response:
     visitor = identity.voter_at_the_ballot_box(slug)
+    choice = request.form["choice"]
     try:
-        receipt = voting.cast(slug, visitor, request.form["token"], request.form["choice"])
+        receipt = voting.cast(slug, visitor, request.form["token"], choice)
     except (Conflict, Forbidden) as refusal:
-        # A double click sends the form twice, and the first one counted.
-        if refusal.code != "ballot_used":
+        earlier: Any = refusal.details.get("vote")
+        if earlier is None:
             flash(gettext(refusal.message), "error")
+        elif earlier["undone"] or earlier["choice"] != choice:
+            flash(gettext("You had already answered that pair, so this choice was not counted."))
+        else:
+            # A double click sends the form twice, and the browser drops the first reply.
+            _offer_undo(slug, int(earlier["id"]))
     else:
-        session["undoable"] = [*session.get("undoable", [])[-9:], [slug, receipt.vote_id]]
+        _offer_undo(slug, receipt.vote_id)
         session["changes"] = [change._asdict() for change in receipt.changes]
     return redirect(url_for(".vote", slug=slug), 303)
 
@@ -42,9 +50,18 @@ def take_back(slug: str) -> Response | str:
     try:
         turn = undo.undo(slug, visitor, vote_id)
     except (Conflict, Forbidden, NotFound) as refusal:
-        flash(gettext(refusal.message), "error")
+        # With a `vote`, it is undone already: this is a double click, or a reload.
+        if "vote" not in refusal.details:
+            flash(gettext(refusal.message), "error")
         return redirect(url_for(".vote", slug=slug), 303)
     return _page(identity.visible_set(slug), turn)
+
+
+def _offer_undo(slug: str, vote_id: int) -> None:
+    undoable = session.get("undoable", [])
+    if [slug, vote_id] not in undoable:
+        session["undoable"] = [*undoable[-9:], [slug, vote_id]]
+        session["just_cast"] = True
 
 
 def _page(pictures: PictureSet, turn: Turn) -> str:
@@ -56,6 +73,7 @@ def _page(pictures: PictureSet, turn: Turn) -> str:
         pictures=pictures,
         turn=turn_json(turn),
         last_vote=undoable[-1] if undoable else None,
+        just_cast=session.pop("just_cast", False),
         changes=session.pop("changes", []),
         covers=items.covers(pictures, 1),
         can_throw_out=culling and identity.is_maintainer(),

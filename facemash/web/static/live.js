@@ -1,4 +1,5 @@
 // Polls for a part of the page and patches it in place, so focus and scroll position stay.
+import { deadline } from "./courier.js";
 import { localiseTimes } from "./local-time.js";
 
 const EVERY_MS = 1000;
@@ -10,7 +11,7 @@ export async function keepLive(region) {
     await rest(pause);
     const started = performance.now();
     try {
-      const reply = await fetch(region.dataset.live, { signal: AbortSignal.timeout(10_000) });
+      const reply = await fetch(region.dataset.live, { signal: deadline(10_000) });
       // Hidden, deleted or signed out meanwhile: the page itself says which.
       if (reply.redirected || reply.status === 403 || reply.status === 404) return location.reload();
       if (!reply.ok) throw new Error(reply.statusText);

@@ -1,10 +1,12 @@
 // Small conveniences that any page may use.
+import { deliverLeftovers } from "./leftovers.js";
 import { keepLive } from "./live.js";
 import { localiseClosingField, localiseTimes } from "./local-time.js";
 
 localiseTimes(document);
 localiseClosingField();
 document.querySelectorAll("[data-live]").forEach(keepLive);
+deliverLeftovers(document.getElementById("delivery"));
 
 document.addEventListener("click", async ({ target }) => {
   if (target.matches("[data-print]")) print();

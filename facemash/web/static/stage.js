@@ -8,6 +8,15 @@ export class Stage {
     this.pair = pair;
     this.phone = matchMedia(phoneQuery);
     this.loading = new WeakMap();
+    // The oldest browsers have no container units.
+    new ResizeObserver(([{ contentRect }]) => {
+      pair.style.setProperty("--stage-width", `${contentRect.width}px`);
+      pair.style.setProperty("--stage-height", `${contentRect.height}px`);
+    }).observe(pair.parentElement);
+  }
+
+  get images() {
+    return [...this.pair.querySelectorAll("img")];
   }
 
   // Resolves to the two images, or rejects if either cannot be had.

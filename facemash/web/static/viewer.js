@@ -10,6 +10,7 @@ export class Viewer {
     this.surface = dialog.querySelector(".panes");
     this.panes = [...this.surface.children];
     this.pointers = new Map();
+    this.loading = 0;
 
     dialog.addEventListener("click", ({ target }) => this.#command(target.closest("[data-view]")?.dataset.view));
     dialog.addEventListener("keydown", (event) => this.#key(event));
@@ -37,17 +38,19 @@ export class Viewer {
     return this.dialog.open;
   }
 
-  open(ballot, flipping = false) {
+  // Starts from `onStage`, the two images already loaded, so that it needs no network.
+  open(ballot, onStage, flipping = false) {
     this.sides = [ballot.left, ballot.right];
     // The point of each picture, from 0 to 1, that is in the middle of its pane.
     Object.assign(this, { zoom: 1, x: 0.5, y: 0.5, alone: flipping ? 0 : null, sharpened: false });
     this.panes.forEach((pane, i) => {
       const image = pane.firstChild.cloneNode();
-      image.src = this.sides[i].image;
+      image.src = onStage[i].src;
       pane.firstChild.replaceWith(image);
     });
     this.dialog.showModal();
     this.#draw();
+    this.#swapIn(this.sides.map(({ image }) => image));
   }
 
   #command(name) {
@@ -134,18 +137,26 @@ export class Viewer {
     });
   }
 
-  // Full resolution is fetched on the first zoom, and swapped in for both at once, to be fair.
+  // Full resolution is fetched on the first zoom.
   async #sharpen() {
     if (!this.hasDetail || this.sharpened) return;
     this.sharpened = true;
-    const images = this.panes.map((pane) => pane.firstChild);
     const addresses = this.sides.map(({ image }) => image.replace(/large\.webp$/, "detail.webp"));
-    this.surface.ariaBusy = "true";
-    const loads = addresses.map((src) => new Promise((onload, onerror) => Object.assign(new Image(), { onload, onerror, src })));
-    await Promise.all(loads).then(
-      () => images.forEach((image, i) => (image.src = addresses[i])),
-      () => (this.sharpened = false),
-    );
-    this.surface.ariaBusy = "false";
+    if (!(await this.#swapIn(addresses))) this.sharpened = false;
+  }
+
+  // Both pictures change at once, to be fair, and never for coarser ones.
+  async #swapIn(addresses) {
+    const images = this.panes.map((pane) => pane.firstChild);
+    const loads = addresses.map((src) => new Promise((resolve, onerror) => {
+      const image = Object.assign(new Image(), { onload: () => resolve(image), onerror, src });
+    }));
+    this.surface.setAttribute("aria-busy", ++this.loading > 0);
+    const loaded = await Promise.all(loads).catch(() => null);
+    this.surface.setAttribute("aria-busy", --this.loading > 0);
+    loaded?.forEach(({ src, naturalWidth }, i) => {
+      if (naturalWidth >= images[i].naturalWidth) images[i].src = src;
+    });
+    return Boolean(loaded);
   }
 }

@@ -1,9 +1,12 @@
 // The voting page: keys, clicks, and what is shown when.
+import { ignoreDoubleClicks } from "./clicks.js";
+import { pairOf } from "./ledger.js";
+import { News } from "./news.js";
 import { Stage } from "./stage.js";
 import { Viewer } from "./viewer.js";
 import { VotingClient } from "./voting-client.js";
 
-// The second half of a double click or a key's bounce must not land on the new pair.
+// A second tap or a key's bounce must not land on the new pair.
 const POINTER_REST_MS = 250;
 const KEY_REST_MS = 100;
 const ARROWS = { ArrowLeft: "left", ArrowUp: "left", ArrowRight: "right", ArrowDown: "right" };
@@ -13,18 +16,21 @@ const form = part("ballot");
 const setup = JSON.parse(form.dataset.setup);
 const stage = new Stage(form.querySelector(".pair"), setup.phone);
 const viewer = new Viewer(part("viewer"), setup.detail);
-const client = new VotingClient(setup, form.elements.csrf_token.value, {
-  changed: render, counted, undone, trouble, notice,
-});
+const news = new News(part("trouble"));
+const client = new VotingClient(setup, form.elements.csrf_token.value, { changed: render, settled });
 
 const lastTime = { choice: -Infinity, undo: -Infinity };
 const watched = new WeakSet();
 let unloadable = null;
 let shown = null;
-let noticeTimer;
+// The ballot that an undo brought back, until it is on show.
+let returning = null;
+// Whether the voter has been told that something is waiting, and so is owed word of its arrival.
+let isLate = client.ledger.waiting.length > 0;
 
 function render() {
-  part("undo").disabled = !client.canUndo;
+  renderUndo();
+  renderTrouble();
   part("skip").disabled = client.skipsLeft <= 0;
   if (setup.quota) {
     part("quota").value = part("votes-cast").textContent = client.votes;
@@ -37,23 +43,43 @@ function render() {
   }
   const wanted = client.ballot;
   form.classList.toggle("waiting", !wanted || wanted !== shown);
-  if (wanted && wanted !== shown) {
-    stage.preload(wanted).then((images) => wanted === client.ballot && show(wanted, images), () => {});
-  } else if (!client.held.length && client.ending) {
+  if (client.ending) {
     shown = null;
+    part("refusal").textContent = client.refusal ?? "";
     showSection(client.ending);
+  } else if (wanted && wanted !== shown) {
+    stage.preload(wanted).then((images) => wanted === client.ballot && show(wanted, images), () => {});
   }
+}
+
+// While an undo is on its way the button is dead, but keeps the focus.
+function renderUndo() {
+  const { isUndoing } = client.ledger;
+  part("undo").disabled = !client.canUndo && !isUndoing;
+  part("undo").setAttribute("aria-disabled", isUndoing);
+}
+
+function renderTrouble() {
+  const { waiting } = client.ledger;
+  const { failures, excuse } = client.courier;
+  isLate = waiting.length > 0 && (isLate || failures > 0);
+  if (waiting.length) news.setTrouble(news.describe(waiting, isLate));
+  else news.setTrouble(failures ? excuse ?? setup.text.offline : "");
 }
 
 function failedToLoad(ballot) {
   if (ballot === client.ballot) {
     unloadable = ballot.token;
-    notice(setup.text.unloadable);
+    news.tell(setup.text.unloadable);
   }
   setTimeout(() => client.discard(ballot), 1500);
 }
 
 function show(ballot, images) {
+  if (ballot === shown) return;
+  if (ballot === returning) news.tell(`${news.text.undone} ${setup.text.samePair}`);
+  else if (news.item?.words.endsWith(setup.text.samePair)) news.moveOn();
+  returning = null;
   shown = ballot;
   stage.show(ballot, images);
   form.classList.remove("waiting");
@@ -72,10 +98,21 @@ function showSection(ending) {
   }
 }
 
-function counted(vote, choice) {
+function settled(entry) {
+  news.report(entry, isLate);
+  if (entry.state === "counted" && entry.choice) counted(entry);
+  if (entry.state === "undone") {
+    part("changes").replaceChildren();
+    const { ballot } = client;
+    returning = ballot && pairOf(ballot) === entry.pair ? ballot : null;
+  }
+}
+
+function counted({ choice, answer }) {
   document.querySelectorAll(".flash").forEach((message) => message.remove());
-  speak(choice === "skip" ? setup.text.skipped : setup.text.counted);
-  const chips = (vote.changes ?? []).map(({ id, title, elo, change }) => {
+  const done = choice === "skip" ? setup.text.skipped : setup.text.counted;
+  speak(client.ballot ? `${done} ${setup.text.nextPair}` : done);
+  const chips = (answer.changes ?? []).map(({ id, title, elo, change }) => {
     const chip = document.createElement("span");
     const picture = Object.assign(new Image(), { alt: title, src: `${setup.media}${id}/thumbnail.webp` });
     const points = Object.assign(document.createElement("b"), {
@@ -86,22 +123,6 @@ function counted(vote, choice) {
     return chip;
   });
   part("changes").replaceChildren(...chips);
-}
-
-function undone() {
-  part("changes").replaceChildren();
-  notice(setup.text.undone);
-}
-
-// Stays until the trouble is over.
-function trouble(text) {
-  clearTimeout(noticeTimer);
-  if (part("trouble").textContent !== text) part("trouble").textContent = text;
-}
-
-function notice(text) {
-  trouble(text);
-  noticeTimer = setTimeout(trouble, 3000, "");
 }
 
 // A screen reader stays silent if the text is the same as last time.
@@ -117,22 +138,28 @@ function rested(kind, restMs) {
 
 function act(button, restMs) {
   if (button.disabled || button.closest("[hidden]")) return;
-  if (button.id === "undo") return rested("undo", restMs) && client.undo();
+  if (button.id === "undo") {
+    if (!client.canUndo || !rested("undo", restMs)) return;
+    news.moveOn({ evenFromBad: true });
+    return client.undo();
+  }
   // Only Skip works on a pair that cannot be seen: under a quota it would come back for ever.
   const isStuck = button.id === "skip" && client.ballot?.token === unloadable;
   if (!isStuck && (!shown || shown !== client.ballot)) return;
-  if (button.id === "enlarge") return viewer.open(shown);
+  if (button.id === "enlarge") return viewer.open(shown, stage.images);
   if (!rested("choice", restMs)) return;
+  news.moveOn();
   if (button.dataset.throw) client.throwOut(button.dataset.throw);
   else client.choose(button.value);
 }
 
+ignoreDoubleClicks();
 form.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button || button.form !== form) return;
   event.preventDefault();
-  // `detail` counts the clicks of a burst, and is 0 for a key.
-  if (event.detail !== 2 || button.id === "undo") act(button, event.detail ? POINTER_REST_MS : KEY_REST_MS);
+  // `detail` is 0 for a key.
+  act(button, event.detail ? POINTER_REST_MS : KEY_REST_MS);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -144,10 +171,12 @@ document.addEventListener("keydown", (event) => {
   if (button || (event.repeat && key === "enter")) event.preventDefault();
   if (event.repeat) return;
   if (button) act(button, KEY_REST_MS);
-  else if (key === "f" && shown) viewer.open(shown, true);
+  else if (key === "f" && shown) viewer.open(shown, stage.images, true);
 });
 
 // Undo runs out with time, and a tab left open may find that a closed set has opened.
-setInterval(() => (part("undo").disabled = !client.canUndo), 1000);
+setInterval(renderUndo, 1000);
 document.addEventListener("visibilitychange", () => document.hidden || client.carryOn());
+addEventListener("pageshow", ({ persisted }) => persisted && client.carryOn());
+addEventListener("storage", () => document.hidden || client.overhear());
 client.run();

@@ -1,63 +1,84 @@
-// Talks to the API for the voting page. It holds one ballot ahead, and sends one request at a
-// time, so that the page never waits and the server sees choices in order.
+// The voting page's mind, with no drawing: which ballots it holds, and when to ask for more. It
+// holds one ahead, and sends one request at a time, so that the page never waits and the server
+// sees choices in order. What has been chosen lives in the ledger.
+import { Courier } from "./courier.js";
+import { Ledger, isWaiting, pairOf } from "./ledger.js";
 
 const AHEAD = 2;
+// How long another tab has to send its own entries, before this one helps.
+const TAKE_OVER_MS = 3000;
 
 export class VotingClient {
-  // `page` is told what happens: changed, counted, undone, trouble and notice.
+  // `page.changed()` asks for a redraw. `page.settled(entry)` tells of an entry's last state.
   constructor(setup, csrfToken, page) {
     this.setup = setup;
     this.csrfToken = csrfToken;
     this.page = page;
+    this.ledger = new Ledger(setup.api);
+    this.courier = new Courier(this.ledger);
     this.voter = setup.turn.voter;
-    this.outbox = new Outbox(setup.api);
-    // An unsent choice from an earlier visit may be about the very pair that the page came with.
-    this.held = setup.turn.ballot && !this.outbox.waiting.length ? [setup.turn.ballot] : [];
-    this.ending = this.outbox.waiting.length ? null : setup.turn.reason;
-    // What can be undone outlives a reload, or a look at the ranking.
-    this.historyKey = `facemash ${setup.api}`;
-    this.history = stored(() => JSON.parse(sessionStorage.getItem(this.historyKey))) ?? [];
-    this.errands = [];
+    // The entries that this page made, undid or carried, and so answers for.
+    this.own = new Set();
+    // Why no ballot can be had: "cookies", or "refused" with the server's `refusal`. It is final.
+    this.halt = navigator.cookieEnabled ? null : "cookies";
+    this.strangerBallots = 0;
+    // The entries that changed while the latest request was out. Its reply may not know of them.
+    this.meanwhile = [];
+    if (setup.castByForm) this.ledger.record(this.ledger.add({}), "answer", { vote: setup.castByForm });
+
+    // The server may have drawn this page before it heard of the latest entries.
+    const { ballot, reason } = setup.turn;
+    const { entries } = this.ledger;
+    const isStale = (entry) => isWaiting(entry) || (entry.state === "counted" && spoils(entry, ballot));
+    this.held = ballot && !this.halt && !entries.some(isStale) ? [ballot] : [];
+    this.noMore = entries.length ? null : reason;
   }
 
+  // The pair to answer now. There is none while an undo or a throw may still change it.
   get ballot() {
-    return this.errands.length ? undefined : this.held[0];
+    return this.ledger.waiting.some(({ undo, item }) => undo || item) ? undefined : this.held[0];
+  }
+
+  // Why there is nothing to answer, once that is certain.
+  get ending() {
+    return this.halt ?? (this.held.length || this.ledger.waiting.length ? null : this.noMore);
   }
 
   get votes() {
-    return this.voter.votes + this.outbox.waiting.filter(({ choice }) => choice !== "skip").length;
+    const coming = this.#unsent.filter(({ choice }) => choice !== "skip").length;
+    return Math.min(this.voter.votes + coming, this.setup.quota ?? Infinity);
   }
 
   get skipsLeft() {
-    const skipping = this.outbox.waiting.filter(({ choice }) => choice === "skip").length;
-    return this.voter.skips_left === null ? Infinity : this.voter.skips_left - skipping;
+    const coming = this.#unsent.filter(({ choice }) => choice === "skip").length;
+    return Math.max(0, (this.voter.skips_left ?? Infinity) - coming);
   }
 
   get canUndo() {
-    const last = this.history.at(-1);
-    return this.outbox.waiting.length > 0 || Boolean(last && Date.now() < last.until);
+    return Boolean(this.ledger.undoable(this.setup));
+  }
+
+  get #unsent() {
+    return this.ledger.waiting.filter(({ state, token }) => token && state === "sending");
   }
 
   choose(choice) {
-    this.outbox.add({ token: this.held.shift().token, choice });
-    this.carryOn();
-  }
-
-  undo() {
-    // If the choice meant is still on its way and gets refused, an earlier one must not go instead.
-    const meant = this.errands.length ? null : this.outbox.waiting.at(-1);
-    this.errands.push(() => meant?.refused || this.#undoLast());
+    const ballot = this.held.shift();
+    this.own.add(this.ledger.add({ token: ballot.token, pair: pairOf(ballot), choice }));
     this.carryOn();
   }
 
   throwOut(side) {
-    const ballot = this.held[0];
-    this.errands.push(async () => {
-      if (!(await this.#setHidden(ballot[side].id, true))) return;
-      this.held = [];
-      this.history.push({ item: ballot[side].id, ballot, until: Infinity });
-      this.page.notice(this.setup.text.thrownOut);
-    });
+    const [ballot] = this.held;
+    this.own.add(this.ledger.add({ item: ballot[side].id, pair: pairOf(ballot), ballot, csrfToken: this.csrfToken }));
+    this.carryOn();
+  }
+
+  undo() {
+    const entry = this.ledger.undoable(this.setup);
+    if (!entry) return;
+    this.own.add(entry.id);
+    this.ledger.record(entry.id, "undo", entry.item ? { csrfToken: this.csrfToken } : {});
     this.carryOn();
   }
 
@@ -67,165 +88,100 @@ export class VotingClient {
     this.carryOn();
   }
 
+  // Another tab has written to the ledger.
+  overhear() {
+    this.#catchUp();
+    clearTimeout(this.takeOver);
+    this.takeOver = setTimeout(() => this.run(), this.ledger.waiting.length ? TAKE_OVER_MS : 0);
+  }
+
   carryOn() {
-    this.ending = null;
+    this.noMore = null;
     this.run();
   }
 
   async run() {
-    this.page.changed();
-    if (this.running) return;
-    this.running = true;
+    this.#catchUp();
+    if (this.isRunning) return;
+    this.isRunning = true;
     for (;;) {
-      if (this.outbox.waiting.length) await this.#sendFirst();
-      else if (this.errands.length) await this.#runErrand();
-      else if (this.held.length < AHEAD && !this.ending) await this.#fetchBallot();
-      else break;
-      stored(() => sessionStorage.setItem(this.historyKey, JSON.stringify(this.history)));
-      this.page.changed();
+      const [entry] = this.ledger.waiting;
+      if (!entry && (this.halt || this.noMore || this.held.length >= AHEAD)) break;
+      this.meanwhile = [];
+      await (entry ? this.#deliver(entry) : this.#fetchBallot());
+      this.#catchUp();
+      if (this.courier.failures) await this.courier.pause();
     }
-    this.running = false;
+    // What was failing may have been settled by another tab.
+    this.courier.failures = 0;
+    this.isRunning = false;
+    this.#catchUp();
   }
 
-  async #runErrand() {
-    await this.errands[0]();
-    this.errands.shift();
-    this.ending = null;
-  }
-
-  async #sendFirst() {
-    const entry = this.outbox.waiting[0];
-    const body = { token: entry.token, choice: entry.choice, after: this.held.at(-1)?.token };
-    const { status, reply, retried } = await this.#request("POST", "votes", body);
-    this.outbox.remove(entry);
-    this.ending = null;
-    const used = reply.error?.code === "ballot_used";
-    if (status === 201 || (used && retried)) {
-      this.history.push({ vote: reply.vote.id, until: Date.now() + 1000 * this.setup.undoSeconds });
-      this.history = this.history.filter((past, i, all) => past.item || i >= all.length - this.setup.undoDepth);
-      this.page.counted(reply.vote, entry.choice);
-      if (retried) this.page.notice(this.setup.text.arrived);
-    } else if (!(used && entry.restored)) {
-      entry.refused = true;
-      this.page.notice(used ? this.setup.text.repeat : reply.error.message);
-      if (!used) this.held = [];
-    }
-    if (status === 201) this.#accept(reply, body.after);
+  async #deliver(entry) {
+    this.own.add(entry.id);
+    const after = this.held.at(-1)?.token;
+    const reply = await this.courier.deliver(entry, after);
+    this.#catchUp();
+    if (reply?.voter && entry.state !== "undoing") this.#accept(reply, after);
   }
 
   async #fetchBallot() {
     const after = this.held.at(-1)?.token;
-    const { status, reply } = await this.#request("GET", after ? `ballot?after=${after}` : "ballot");
-    if (status === 200) this.#accept(reply, after);
-    else if (after) this.held = [];
-    else {
-      this.ending = "failed";
-      location.reload();
+    const reply = await this.courier.request("GET", after ? `ballot?after=${after}` : "ballot");
+    if (!reply) return;
+    if (!reply.error) {
+      if (after) this.strangerBallots = 0;
+      this.#catchUp();
+      if (after || !this.meanwhile.length) this.#accept(reply, after);
+      return;
     }
+    this.held = [];
+    // One ballot that is not ours means a new cookie. Two running mean that none is being kept.
+    if (reply.error.code !== "ballot_invalid") Object.assign(this, { halt: "refused", refusal: reply.error.message });
+    else if (++this.strangerBallots > 1) this.halt = "cookies";
   }
 
   // The reply follows on from `after`. It is no use unless that is still the last pair we know of.
   #accept({ ballot, reason, voter }, after) {
     this.voter = voter;
-    if (after !== (this.held.at(-1) ?? this.outbox.waiting.at(-1))?.token) return;
-    if (ballot) this.held.push(ballot);
+    const { waiting } = this.ledger;
+    if (after !== (this.held.at(-1) ?? waiting.at(-1))?.token) return;
     // "No more" may be out of date, if the voter chose again while this reply was on its way.
-    else if (!this.outbox.waiting.length) this.ending = reason;
-  }
-
-  async #undoLast() {
-    const last = this.history.pop();
-    if (!last) return;
-    let ballot = last.ballot;
-    if (last.item) {
-      if (!(await this.#setHidden(last.item, false))) return;
-      this.held = [];
-    } else {
-      const { status, reply, retried } = await this.#request("DELETE", `votes/${last.vote}`);
-      if (status !== 200) {
-        // After a retry, "no such vote" means that the first try worked.
-        if (retried && status === 404) this.held = [];
-        else this.page.notice(reply.error.message);
-        return;
-      }
-      ballot = reply.ballot;
-      this.voter = reply.voter;
+    if (!ballot) this.noMore = waiting.length ? null : reason;
+    else if (this.held.length < AHEAD && ![...waiting, ...this.meanwhile].some((entry) => spoils(entry, ballot))) {
+      this.held.push(ballot);
     }
-    if (ballot) this.held = [ballot, ...this.held].slice(0, AHEAD);
-    this.page.undone();
   }
 
-  async #setHidden(item, hidden) {
-    const { status, reply } = await this.#request("PATCH", `items/${item}`, { hidden });
-    if (status !== 200) this.page.notice(reply.error.message);
-    return status === 200;
+  // Brings the held ballots into line with whatever has happened in the ledger.
+  #catchUp() {
+    const changes = this.ledger.takeChanges();
+    for (const entry of changes) this.#follow(entry);
+    this.meanwhile.push(...changes);
+    if (changes.length) this.noMore = null;
+    for (const entry of changes) if (this.own.has(entry.id) && !isWaiting(entry)) this.page.settled(entry);
+    this.page.changed();
   }
 
-  // Tries until the server gives a real answer. Every request here is safe to repeat.
-  async #request(method, path, body) {
-    for (let tries = 0; ; tries++) {
-      try {
-        const response = await fetch(`${this.setup.api}/${path}`, {
-          method,
-          body: body && JSON.stringify(body),
-          headers: { "Content-Type": "application/json", "X-CSRFToken": this.csrfToken },
-          keepalive: method === "POST",
-          signal: AbortSignal.timeout(tries ? 20_000 : 6000),
-        });
-        if (response.status < 500 && response.status !== 429) {
-          const reply = await response.json();
-          if (tries) this.page.trouble("");
-          return { status: response.status, reply, retried: tries > 0 };
-        }
-      } catch {
-        // Offline, too slow, or a captive portal's page: all are worth another try.
-      }
-      const { retrying, offline } = this.setup.text;
-      this.page.trouble(this.outbox.waiting.length ? retrying : offline);
-      await pause(Math.min(400 * 2 ** tries, 4000) * (0.75 + Math.random() / 2));
-    }
+  #follow(entry) {
+    const { id, state, item, answer, outcome } = entry;
+    if (!this.own.has(id)) {
+      // Under a quota the pairs come in a fixed order, which another tab has now moved along.
+      if (this.setup.quota || this.held.some((ballot) => spoils(entry, ballot))) this.held = [];
+    } else if (state === "undone") {
+      const again = entry.ballot ?? outcome.ballot;
+      const rest = this.held.filter((ballot) => again && !item && pairOf(ballot) !== pairOf(again));
+      this.held = again ? [again, ...rest].slice(0, AHEAD) : [];
+      this.voter = outcome.voter ?? this.voter;
+    } else if (state === "refused") {
+      if (this.setup.quota || answer.refusal.code !== "ballot_used") this.held = [];
+    } else if (item && state === "counted") this.held = [];
   }
 }
 
-function pause(milliseconds) {
-  return new Promise((wake) => {
-    const timer = setTimeout(done, milliseconds);
-    addEventListener("online", done);
-    function done() {
-      clearTimeout(timer);
-      removeEventListener("online", done);
-      wake();
-    }
-  });
-}
-
-// Choices not yet acknowledged. They are also kept in localStorage, so a closed tab loses none.
-class Outbox {
-  constructor(api) {
-    this.prefix = `facemash ${api} `;
-    const saved = stored(() => Object.entries(localStorage)) ?? [];
-    this.waiting = saved
-      .filter(([key]) => key.startsWith(this.prefix))
-      .map(([, value]) => ({ ...JSON.parse(value), restored: true }))
-      .sort((a, b) => a.time - b.time);
-  }
-
-  add(choice) {
-    const entry = { ...choice, time: Date.now() };
-    this.waiting.push(entry);
-    stored(() => localStorage.setItem(this.prefix + entry.token, JSON.stringify(entry)));
-  }
-
-  remove(entry) {
-    this.waiting = this.waiting.filter((other) => other !== entry);
-    stored(() => localStorage.removeItem(this.prefix + entry.token));
-  }
-}
-
-function stored(use) {
-  try {
-    return use();
-  } catch {
-    return undefined; // storage is blocked or full; retrying from memory still works
-  }
+// Whether an entry has used up a ballot, or one of its pictures.
+function spoils({ pair, item }, ballot) {
+  if (!ballot) return false;
+  return item ? item === ballot.left.id || item === ballot.right.id : pair === pairOf(ballot);
 }

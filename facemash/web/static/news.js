@@ -1,0 +1,64 @@
+// The one line that tells a voter how their votes and undos stand.
+
+const GOOD_MS = 3000;
+const BAD_MS = 7000;
+
+export class News {
+  constructor(line) {
+    this.line = line;
+    this.text = JSON.parse(document.getElementById("delivery").dataset.text);
+    this.trouble = "";
+    this.item = null;
+  }
+
+  // What is still on its way, or "" if there is nothing worth saying yet.
+  describe(waiting, isLate) {
+    const isUndo = waiting.some(({ undo }) => undo);
+    if (!isLate || !waiting.length) return isUndo ? this.text.undoing : "";
+    if (isUndo) return this.text.undoWaiting;
+    return waiting.some(({ item }) => !item) ? this.text.voteWaiting : this.text.throwWaiting;
+  }
+
+  // Stays until it is set to "", and hides anything else meanwhile.
+  setTrouble(trouble) {
+    this.trouble = trouble;
+    this.#draw();
+  }
+
+  // Says what became of an entry. A vote that simply counted is news only if it was late.
+  report({ state, item, answer, outcome }, wasLate) {
+    if (state === "refused") {
+      const { code, message } = answer.refusal;
+      this.warn(code === "ballot_used" ? this.text.repeat : `${message} ${this.text.notCounted}`);
+    } else if (state === "kept") this.warn(`${outcome.refusal.message} ${this.text.notUndone}`);
+    else if (state === "undone") this.tell(this.text.undone);
+    else if (state === "counted" && item) this.tell(this.text.thrownOut);
+    else if (state === "counted" && wasLate) this.tell(this.text.arrived);
+  }
+
+  // Good news never pushes out bad.
+  tell(words) {
+    if (!this.item?.isBad) this.#show({ words }, GOOD_MS);
+  }
+
+  warn(words) {
+    this.#show({ words, isBad: true }, BAD_MS);
+  }
+
+  // The voter has acted again, so old news could be taken for news of that.
+  moveOn({ evenFromBad = false } = {}) {
+    if (evenFromBad || !this.item?.isBad) this.#show(null);
+  }
+
+  #show(item, milliseconds) {
+    clearTimeout(this.timer);
+    this.item = item;
+    if (item) this.timer = setTimeout(() => this.#show(null), milliseconds);
+    this.#draw();
+  }
+
+  #draw() {
+    const words = this.trouble || (this.item?.words ?? "");
+    if (this.line.textContent !== words) this.line.textContent = words;
+  }
+}
