@@ -14,6 +14,8 @@ from facemash.db.models import db
 from facemash.db.transactions import WriterLock
 from facemash.errors import Invalid, Unavailable, translatable
 
+# The first with RETURNING.
+_OLDEST_SQLITE = (3, 35, 0)
 # A database that vanishes without closing its connections is given up in seconds, not hours.
 _POSTGRES_PATIENCE = {
     "connect_timeout": 5,
@@ -36,6 +38,7 @@ def connect(app: Flask) -> None:
         "hide_parameters": True,
     }
     if url.drivername == "sqlite":
+        _require_recent_sqlite()
         options["connect_args"] = {"timeout": timeout, "cached_statements": 256}
     else:
         options["pool_pre_ping"] = True
@@ -50,11 +53,27 @@ def connect(app: Flask) -> None:
         _watch_file(engine, str(url.database))
         app.extensions["writer_lock"] = WriterLock(Path(f"{url.database}.lock"), timeout)
     else:
+        event.listen(engine, "connect", lambda driver, _: _prepare_postgres(driver, timeout))
 
-        @event.listens_for(engine, "connect")
-        def _limit_waiting(connection: Any, _: object) -> None:
-            connection.execute(f"SET lock_timeout = '{timeout}s'")
-            connection.commit()
+
+def _require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise Invalid(
+            f"Facemash needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this Python "
+            f"has {sqlite3.sqlite_version}. Use a Python that brings its own, such as uv's or "
+            "conda's, or set FACEMASH_DATABASE_URL to a PostgreSQL database."
+        )
+
+
+def _prepare_postgres(connection: Any, timeout: int) -> None:
+    # A pooler makes up the process id that it announces.
+    if connection.execute("SELECT pg_backend_pid()").fetchone() == (connection.info.backend_pid,):
+        # For lone reads. Each transaction sets its own.
+        connection.execute(f"SET lock_timeout = '{timeout}s'")
+    else:
+        # Each transaction may get another session, so nothing can be left in one.
+        connection.prepare_threshold = None
+    connection.commit()
 
 
 def _database_url(setting: str, data_dir: Path) -> URL:
@@ -102,6 +121,8 @@ def _watch_file(engine: Engine, path: str) -> None:
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # FULL: an acknowledged vote survives a power cut. WAL is switched on once, in schema.py.
     connection.execute("PRAGMA synchronous = FULL")
+    # Only this empties the drive's own cache on macOS. Elsewhere it does nothing.
+    connection.execute("PRAGMA fullfsync = ON")
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA cache_size = -16000")
     # Votes on a large set touch pages all over it; a longer log copies each back less often.

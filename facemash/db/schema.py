@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from alembic import command
 from alembic.config import Config
@@ -46,7 +47,7 @@ def upgrade(engine: Engine) -> None:
             with _alone(connection):
                 _upgrade_alone(connection, _revision(connection, known), known[-1])
         finally:
-            # It may still hold the advisory lock, or have its foreign keys off.
+            # It may still be in its transaction, or have its foreign keys off.
             connection.invalidate()
 
 
@@ -56,10 +57,15 @@ def migrate(connection: Connection, target: str) -> None:
         # With foreign keys on, rebuilding a table would delete its cascading children.
         connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
         connection.exec_driver_sql("BEGIN IMMEDIATE")
-    else:
+    elif not _in_transaction(connection):
         connection.exec_driver_sql("BEGIN")
     command.upgrade(alembic_config(connection), target)
     connection.commit()
+
+
+def _in_transaction(connection: Connection) -> bool:
+    driver: Any = connection.connection.driver_connection
+    return bool(driver.info.transaction_status)
 
 
 def _revision(connection: Connection, known: list[str]) -> str | None:
@@ -94,8 +100,10 @@ def _alone(connection: Connection) -> Iterator[None]:
         with FileLock(f"{connection.engine.url.database}.upgrade.lock"):
             yield
     else:
-        connection.exec_driver_sql("SET lock_timeout = 0")
-        connection.exec_driver_sql(f"SELECT pg_advisory_lock({_ADVISORY_LOCK})")
+        # The lock ends with the transaction. Behind a pooler, a session's would outlive us.
+        connection.exec_driver_sql("BEGIN")
+        connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")
         yield
 
 
@@ -103,6 +111,7 @@ def _upgrade_alone(connection: Connection, current: str | None, target: str) -> 
     if _lacks_wal(connection):
         _switch_to_wal(connection)
     if current == target:
+        connection.commit()
         return
     if current is not None and connection.dialect.name == "sqlite":
         _copy_sqlite(Path(str(connection.engine.url.database)), current)

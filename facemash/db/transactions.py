@@ -83,7 +83,7 @@ def reading() -> Sql:
 def snapshot() -> Iterator[Sql]:
     """Reads that all see one moment, and block no writer."""
     sql = reading()
-    sql.run("BEGIN" if sql.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    sql.run("BEGIN" if sql.is_sqlite else _begin("ISOLATION LEVEL REPEATABLE READ READ ONLY"))
     try:
         yield sql
     finally:
@@ -99,11 +99,16 @@ def writing() -> Iterator[Sql]:
     sql = Sql(session.connection())
     with current_app.extensions.get("writer_lock") or nullcontext():
         try:
-            sql.run("BEGIN IMMEDIATE" if sql.is_sqlite else "BEGIN")
+            sql.run("BEGIN IMMEDIATE" if sql.is_sqlite else _begin())
             yield sql
             session.commit()
         finally:
             session.close()
+
+
+def _begin(mode: str = "") -> str:
+    """For PostgreSQL, in one round trip. Behind a pooler, only a transaction keeps a setting."""
+    return f"BEGIN {mode}; SET LOCAL lock_timeout = '{current_app.config['WRITE_TIMEOUT']}s'"
 
 
 class WriterLock:

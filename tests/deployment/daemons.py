@@ -1,10 +1,12 @@
-"""Redis and nginx on loopback. nginx runs the configuration in deploy/."""
+"""Redis, PgBouncer and nginx on loopback. nginx runs the configuration in deploy/."""
 
 import contextlib
 import os
 import shutil
 import socket
 import subprocess
+
+from sqlalchemy import make_url
 
 from tests.support import CHECKOUT, unavailable
 from tests.support.processes import free_port, wait_for
@@ -75,6 +77,25 @@ class Redis(Daemon):
         self.url = f"redis://127.0.0.1:{port}"
         options = ["--bind", "127.0.0.1", "--port", str(port), "--save", ""]
         super().__init__(folder, port, [program("redis-server"), *options])
+
+
+class PgBouncer(Daemon):
+    """In transaction mode, handing out two sessions in turn. `url` leads to the same database."""
+
+    def __init__(self, folder, database_url):
+        direct, port = make_url(database_url), free_port()
+        self.url = direct.set(host="127.0.0.1", port=port).render_as_string(hide_password=False)
+        # It refuses to run as root.
+        user = ["-u", "nobody"] if os.getuid() == 0 else []
+        super().__init__(folder, port, [program("pgbouncer"), *user, "pgbouncer.ini"])
+        server = f"host={direct.host} port={direct.port or 5432} user={direct.username}"
+        password = f"password={direct.password}" if direct.password else ""
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n{direct.database} = {server} {password}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\n"
+            "default_pool_size = 2\nmin_pool_size = 2\n"
+        )
 
 
 class Nginx(Daemon):
