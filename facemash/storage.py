@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,10 @@ _LARGE_BYTES = 2**20
 _LONGEST_TRANSFER_SECONDS = 120
 # Only this many threads wait on a bucket that last failed, so that the others can take votes.
 _ATTEMPTS_WHILE_FAILING = 4
+# Amazon redirects without saying where; other stores reject the signature's region.
+_WRONG_REGION = (
+    "redirect without LOCATION|AuthorizationHeaderMalformed|IllegalLocationConstraint|InvalidRegion"
+)
 
 
 class StoredFile(NamedTuple):
@@ -61,11 +66,21 @@ def write_durably(path: Path, data: bytes) -> None:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            sync_to_disk(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def sync_to_disk(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, fsync stops at the drive's own cache. A network share refuses to go further.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 def sync_folder(folder: Path) -> None:
@@ -73,7 +88,7 @@ def sync_folder(folder: Path) -> None:
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync_to_disk(descriptor)
         finally:
             os.close(descriptor)
 
@@ -212,6 +227,13 @@ def _s3_client(bucket: str, prefix: str, silence_seconds: int) -> "S3Store":
 
 def _s3_fault(error: Exception) -> str:
     """In our own words: the client's name the endpoint and the key, which are not for visitors."""
-    if answer := re.search(r"status code: (\d{3} [A-Za-z ]+)", str(error)):
+    words = str(error)
+    if re.search(_WRONG_REGION, words):
+        return "the S3 bucket is in another region than AWS_REGION names"
+    if refusal := re.search(r"DeleteObjects request failed .*\(code: (\w+)\)", words):
+        return f"the S3 server refused to delete a file ({refusal[1]})"
+    if answer := re.search(r"status code: (\d{3} [A-Za-z ]+)", words):
         return f"the S3 server answered {answer[1].strip()}"
+    if re.search(r"Got invalid \w+ response|Unable to extract metadata", words):
+        return "the server's answer was not that of an S3 store"
     return "the S3 server did not answer"

@@ -1,8 +1,11 @@
 """What both stores promise."""
 
+import http.server
+import os
 import random
 import stat
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +13,7 @@ import pytest
 
 from facemash.errors import Invalid, Unavailable
 from facemash.storage import FileMissing, open_store
+from tests.support.s3 import environment_for
 
 OPERATIONS = {
     "put": lambda store: store.put("ab/one", b"1"),
@@ -101,6 +105,52 @@ def test_a_vanished_store_is_unavailable_rather_than_empty(vanished_store, opera
 def test_the_s3_servers_answer_is_passed_on_without_its_address(s3, tmp_path):
     with pytest.raises(Unavailable, match=r"the S3 server answered 404 Not Found\.$"):
         open_store("s3://no-such-bucket", tmp_path).probe()
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "said"),
+    [
+        (301, "<Error><Code>PermanentRedirect</Code></Error>", "another region"),
+        (400, "<Error><Code>AuthorizationHeaderMalformed</Code></Error>", "another region"),
+        (
+            200,
+            "<DeleteResult><Error><Key>ab/one</Key><Code>AccessDenied</Code>"
+            "<Message>Access Denied</Message></Error></DeleteResult>",
+            r"refused to delete a file \(AccessDenied\)",
+        ),
+        (200, "<html>It works!</html>", "not that of an S3 store"),
+    ],
+    ids=["redirected", "signed for another region", "may not delete", "a web server"],
+)
+def test_an_s3_server_that_objects_is_not_called_silent(status, body, said, tmp_path, monkeypatch):
+    pytest.importorskip("obstore", reason="needs the S3 client: run `make dev`")
+
+    class Objecting(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Objecting) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        for name, value in environment_for(server.server_port).items():
+            monkeypatch.setenv(name, value)
+        with pytest.raises(Unavailable, match=said):
+            open_store("s3://bucket", tmp_path).delete(["ab/one"])
+
+
+def test_on_macos_a_file_and_its_folder_are_flushed_past_the_drives_cache(tmp_path, monkeypatch):
+    """Simulated: only the calls can be seen from here."""
+    fcntl, flushed = pytest.importorskip("fcntl"), []
+    store = open_store("", tmp_path)
+    store.put("ab/one", b"1")
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", lambda file, call: flushed.append((os.fstat(file), call)))
+    store.put("ab/two", b"2")
+    expected = [((tmp_path / name).stat().st_ino, 51) for name in ("ab/two", "ab")]
+    assert [(found.st_ino, call) for found, call in flushed] == expected
 
 
 def test_prefixes_keep_sites_apart_even_when_one_begins_the_other(s3, tmp_path):

@@ -13,8 +13,9 @@ from facemash.services import media
 from facemash.services.backup_archive import ArchiveWriter, Manifest
 from facemash.services.backup_tables import DatabaseRows, quoted, tables_of
 from facemash.services.backup_transfers import overlapped
+from facemash.services.replay import COUNTED
 from facemash.services.site import site, stored_secret_key
-from facemash.storage import FileMissing, sync_folder
+from facemash.storage import FileMissing, sync_folder, sync_to_disk
 
 _CACHES = {"fits"}
 
@@ -77,7 +78,12 @@ def is_in_use(sql: Sql) -> bool:
 
 
 def summary(sql: Sql, missing: list[str]) -> Contents:
-    sets, votes = sql.all("SELECT count(*), sum(votes) FROM sets WHERE slug IS NOT NULL")[0]
+    # Until a replay has finished, the set's own count is that of the log before the change.
+    sets, votes = sql.all(
+        "SELECT count(*), sum(CASE WHEN replay_due = 0 THEN s.votes"
+        f" ELSE (SELECT count(*) FROM {COUNTED} AND v.set_id = s.id) END)"
+        " FROM sets s WHERE slug IS NOT NULL"
+    )[0]
     return Contents(sets, len(picture_ids(sql)), int(votes or 0), missing)
 
 
@@ -130,7 +136,7 @@ def _whole_or_not_at_all(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
         with os.fdopen(descriptor, "wb") as file:
             yield file
             file.flush()
-            os.fsync(descriptor)
+            sync_to_disk(descriptor)
         _require_room_for(path, overwrite)
         partial.replace(path)
     finally:

@@ -5,11 +5,12 @@ import pytest
 
 from facemash.db import Sql, writing
 from facemash.errors import Conflict, Invalid, Unavailable
-from facemash.services import items, media, restore, scoring, set_editing, sets
+from facemash.services import backup, items, media, replay, restore, scoring, set_editing, sets
 from facemash.services.backup_archive import ArchiveWriter
 from facemash.services.site import site
 from tests.support import pictures
 from tests.support.seeded import ask
+from tests.support.sets import import_text, make_set
 from tests.support.whole_site import (
     back_up,
     bring_back,
@@ -274,3 +275,14 @@ def test_a_key_that_cannot_be_saved_is_reported(make_app, new_site, path, monkey
     monkeypatch.setattr(restore, "replace_secret_key", full)
     with pytest.raises(Unavailable, match="restored, but not its secret key: No space left"):
         bring_back(new_site(), path)
+
+
+def test_the_count_of_votes_is_right_while_a_replay_is_due(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(replay, "SHORT_LOG", 1)
+    with app.app_context():
+        ids = make_set(3)
+        import_text("winner,loser\np0,p1\np0,p2\np1,p2\np2,p1")
+        replay.finish("s")
+        items.delete("s", [ids["p0"]])
+        assert sets.find("s").replay_due
+        assert backup.write(tmp_path / "site.tar").votes == 2
