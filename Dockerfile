@@ -6,7 +6,7 @@ RUN python -m venv /opt/facemash \
 
 FROM python:3.13-slim
 COPY --from=build /opt/facemash /opt/facemash
-RUN useradd --uid 10001 --no-create-home facemash \
+RUN useradd --uid 10001 --no-create-home --home-dir /data facemash \
     && install -d -o facemash -g facemash -m 700 /data
 ENV PATH=/opt/facemash/bin:$PATH FACEMASH_DATA_DIR=/data PYTHONUNBUFFERED=1
 USER 10001
