@@ -62,6 +62,12 @@ def test_signing_in_again_leaves_the_other_tabs_working(admin):
     assert tab.send(title="Cats").reply.request.path == "/admin/sets/cats"
 
 
+def test_a_form_sent_after_signing_out_says_so(admin):
+    tab = admin.open("/admin/new", "title")
+    admin.submit("/admin/logout")
+    assert "You are signed out" in tab.send(title="Cats").text
+
+
 def test_the_first_password_is_typed_twice(app, browser):
     with app.app_context():
         tab = browser.open(f"/admin/setup/{accounts.setup_key()}", "again")

@@ -23,6 +23,8 @@ _TAKING_FILES = {"admin.upload", "admin.import_votes"}
 @pages.before_request
 def _guard() -> Response | None:
     if request.endpoint not in _OPEN_TO_ALL and not identity.is_maintainer():
+        if request.method == "POST" and request.endpoint != "admin.sign_out":
+            flash("You are signed out. Sign in, then make your change again.", "error")
         wanted = request.path if request.method == "GET" else None
         return redirect(url_for("admin.sign_in", next=wanted), 303)
     if request.endpoint in _TAKING_FILES:

@@ -143,7 +143,7 @@ async function refreshPictures() {
   // What was typed or ticked during the upload stays.
   const focused = document.activeElement;
   const touched = [...document.querySelectorAll(".tiles li")].filter(
-    (tile) => isRenamed(tile) || tile.matches(":has(:checked), :focus-within"),
+    (tile) => isRenamed(tile) || tile.querySelector(":checked, :focus"),
   );
   for (const tile of touched) {
     const twin = fresh.querySelector(`[name=item][value="${tile.querySelector("[name=item]").value}"]`);
