@@ -56,6 +56,19 @@ def test_each_upload_has_its_own_summary_and_an_empty_one_says_why(site, open_ta
     expect(summary).to_contain_text("there were no pictures")
 
 
+def test_an_arena_sees_the_whole_folder_though_its_files_go_one_by_one(site, open_tab, tmp_path):
+    names = ["a/samples/cat.png", "b/samples/cat.png", "grid.png"]
+    files = {name: pictures.picture(name) for name in names}
+    files["prompts.csv"] = b"name,prompt\ndog,A dog\n"
+    slug = site.make_set({}, arena=True)
+    tab = site.sign_in(open_tab(f"{site.url}/admin/sets/{slug}"))
+    tab.get_by_label("Choose a folder").set_input_files(pictures.write(tmp_path / "run", files))
+    expect(tab.locator("#results")).to_contain_text("Done: 2 added, 0 already here, 1 refused.")
+    expect(tab.locator("#results .rejected")).to_contain_text("grid.png")
+    expect(tab.locator("#pictures")).to_contain_text("prompts.csv names “dog”")
+    assert site.maintainer.api("GET", f"/sets/{slug}/ranking").json["total"] == 2
+
+
 def test_typed_names_outlast_an_upload_and_are_not_left_behind_unasked(site, open_tab):
     slug = site.make_set(pictures.named(2))
     tab = site.sign_in(open_tab(f"{site.url}/admin/sets/{slug}"))

@@ -9,7 +9,7 @@ from flask import flash, render_template, request, stream_with_context
 from werkzeug import Response
 
 from facemash.errors import FieldProblems, Invalid
-from facemash.services import arena, ingest, items, sets
+from facemash.services import arena_contents, ingest, items, sets
 from facemash.services.sets import PictureSet
 from facemash.web import failures, uploads
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
@@ -85,7 +85,8 @@ def _page(pictures: PictureSet, form: LabelsForm, **shown: object) -> str:
         deleted=[edits for public_id, edits in form.edits.items() if public_id not in listed],
         total=total,
         pager=pager,
-        missing=arena.missing_outputs(pictures),
+        missing=arena_contents.missing_outputs(pictures),
+        warnings=arena_contents.warnings(pictures),
         **shown,
     )
 
@@ -93,13 +94,14 @@ def _page(pictures: PictureSet, form: LabelsForm, **shown: object) -> str:
 def _upload_with_progress(pictures: PictureSet) -> Response:
     """A JSON line for each picture as it is done, so that a large zip shows its progress."""
     files = uploads.uploaded("files")
+    beside = request.form.get("beside", "").splitlines()
     spool = uploads.keep_spool()
 
     def lines() -> Iterator[object]:
         try:
             with spool, uploads.entries_of(files) as entries:
                 yield {"total": len(entries)}
-                yield from (outcome._asdict() for outcome in ingest.add(pictures, entries))
+                yield from (outcome._asdict() for outcome in ingest.add(pictures, entries, beside))
             yield {"done": True}
         except Exception as error:
             if (problem := failures.explain(error)) is None:

@@ -2,6 +2,8 @@
 
 const AT_ONCE = 3;
 const TRIES = 3;
+const MOST_FOLDERS = 500;
+const PICTURE = /\.(png|jpe?g|jfif|webp|avif|hei[cf]|gif|tiff?|bmp)$/i;
 const WORDS = { added: "Added", duplicate: "Already here", prompts: "Prompts read" };
 
 const form = document.getElementById("upload");
@@ -24,12 +26,24 @@ function beginBatch() {
 function enqueue(files) {
   if (!running) beginBatch();
   files.sort((a, b) => a.path.localeCompare(b.path, "en", { numeric: true }));
+  const beside = "arena" in form.dataset ? layoutOf(files) : "";
   for (const { file, path } of files) {
-    if (file) jobs.push({ file, path, state: "waiting", done: 0, seen: 0 });
+    if (file) jobs.push({ file, path, beside, state: "waiting", done: 0, seen: 0 });
     else record({ status: "rejected", filename: path, reason: "The browser could not read this." });
   }
   results.hidden = false;
   start();
+}
+
+// An arena tells contenders apart by the folders around each file, so it is sent a path from each.
+function layoutOf(files) {
+  const paths = new Map();
+  for (const { path } of files) {
+    if (/(^|\/)\./.test(path)) continue;
+    if (/(^|\/)prompts\.csv$/i.test(path)) paths.set(path, path);
+    else if (PICTURE.test(path)) paths.set(path.slice(0, path.lastIndexOf("/") + 1), path);
+  }
+  return [...paths.values()].slice(0, MOST_FOLDERS).join("\n");
 }
 
 function start() {
@@ -66,6 +80,7 @@ async function sendWithRetries(job) {
 function send(job) {
   const body = new FormData();
   for (const name of ["csrf_token", "set_id"]) body.append(name, form.elements[name].value);
+  body.append("beside", job.beside);
   body.append("files", job.file, job.path);
   const request = new XMLHttpRequest();
   let [read, count, total] = [0, 0, 1];
