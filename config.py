@@ -16,6 +16,8 @@ PUBLIC_URL = ""
 TRUSTED_PROXIES = 0
 # Requests that one server process handles at once.
 THREADS = 16
+# Seconds of silence after which a half-sent request, or an unread reply, is dropped.
+STALL_SECONDS = 30
 # Seconds that a write waits for a locked database before the answer is 503.
 WRITE_TIMEOUT = 15
 # debug adds a line for every request.

@@ -76,6 +76,19 @@ async def voter(connection: Connection) -> Action:
     return vote
 
 
+async def visitor(connection: Connection) -> Action:
+    """A whole ballot: both pictures at a phone's size, then the vote."""
+    turn = await connection.ballot()
+
+    async def look_and_vote() -> None:
+        nonlocal turn
+        for side in ("left", "right"):
+            await connection.send("GET", turn["ballot"][side]["small"])
+        turn = await connection.vote(turn)
+
+    return look_and_vote
+
+
 async def idler(connection: Connection) -> Action:
     return lambda: connection.send("GET", "/healthz")
 

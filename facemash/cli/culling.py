@@ -74,7 +74,7 @@ def cull(
     with opened_site(private) as app:
         pictures = _cull_set(folder, count)
         click.echo(_follow(pictures, folder))
-        if (left := items.visible_counts().get(pictures.id, 0)) <= pictures.top_k:
+        if (left := items.visible_count(pictures)) <= pictures.top_k:
             tell(
                 f"Time to stop: {plural(left, 'frame')} left, and you are keeping the best "
                 f"{pictures.top_k:,}. To keep fewer, give a lower --best."

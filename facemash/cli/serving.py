@@ -1,15 +1,7 @@
-"""Runs the site under granian."""
+"""Serving the site."""
 
-import functools
-import gc
-import multiprocessing
-import os
-import signal
-import socket
-import sys
-import threading
-import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import click
@@ -17,17 +9,15 @@ from flask import Flask
 
 from facemash.cli.terminal import opened_site, tell
 from facemash.db import db
-from facemash.errors import Invalid
 from facemash.services import accounts, demo
-from facemash.services.upkeep import Upkeep
 from facemash.settings import load_settings
-from facemash.web import create_app, links, logs
+from facemash.web import links, logs
 from facemash.web.logs import log_to_stderr
+from facemash.web.server import processes
 from facemash.web.throttle import Throttle
 
-# Granian's default lets the 1,025th open connection stall.
-_CONNECTIONS = 16_384
-_DRAIN_SECONDS = 30
+# Docker's and Podman's. No phone can reach a container's own addresses.
+_CONTAINER_MARKERS = (Path("/.dockerenv"), Path("/run/.containerenv"))
 
 
 @click.command()
@@ -48,7 +38,7 @@ def serve(host: str, port: int, workers: int, with_demo: bool) -> None:
             demo.make()
         address = f"http://{_reachable(host)}:{port}"
         lines = [f"Facemash is at {address}"]
-        if host == "0.0.0.0":
+        if host == "0.0.0.0" and not any(marker.exists() for marker in _CONTAINER_MARKERS):
             lines += [f"On your network: http://{ip}:{port}" for ip in links.network_addresses()]
         lines += setup_notice(app, address)
     run_server(app, {}, host, port, workers, lambda: click.echo("\n".join(lines)))
@@ -76,13 +66,8 @@ def prepare_for_other_server(app: Flask) -> None:
 
 
 def require_free(host: str, port: int) -> None:
-    """Granian would share a port with an earlier server, and each would get half the requests."""
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        socket.create_server((host, port), family=family).close()
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
-        raise Invalid(f"Cannot listen on {host}, port {port}: {reason}. Try --port.") from None
+    """Fails before any slow preparation."""
+    processes.listen(host, port).close()
 
 
 def run_server(
@@ -93,37 +78,8 @@ def run_server(
     workers: int,
     when_ready: Callable[[], None],
 ) -> None:
-    """Serves until a stop signal, then lets open requests finish."""
-    from granian import Granian
-    from granian.constants import HTTPModes, Interfaces
-    from granian.log import LogLevels
-
     _apply_server_settings(overrides)
-    # Fits run here, in the supervising process, where they never hold a worker's interpreter.
-    # A process with threads must not fork, so workers start afresh.
-    multiprocessing.set_start_method("spawn", force=True)
-    _keep_main_thread_alert()
-    Upkeep(app).start()
-    threading.Thread(target=_await_server, args=(host, port, when_ready), daemon=True).start()
-    server = Granian(
-        "facemash",
-        address=host,
-        port=port,
-        interface=Interfaces.WSGI,
-        http=HTTPModes.http1,
-        websockets=False,
-        workers=workers,
-        blocking_threads=app.config["THREADS"],
-        backlog=_CONNECTIONS,
-        backpressure=_CONNECTIONS,
-        respawn_failed_workers=True,
-        workers_kill_timeout=_DRAIN_SECONDS,
-        log_level=LogLevels.error,
-    )
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        # Granian takes a closed terminal as a request for fresh workers, and would live on unseen.
-        server.signal_handler_reload = server.signal_handler_interrupt  # type: ignore[method-assign]
-    server.serve(target_loader=functools.partial(_load_in_worker, overrides), wrap_loader=False)
+    processes.supervise(app, overrides, processes.listen(host, port), workers, when_ready)
 
 
 def _apply_server_settings(overrides: Mapping[str, Any]) -> None:
@@ -133,52 +89,6 @@ def _apply_server_settings(overrides: Mapping[str, Any]) -> None:
     logs.init_app(app)
     log_to_stderr()
     Throttle(app.config)
-
-
-def _load_in_worker(overrides: Mapping[str, Any]) -> Flask:
-    log_to_stderr()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    if sys.platform != "win32":
-        # Away from the terminal's signals, a worker hears one stop: the supervisor's.
-        # Granian's handler deadlocks on its third call, which repeated Ctrl+C would bring.
-        os.setsid()
-    _keep_main_thread_alert()
-    app = create_app(overrides)
-    # Otherwise each full collection walks all the libraries' objects, while the votes wait.
-    gc.freeze()
-    return app
-
-
-def _keep_main_thread_alert() -> None:
-    """Any thread may catch a stop signal, but Python handles it only when the main one wakes."""
-    if sys.platform == "win32":
-        return
-    main_thread = threading.get_ident()
-
-    def nudge() -> None:
-        while True:
-            time.sleep(0.5)
-            signal.pthread_kill(main_thread, signal.SIGURG)
-
-    signal.signal(signal.SIGURG, lambda *_: None)
-    threading.Thread(target=nudge, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """A worker left behind by a killed server would keep the port."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _await_server(host: str, port: int, when_ready: Callable[[], None]) -> None:
-    while True:
-        try:
-            socket.create_connection((_reachable(host).strip("[]"), port), timeout=1).close()
-        except OSError:
-            time.sleep(0.1)
-        else:
-            return when_ready()
 
 
 def _reachable(host: str) -> str:

@@ -5,9 +5,24 @@ import sys
 import threading
 from contextlib import suppress
 
+import numpy  # noqa: F401 - only a library that is loaded can be limited
+from threadpoolctl import threadpool_limits
+
+from facemash.db import db
+
 
 def give_way() -> None:
     """Lowers the calling thread's priority. Only Linux has one for each thread."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)
+
+
+def use_one_thread_for_algebra() -> None:
+    """OpenBLAS's threaded routines overflow a small stack, such as a web server's threads have."""
+    threadpool_limits(1, "blas")
+
+
+def release_connection() -> None:
+    """Before a long wait. The next query takes another."""
+    db.session.close()

@@ -121,7 +121,7 @@ def _check_files(findings: Findings, repair: bool) -> None:
         owner = media.owner_of(file.key)
         if owner not in before:
             unclaimed.append(file)
-        elif file.key != media.file_key(owner, "detail"):
+        elif any(file.key == media.file_key(owner, kind) for kind in media.REQUIRED_FILES):
             required[owner] += 1
     after = _items()
     findings.pictures = len(after)

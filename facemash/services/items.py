@@ -11,7 +11,7 @@ from facemash.db import Sql, db, reading
 from facemash.db.models import Contender, Item
 from facemash.db.transactions import Row, placeholders
 from facemash.errors import Clash, FieldProblems, Invalid, NotFound, Problem, Unavailable
-from facemash.services import media, replay, sets
+from facemash.services import media, memos, replay, sets
 from facemash.services.edits import Edit
 from facemash.services.sets import PictureSet
 from facemash.services.text import line, storable
@@ -68,6 +68,10 @@ def existing(pictures: PictureSet, public_ids: Sequence[str]) -> list[ItemRow]:
 
 def covers(pictures: PictureSet, count: int) -> list[str]:
     """A few pictures to stand for the set, in an order that tells nothing about them."""
+    return memos.recall(pictures, ("covers", count), lambda: _covers(pictures, count)).value
+
+
+def _covers(pictures: PictureSet, count: int) -> list[str]:
     # Identity has an index, but in an arena anyone could work it out from the contenders' names.
     order = "public_id" if pictures.arena else "identity"
     rows = reading().all(
@@ -77,9 +81,13 @@ def covers(pictures: PictureSet, count: int) -> list[str]:
     return [public_id for (public_id,) in rows]
 
 
-def visible_counts() -> dict[int, int]:
-    """Pictures by set id."""
-    return reading().mapping("SELECT set_id, count(*) FROM items WHERE NOT hidden GROUP BY set_id")
+def visible_count(pictures: PictureSet) -> int:
+    return memos.recall(pictures, "size", lambda: _count_visible(pictures)).value
+
+
+def _count_visible(pictures: PictureSet) -> int:
+    count = "SELECT count(*) FROM items WHERE set_id = ? AND NOT hidden"
+    return int(reading().value(count, pictures.id))
 
 
 def relabel(slug: str, labels: dict[str, tuple[str | None, str | None]]) -> None:

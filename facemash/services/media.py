@@ -1,21 +1,22 @@
 """The files of a picture, and who may have which."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
-from facemash.db import reading
-from facemash.errors import NotFound, translatable
+from facemash.db import Sql, db, reading
+from facemash.errors import NotFound, Unavailable, translatable
 from facemash.imaging import SIZES, Limits, render_card, render_detail
 from facemash.services.site import site
 from facemash.storage import FileMissing
 
 PUBLIC_ID = re.compile("[0-9a-f]{24}")
-# Every item has these. "detail" is made when someone first zooms in.
+# Every item has these. "detail" and "card" are made when they are first asked for.
 REQUIRED_FILES = ("original", *SIZES)
 
 
 def file_key(public_id: str, kind: str) -> str:
-    name = "original" if kind == "original" else f"{kind}.webp"
+    name = {"original": "original", "card": "card.jpg"}.get(kind) or f"{kind}.webp"
     return f"{public_id[-2:]}/{public_id}.{name}"
 
 
@@ -35,23 +36,51 @@ def original(public_id: str) -> bytes:
 
 def rendition(public_id: str, size: str, for_maintainer: bool) -> bytes:
     """One of SIZES or "detail" as WebP, or "card" as JPEG."""
-    row = PUBLIC_ID.fullmatch(public_id) and reading().one(
+    if not may_have(reading(), public_id, size, for_maintainer):
+        raise no_such_picture()
+    store, key = site().store, file_key(public_id, size)
+    try:
+        return store.get(key)
+    except FileMissing:
+        if size in SIZES:
+            raise
+    if size == "card":
+        made = render_card(store.get(file_key(public_id, "small")))
+    else:
+        made = render_detail(original(public_id), limits())
+    # A full disk is no reason to withhold it.
+    with suppress(Unavailable):
+        store.put(key, made)
+    return made
+
+
+def public_reader() -> Callable[[str, str], bytes | None]:
+    """`rendition` for one of SIZES and any visitor, outside the app's context, which costs more.
+
+    The reader gives None for a picture that is not for everyone.
+    """
+    engine, store = db.engine, site().store
+
+    def read(public_id: str, size: str) -> bytes | None:
+        with engine.connect() as connection:
+            is_public = may_have(Sql(connection), public_id, size, for_maintainer=False)
+        return store.get(file_key(public_id, size)) if is_public else None
+
+    return read
+
+
+def may_have(sql: Sql, public_id: str, size: str, for_maintainer: bool) -> bool:
+    row = PUBLIC_ID.fullmatch(public_id) and sql.one(
         "SELECT items.hidden, sets.visibility, sets.preset FROM items"
         " JOIN sets ON sets.id = items.set_id WHERE public_id = ? AND slug IS NOT NULL",
         public_id,
     )
     if not row:
-        raise no_such_picture()
+        return False
     hidden, visibility, preset = row
     # Full resolution is as good as the original, so only a cull offers it to visitors.
     withheld = hidden or visibility == "private" or (size == "detail" and preset != "cull")
-    if withheld and not for_maintainer:
-        raise no_such_picture()
-    if size == "detail":
-        return _detail(public_id)
-    if size == "card":
-        return render_card(site().store.get(file_key(public_id, "small")))
-    return site().store.get(file_key(public_id, size))
+    return for_maintainer or not withheld
 
 
 def no_such_picture() -> NotFound:
@@ -69,15 +98,5 @@ def limits() -> Limits:
     )
 
 
-def _detail(public_id: str) -> bytes:
-    store, key = site().store, file_key(public_id, "detail")
-    try:
-        return store.get(key)
-    except FileMissing:
-        made = render_detail(original(public_id), limits())
-        store.put(key, made)
-        return made
-
-
 def _keys(public_id: str) -> list[str]:
-    return [file_key(public_id, kind) for kind in (*REQUIRED_FILES, "detail")]
+    return [file_key(public_id, kind) for kind in (*REQUIRED_FILES, "detail", "card")]

@@ -1,22 +1,27 @@
 """The Flask application: pages for visitors, pages for maintainers, and the JSON API. Internal."""
 
+import mimetypes
 from collections.abc import Mapping
 from typing import Any
 
 from flask import Flask
 
+from facemash.services.background import use_one_thread_for_algebra
 from facemash.services.site import open_site
 from facemash.services.upkeep import Upkeep
 from facemash.settings import load_settings
 from facemash.web import admin, api, failures, language, logs, public, security, templating
 from facemash.web.throttle import Throttle
-from facemash.web.wrappers import SiteRequest, SiteResponse
+from facemash.web.uploads import SpoolingRequest
+
+_STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(overrides: Mapping[str, Any] | None = None) -> Flask:
     app = Flask(__name__)
     app.config.update(load_settings(overrides or {}))
-    app.request_class, app.response_class = SiteRequest, SiteResponse
+    app.request_class = SpoolingRequest
+    use_one_thread_for_algebra()
     logs.init_app(app)
     open_site(app)
     app.extensions["throttle"] = Throttle(app.config)
@@ -24,6 +29,10 @@ def create_app(overrides: Mapping[str, Any] | None = None) -> Flask:
     if not app.testing:
         # Not before the first request: a server may fork its workers after importing the app.
         app.before_request(upkeep.start)
-    for part in (security, language, templating, failures, public, admin, api):
+    # Windows would otherwise take these from its registry, where a script may be text/plain.
+    for suffix, media_type in _STATIC_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+    # Security comes last, since its handling of proxies must wrap all the rest.
+    for part in (language, templating, failures, public, admin, api, security):
         part.init_app(app)
     return app

@@ -18,6 +18,7 @@ _BY_STATUS = {
     400: ("bad_request", translatable("The request could not be understood.")),
     404: ("not_found", translatable("There is nothing at this address.")),
     405: ("method_not_allowed", translatable("This address does not take that kind of request.")),
+    408: ("timeout", translatable("The request stopped arriving. Send it again.")),
     413: ("too_large", translatable("That is more than this site takes in one request.")),
     429: ("rate_limited", translatable("Too many requests. Wait a moment, then try again.")),
 }

@@ -16,6 +16,7 @@ class Reach(NamedTuple):
 
     roots: list[str]
     only_here: bool
+    in_container: bool = False
 
 
 def media_url(public_id: str, size: str) -> str:
@@ -39,6 +40,9 @@ def reach() -> Reach:
         return Reach([here.geturl()], False)
     if request.environ.get("SERVER_NAME") not in ("0.0.0.0", "::"):
         return Reach([here.geturl()], True)
+    if not _is_this_machine(request.remote_addr or "localhost"):
+        # "localhost", yet from elsewhere: a forwarded port. Our own addresses are of no use then.
+        return Reach([here.geturl()], True, True)
     port = f":{here.port}" if here.port else ""
     roots = [here._replace(netloc=f"{address}{port}").geturl() for address in network_addresses()]
     return Reach(roots or [here.geturl()], not roots)
@@ -62,4 +66,5 @@ def _is_this_machine(host: str) -> bool:
         address = ipaddress.ip_address(host)
     except ValueError:
         return host == "localhost" or host.endswith(".localhost")
+    address = getattr(address, "ipv4_mapped", None) or address
     return address.is_loopback or address.is_unspecified

@@ -68,12 +68,17 @@ def style_nonce() -> str:
     return nonce
 
 
+def guarding_headers(nonce: str | None = None) -> list[tuple[str, str]]:
+    return [
+        ("Content-Security-Policy", f"{_POLICY} 'nonce-{nonce}'" if nonce else _POLICY),
+        ("X-Content-Type-Options", "nosniff"),
+        ("Referrer-Policy", "same-origin"),
+    ]
+
+
 def _finish(response: Response) -> Response:
     state, headers = vars(g), response.headers
-    nonce = state.get("style_nonce")
-    headers.add("Content-Security-Policy", f"{_POLICY} 'nonce-{nonce}'" if nonce else _POLICY)
-    headers.add("X-Content-Type-Options", "nosniff")
-    headers.add("Referrer-Policy", "same-origin")
+    headers.extend(guarding_headers(state.get("style_nonce")))
     if "Cache-Control" not in headers:
         headers.add("Cache-Control", "no-store")
     for name, value in state.get("cookies", {}).items():

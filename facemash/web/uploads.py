@@ -13,6 +13,7 @@ from werkzeug.datastructures import FileStorage
 from facemash.errors import Invalid
 from facemash.imaging import Batch, Entry
 from facemash.services import imports, media
+from facemash.services.background import release_connection
 from facemash.services.site import site
 from facemash.votefiles import Columns
 
@@ -76,6 +77,8 @@ class SpoolingRequest(Request):
 
 def allow_upload() -> None:
     """Lifts this request's size limit. Call once the sender is known, before reading the body."""
+    # A slow upload must not keep a database connection from the voters.
+    release_connection()
     settings = site().settings
     most_bytes, most_files = settings["MAX_UPLOAD_BYTES"], settings["MAX_UPLOAD_FILES"]
     request.max_content_length = most_bytes
@@ -87,6 +90,7 @@ def allow_upload() -> None:
 
 
 def uploaded(field: str) -> list[FileStorage]:
+    release_connection()
     files = [file for file in request.files.getlist(field) if file.filename]
     if not files:
         raise Invalid(f"No file was sent. Send one as multipart form data, in the field `{field}`.")

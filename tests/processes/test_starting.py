@@ -11,7 +11,7 @@ from facemash.cli import COMMANDS, main
 from facemash.db import schema
 from tests.support import unavailable
 from tests.support.later_release import later_migrations
-from tests.support.processes import free_port
+from tests.support.processes import free_port, wait_for
 from tests.support.seeded import ask, seed
 
 # Imports first and then waits for the word, so that all reach the database in the same instant.
@@ -129,3 +129,17 @@ def test_quick_commands_import_no_large_library(installation, arguments):
 
 def test_every_command_in_the_help_can_be_loaded():
     assert [main.get_command(None, name).name for name in COMMANDS] == [*COMMANDS]
+
+
+def test_of_two_servers_that_start_together_one_gets_the_port(installation):
+    installation.run("check")
+    port = free_port()
+    servers = [installation.start(port=port) for _ in range(2)]
+    [loser] = wait_for(lambda: [each for each in servers if each.process.poll() is not None], 90)
+    assert (loser.process.returncode, "Cannot listen" in loser.output) == (1, True)
+    servers.remove(loser)
+    servers[0].wait_until_ready()
+
+
+def test_the_host_may_be_a_name(installation):
+    assert "Facemash is at http://localhost:" in installation.serve("--host", "localhost").output

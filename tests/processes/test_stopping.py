@@ -21,7 +21,8 @@ from tests.support.seeded import ask, seed
 # With half an hour to drain in, a worker that hung or waited for idle connections fails the test.
 PATIENT_SERVER = (
     "-c",
-    "from facemash.cli import main, serving; serving._DRAIN_SECONDS = 1800; main()",
+    "from facemash.cli import main; from facemash.web.server import processes;"
+    " processes._DRAIN_SECONDS = 1800; main()",
     "serve",
 )
 

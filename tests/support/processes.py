@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -74,17 +75,21 @@ class Installation:
         self.run("user", "add", "ada", "--password-stdin", stdin=PASSWORD)
         return self.run("token", "create", "ada").stdout.strip()
 
-    def serve(self, *options, port=None, command=("-m", "facemash", "serve")):
+    def start(self, *options, port=None, command=("-m", "facemash", "serve")):
         self._servers.append(Server(self, [*command, *map(str, options)], port or free_port()))
-        self._servers[-1].wait_until_ready()
         return self._servers[-1]
+
+    def serve(self, *options, **how):
+        server = self.start(*options, **how)
+        server.wait_until_ready()
+        return server
 
 
 class Server:
     def __init__(self, installation, arguments, port):
         self.port = port
         self.url = f"http://127.0.0.1:{port}"
-        self._log = installation.folder / f"server-{port}.log"
+        self._log = installation.folder / f"server-{port}-{secrets.token_hex(3)}.log"
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
                 [sys.executable, *arguments, "--port", str(port)],

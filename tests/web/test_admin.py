@@ -174,6 +174,9 @@ def test_the_share_page_offers_a_link_that_phones_can_reach_or_says_how(
     assert "--host 0.0.0.0" in share("127.0.0.1")
     assert 'value="http://192.168.1.20/s/s"' in share("0.0.0.0")
     assert 'value="http://10.0.0.5/s/s"' in share("0.0.0.0", "?via=1")
+    forwarded = {"SERVER_NAME": "0.0.0.0", "REMOTE_ADDR": "172.17.0.1"}
+    page = admin.get("/admin/sets/s/share", environ_overrides=forwarded).text
+    assert "runs in a container" in page and "192.168" not in page
     app.config["PUBLIC_URL"] = "https://vote.example/"
     page = share("127.0.0.1")
     assert 'value="https://vote.example/s/s"' in page and "--host" not in page
@@ -238,5 +241,6 @@ def test_a_pages_queries_do_not_grow_with_pictures_votes_or_voters(app, admin, a
             voter = Api(app)
             voter.vote(slug=slug)
             voter("POST", f"/sets/{slug}/items/{item}/reports", {})
+    admin.get("/admin")  # the first visit counts each set's pictures, for all later ones
     small = counts("small")
     assert counts("large") == small and 0 < max(small.values()) <= 13

@@ -7,14 +7,8 @@ import pytest
 from PIL import Image
 
 from facemash.services import replay
-from facemash.web import snapshots
 from tests.support import pictures
 from tests.web.conftest import Api
-
-
-@pytest.fixture(autouse=True)
-def _no_snapshots(monkeypatch):
-    monkeypatch.setattr(snapshots, "_SECONDS", -1)
 
 
 def test_a_set_from_creation_to_ranking(api, visitor):
@@ -192,19 +186,6 @@ def test_an_invitations_link_admits_its_holder(api, visitor):
     assert visitor("GET", "/sets/s/ballot").json["reason"] == "invitation"
     visitor.client.get(invitation["url"])
     assert visitor.vote().status_code == 201
-
-
-def test_a_crowd_shares_one_snapshot_but_a_maintainers_change_shows_at_once(
-    api, visitor, monkeypatch
-):
-    monkeypatch.setattr(snapshots, "_SECONDS", 3600)
-    item = api.make_set()[0]
-    first = visitor("GET", "/sets/s/ranking")
-    visitor.vote()
-    same = {"If-None-Match": first.headers["ETag"]}
-    assert visitor("GET", "/sets/s/ranking", headers=same).status_code == 304
-    api("PATCH", f"/sets/s/items/{item}", {"hidden": True})
-    assert visitor("GET", "/sets/s/ranking", headers=same).json["total"] == 3
 
 
 def test_the_openapi_description_covers_every_route(app, visitor):

@@ -1,6 +1,7 @@
 import gzip
 import html
 import io
+import mimetypes
 import re
 import time
 
@@ -11,7 +12,6 @@ from babel.support import Translations
 from PIL import Image
 
 from facemash.services import rankings
-from facemash.web import snapshots
 from tests.support import CHECKOUT
 
 CATALOGUES = CHECKOUT / "facemash/web/translations"
@@ -94,9 +94,8 @@ def test_the_language_switch_keeps_the_query(api, browser):
 
 
 def test_the_live_part_is_compressed_and_a_maintainers_copy_never_reaches_a_visitor(
-    api, admin, browser, monkeypatch
+    api, admin, browser
 ):
-    monkeypatch.setattr(snapshots, "_SECONDS", 3600)
     api.make_set(results="hidden")
     zipped = admin.get("/s/s/ranking/live", headers={"Accept-Encoding": "gzip, br"})
     assert gzip.decompress(zipped.data) == admin.get("/s/s/ranking/live").data
@@ -177,3 +176,9 @@ def test_every_message_has_a_compiled_french_translation():
             assert tuple(compiled.ngettext(*english, n) for n in (1, 1_000_000, 2)) == french
         else:
             assert compiled.gettext(english) == french
+
+
+def test_scripts_keep_their_type_whatever_the_system_calls_them(make_app):
+    mimetypes.add_type("text/plain", ".js")
+    with make_app().test_client().get("/static/page.js") as reply:
+        assert reply.mimetype == "text/javascript"

@@ -17,7 +17,7 @@ def index() -> str:
     return render_template(
         "admin/index.html",
         sets=every,
-        sizes=items.visible_counts(),
+        sizes={pictures.id: items.visible_count(pictures) for pictures in every},
         reports=reports.counts(),
         covers={pictures.id: items.covers(pictures, 1) for pictures in every},
     )

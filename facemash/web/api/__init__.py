@@ -1,9 +1,10 @@
 """The JSON API, and its OpenAPI description at /api/v1/openapi.json."""
 
-from typing import Any
+import functools
+import json
 
 import flask_smorest
-from flask import Flask, request
+from flask import Flask, Response, request
 
 from facemash.web.api import items, results, sets, voters, votes
 from facemash.web.api.blueprint import routes
@@ -27,6 +28,10 @@ def init_app(app: Flask) -> None:
     api.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
     api.register_blueprint(routes)
 
+    @functools.lru_cache(maxsize=4)
+    def described(root: str) -> str:
+        return json.dumps({**api.spec.to_dict(), "servers": [{"url": root}]})
+
     @app.get("/api/v1/openapi.json")
-    def openapi() -> dict[str, Any]:
-        return {**api.spec.to_dict(), "servers": [{"url": request.script_root or "/"}]}
+    def openapi() -> Response:
+        return Response(described(request.script_root or "/"), mimetype="application/json")

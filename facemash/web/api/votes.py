@@ -10,7 +10,6 @@ from facemash.web import identity
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import invalid, json_body, routes
 from facemash.web.ballot_json import receipt_json, turn_json
-from facemash.web.wrappers import SiteResponse
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 _NEW_VOTE = {"required": True, "content": {"application/json": {"schema": schemas.NewVote}}}
@@ -50,4 +49,4 @@ def undo_vote(slug: str, id: str) -> Response:
 
 
 def _reply(body: dict[str, Any], status: int) -> Response:
-    return SiteResponse(_encode(body), status, content_type="application/json")
+    return Response(_encode(body), status, content_type="application/json")

@@ -11,3 +11,4 @@ __all__ = ["contest", "files", "home", "picture", "ranking", "vote"]
 
 def init_app(app: Flask) -> None:
     app.register_blueprint(pages)
+    app.wsgi_app = files.PublicPictures(app)  # type: ignore[method-assign]

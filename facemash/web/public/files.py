@@ -1,26 +1,54 @@
 """Pictures, as visitors get them."""
 
-from flask import Response, current_app, render_template
+import re
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from flask import Flask, Response, current_app, render_template
 
 from facemash.services import media
-from facemash.web import identity
+from facemash.web import identity, security
 from facemash.web.public.blueprint import pages
-from facemash.web.wrappers import SiteResponse
 
 # Private, so that no shared cache goes on serving a picture after it is hidden.
 _FOR_A_YEAR = {"Cache-Control": "private, max-age=31536000, immutable"}
+_RENDITION = re.compile(r"/media/(\w+)/(thumbnail|small|large)\.webp")
+
+
+class PublicPictures:
+    """Answers ahead of Flask for a picture that anyone may have: two in three of all requests."""
+
+    def __init__(self, app: Flask) -> None:
+        self._app, self._everything_else = app, app.wsgi_app
+        self._headers = [("Content-Type", "image/webp"), *_FOR_A_YEAR.items()]
+        self._headers += security.guarding_headers()
+        with app.app_context():
+            self._read = media.public_reader()
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        wanted = environ["REQUEST_METHOD"] == "GET" and _RENDITION.fullmatch(environ["PATH_INFO"])
+        try:
+            content = self._read(wanted[1], wanted[2]) if wanted else None
+        except Exception as error:
+            with self._app.request_context(environ):
+                refusal = self._app.make_response(self._app.handle_user_exception(error))
+                return self._app.process_response(refusal)(environ, start_response)
+        if content is None:
+            return self._everything_else(environ, start_response)
+        start_response("200 OK", [*self._headers, ("Content-Length", str(len(content)))])
+        return [content]
 
 
 @pages.get("/media/<public_id>/<any(thumbnail, small, large, detail):size>.webp")
 def rendition(public_id: str, size: str) -> Response:
     content = media.rendition(public_id, size, identity.is_maintainer())
-    return SiteResponse(content, mimetype="image/webp", headers=_FOR_A_YEAR)
+    return Response(content, mimetype="image/webp", headers=_FOR_A_YEAR)
 
 
 @pages.get("/media/<public_id>/card.jpg")
 def card(public_id: str) -> Response:
     content = media.rendition(public_id, "card", identity.is_maintainer())
-    return SiteResponse(content, mimetype="image/jpeg", headers=_FOR_A_YEAR)
+    return Response(content, mimetype="image/jpeg", headers=_FOR_A_YEAR)
 
 
 @pages.get("/media/<public_id>/emblem.svg")
@@ -29,7 +57,7 @@ def emblem(public_id: str) -> Response:
     if not media.PUBLIC_ID.fullmatch(public_id):
         raise media.no_such_picture()
     drawing = render_template("emblem.svg", numbers=bytes.fromhex(public_id))
-    return SiteResponse(drawing, mimetype="image/svg+xml", headers=_FOR_A_YEAR)
+    return Response(drawing, mimetype="image/svg+xml", headers=_FOR_A_YEAR)
 
 
 @pages.get("/favicon.ico")

@@ -14,7 +14,7 @@ def index() -> str:
     return render_template(
         "public/index.html",
         sets=listed,
-        sizes=items.visible_counts(),
+        sizes={pictures.id: items.visible_count(pictures) for pictures in listed},
         covers={pictures.id: items.covers(pictures, 3) for pictures in listed},
     )
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flask import render_template
 
 from facemash.services import history, items, media, rankings
-from facemash.web import identity
+from facemash.web import identity, snapshots
 from facemash.web.public.blueprint import pages
 
 
@@ -23,15 +23,18 @@ def picture(slug: str, public_id: str) -> str:
     row = rankings.row_of(pictures, public_id) if media.PUBLIC_ID.fullmatch(public_id) else None
     if row is None:
         raise media.no_such_picture()
-    points = history.ratings_over_time(pictures, public_id)
+
+    def record() -> dict[str, object]:
+        points = history.ratings_over_time(pictures, public_id)
+        chart = _chart([point.elo for point in points]) if points else None
+        return {"points": points, "chart": chart, "opponents": history.head_to_head(public_id)}
+
     return render_template(
         "public/picture.html",
         pictures=pictures,
         row=row,
         item=None if pictures.arena else items.find(pictures, public_id),
-        points=points,
-        chart=_chart([point.elo for point in points]) if points else None,
-        opponents=history.head_to_head(public_id),
+        record=snapshots.fragment(pictures, "public/_record.html", public_id, record),
         covers=[] if pictures.arena else [public_id],
     )
 

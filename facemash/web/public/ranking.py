@@ -6,7 +6,7 @@ from flask import Response, render_template, request
 from markupsafe import Markup
 
 from facemash.errors import NotFound, translatable
-from facemash.services import arena, items, rankings
+from facemash.services import arena, items, memos, rankings
 from facemash.services.sets import PictureSet
 from facemash.web import downloads, identity, snapshots
 from facemash.web.language import current_language
@@ -39,9 +39,7 @@ def ranking(slug: str) -> str:
 
 @pages.get("/s/<slug>/ranking/live")
 def live_ranking(slug: str) -> Response:
-    view = _requested_view()
-    snapshot = snapshots.just_published(slug, view)
-    snapshot = snapshot or _standings(identity.set_with_results(slug), view)
+    snapshot = _standings(identity.set_with_results(slug), _requested_view())
     return snapshot.response("text/html; charset=utf-8")
 
 
@@ -62,14 +60,25 @@ def breakdown(slug: str) -> str:
     pictures = identity.set_with_results(slug)
     if not pictures.arena:
         raise NotFound(translatable("There is nothing at this address."))
+    pager, is_maintainer = requested_page(_ROWS), identity.is_maintainer()
+    found = memos.recall(pictures, "breakdown", lambda: arena.breakdown(pictures))
+
+    def values() -> dict[str, object]:
+        return {
+            "contenders": rankings.page(pictures, _MATRIX_SIZE, 0, pictures.order).rows,
+            "found": found.value,
+            "pager": pager,
+            # Visitors may vote again, so they never see whose picture is whose.
+            "outputs": arena.outputs(pictures) if is_maintainer else {},
+        }
+
+    variant = pager, is_maintainer
     return render_template(
         "public/breakdown.html",
         pictures=pictures,
-        contenders=rankings.page(pictures, _MATRIX_SIZE, 0, pictures.order).rows,
-        found=arena.breakdown(pictures),
-        pager=requested_page(_ROWS),
-        # Visitors may vote again, so they never see whose picture is whose.
-        outputs=arena.outputs(pictures) if identity.is_maintainer() else {},
+        win_rates=snapshots.fragment(found.of, "public/_win_rates.html", variant, values),
+        pager=pager,
+        prompt_count=len(found.value.prompts),
     )
 
 

@@ -1,0 +1,80 @@
+"""Waiting for the other end of a connection, and never for long."""
+
+import asyncio
+import io
+import math
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from werkzeug.exceptions import ClientDisconnected, RequestTimeout
+
+from facemash.errors import Unavailable, translatable
+
+Message = dict[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+T = TypeVar("T")
+
+
+class Patience:
+    """Gives up on a peer that is silent for `seconds`, and on all of them at a last moment."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._last_moment = math.inf
+        self._timers: set[asyncio.Timeout] = set()
+
+    def end_in(self, seconds: float) -> None:
+        self._last_moment = time.monotonic() + seconds
+        for timer in self._timers:
+            if not timer.expired():
+                timer.reschedule(asyncio.get_running_loop().time() + seconds)
+
+    async def wait(self, step: Awaitable[T], at_least: float = 0) -> T:
+        left = max(at_least, min(self._seconds, self._last_moment - time.monotonic()))
+        timer = asyncio.timeout(left)
+        try:
+            async with timer:
+                self._timers.add(timer)
+                return await step
+        except TimeoutError:
+            if self._last_moment < math.inf:
+                raise Unavailable(translatable("The server is stopping. Try again.")) from None
+            raise RequestTimeout from None
+        finally:
+            self._timers.discard(timer)
+
+
+class Body(io.RawIOBase):
+    """A request's body. The event loop gathers its start, and a thread can read on from there."""
+
+    def __init__(self, receive: Receive, patience: Patience) -> None:
+        self._receive = receive
+        self._patience = patience
+        self._loop = asyncio.get_running_loop()
+        self._unread = bytearray()
+        self._failure: Exception | None = None
+        self.has_ended = False
+
+    async def gather(self, size: int) -> None:
+        """Until `size` bytes wait. A failure is kept for the reader, so that the app words it."""
+        try:
+            while len(self._unread) < size and not self.has_ended:
+                message = await self._patience.wait(self._receive())
+                if message["type"] == "http.disconnect":
+                    raise ClientDisconnected
+                self._unread += message["body"]
+                self.has_ended = not message["more_body"]
+        except (ClientDisconnected, RequestTimeout, Unavailable) as failure:
+            self._failure, self.has_ended = failure, True
+
+    def readinto(self, buffer: Any) -> int:
+        if not self._unread and not self.has_ended:
+            asyncio.run_coroutine_threadsafe(self.gather(1), self._loop).result()
+        if self._failure:
+            raise self._failure
+        size = min(len(buffer), len(self._unread))
+        buffer[:size] = self._unread[:size]
+        del self._unread[:size]
+        return size
