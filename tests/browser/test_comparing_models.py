@@ -57,3 +57,27 @@ def test_a_blind_comparison_from_a_folder_to_preference_data(site, open_tab, tmp
     lines = [json.loads(line) for line in download.value.path().read_text().splitlines()]
     assert len(lines) == 9 and {line["prompt"] for line in lines} == {*PROMPTS.values()}
     assert all(line["chosen"] < line["rejected"] for line in lines)
+
+
+def test_the_page_says_what_it_did_not_understand(site, open_tab, tmp_path):
+    files = pictures.outputs(["aster/samples", "birch/samples"], ["001", "002"])
+    files |= {"a-grid.png": pictures.picture(0), "prompts.csv": b"name,text\n1,A cat\ntwo,A dog"}
+    slug = site.make_set({}, preset="arena")
+    researcher = site.sign_in(open_tab(f"{site.url}/admin"))
+    researcher.goto(f"{site.url}/admin/sets/{slug}")
+    researcher.get_by_label("Choose a folder").set_input_files(
+        pictures.write(tmp_path / "run", files)
+    )
+    expect(researcher.locator("#results")).to_contain_text("4 added, 0 already here, 1 refused")
+    expect(researcher.locator("#results .rejected")).to_contain_text("nobody's output")
+    notices = researcher.locator("#pictures .notice")
+    expect(notices).to_contain_text(["no text for “002”", "names “two”, but no picture"])
+    assert_sound(researcher)
+    ranking = site.maintainer.api("GET", f"/sets/{slug}/ranking").json
+    assert {row["title"] for row in ranking["items"]} == {"aster", "birch"}
+
+    reply = site.maintainer.upload(slug, {"prompts.csv": files["prompts.csv"]}).json
+    assert reply["warnings"] == [
+        "prompts.csv: Names that match a picture so far: 1 of 2.",
+        *notices.all_inner_texts(),
+    ]
