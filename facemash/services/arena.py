@@ -9,7 +9,6 @@ from sqlalchemy import select
 from facemash.db import db, reading
 from facemash.db.models import Contender, Item
 from facemash.services import arena_contents, prompts
-from facemash.services.arena_contents import missing_outputs as missing_outputs
 from facemash.services.replay import COUNTED
 from facemash.services.sets import PictureSet
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from facemash.errors import Invalid
-from facemash.services import arena, integrity, items, rankings, set_editing, sets
+from facemash.services import arena, arena_contents, integrity, items, rankings, set_editing, sets
 from tests.support import pictures
 from tests.support.sets import Voter, add, exported, ids_of, import_text, make_set
 
@@ -24,7 +24,7 @@ def vote_alphabetically(ids):
 def test_pairs_share_a_prompt_differ_in_contender_and_tolerate_missing_outputs(mode):
     files = {name: data for name, data in FILES.items() if name != "gamma/owl.png"}
     path = {item: name.split("/") for name, item in make_set(files, arena=True, mode=mode).items()}
-    assert arena.missing_outputs(sets.find("s")) == {"gamma": ["owl"]}
+    assert arena_contents.missing_outputs(sets.find("s")) == {"gamma": ["owl"]}
     seen, _ = Voter().vote_to_the_end()
     assert len(seen) == 3 + 3 + 1
     for ballot in seen:
