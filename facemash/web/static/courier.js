@@ -47,7 +47,7 @@ export class Courier {
         signal: deadline(this.failures ? 20_000 : 6000),
       });
       const reply = await response.json();
-      if (response.status >= 500 || response.status === 429) this.excuse = reply.error.message;
+      if (response.status >= 500 || [408, 429].includes(response.status)) this.excuse = reply.error.message;
       else if (response.ok || reply.error.code) {
         this.failures = 0;
         return reply;
