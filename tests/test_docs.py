@@ -6,7 +6,7 @@ import click
 import pytest
 
 from facemash.cli import main
-from facemash.services.set_settings import DEFAULTS, PRESETS
+from facemash.services.sets.settings import DEFAULTS, PRESETS
 from facemash.settings import defaults
 from tests.support import CHECKOUT
 

@@ -21,7 +21,9 @@ from benchmarks.serving.sites import FACEMASH, SLUG, Site
 
 _ADMIN_PAGES = ("", *(f"/sets/{SLUG}{tab}" for tab in ("", "/settings", "/voters", "/share")))
 _IN_APP = """
-from facemash.services import replay, scoring, set_editing
+from facemash.services.votelog import replay
+from facemash.services.ranking import scoring
+from facemash.services.maintenance import set_editing
 from facemash.web import create_app
 with create_app().app_context():
     {}

@@ -15,9 +15,12 @@ from PIL import Image
 
 from facemash.db import Sql, db, writing
 from facemash.rating.elo import LOSS, WIN, expected
-from facemash.services import media, replay, scoring, set_editing
-from facemash.services.roster import pair_key
+from facemash.services.items import media
+from facemash.services.maintenance import set_editing
+from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet
+from facemash.services.votelog import replay
+from facemash.services.voting.deck import pair_key
 from facemash.web import create_app
 
 SLUG = "bench"
@@ -83,7 +86,7 @@ def _insert_items(sql: Sql, pictures: PictureSet, public_ids: list[str]) -> None
 
 def _insert_votes(sql: Sql, pictures: PictureSet, items: int, votes: int) -> None:
     """The database is new, so items, contenders and voters are all numbered from 1."""
-    rng, ledger = random.Random(0), replay.Ledger(pictures.rule)
+    rng, ledger = random.Random(0), replay.Replay(pictures.rule)
     truth = [rng.gauss(0, 300) for _ in range(items + 1)]
     voters = votes // _VOTES_A_VOTER
     sql.many(

@@ -3,7 +3,7 @@
 import click
 
 from facemash.cli.terminal import print_table
-from facemash.services import calculator
+from facemash.rating import calculator
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

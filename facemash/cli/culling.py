@@ -16,8 +16,11 @@ from facemash.cli import serving
 from facemash.cli.pictures import report
 from facemash.cli.terminal import named_set, opened_site, plural, tell, with_progress
 from facemash.errors import Conflict, Invalid
-from facemash.services import accounts, items, selects, set_editing, sets, shoot
+from facemash.services import accounts, sets
+from facemash.services.items import catalogue
+from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
+from facemash.services.transfer import keepers, shoot
 from facemash.settings import load_settings
 
 _SLUG = "cull"
@@ -74,7 +77,7 @@ def cull(
     with opened_site(private) as app:
         pictures = _cull_set(folder, count)
         click.echo(_follow(pictures, folder))
-        if (left := items.visible_count(pictures)) <= pictures.top_k:
+        if (left := catalogue.visible_count(pictures)) <= pictures.top_k:
             tell(
                 f"Time to stop: {plural(left, 'frame')} left, and you are keeping the best "
                 f"{pictures.top_k:,}. To keep fewer, give a lower --best."
@@ -160,14 +163,14 @@ def _require_new(*places: Path | None) -> None:
 
 def _deliver(pictures: PictureSet, count: int | None, to: Path | None, xmp: Path | None) -> None:
     count = count or pictures.top_k
-    ranked = selects.frames(pictures, count)
-    wanted: dict[Path, selects.Files] = {}
+    ranked = keepers.frames(pictures, count)
+    wanted: dict[Path, keepers.Files] = {}
     if to:
-        wanted[to.resolve()] = selects.originals(ranked, count)
+        wanted[to.resolve()] = keepers.originals(ranked, count)
     if xmp:
         place = xmp.resolve()
-        wanted[place] = itertools.chain(wanted.get(place, ()), selects.sidecars(ranked))
-    for place, written in selects.write(wanted).items():
+        wanted[place] = itertools.chain(wanted.get(place, ()), keepers.sidecars(ranked))
+    for place, written in keepers.write(wanted).items():
         click.echo(f"Wrote {plural(written, 'file')} to {place}")
-    if not selects.is_settled(pictures, count):
+    if not keepers.is_settled(pictures, count):
         tell(f"Warning: the best {count:,} are not settled yet, so more votes may change them.")

@@ -10,12 +10,14 @@ import click
 
 from facemash.cli.terminal import opened_site, plural, tell, with_progress
 from facemash.errors import Invalid, NotFound
-from facemash.imaging import Batch, Entry
-from facemash.imaging.names import clean_path
-from facemash.services import arena_contents, ingest, media, set_editing, sets
-from facemash.services.arena_layout import Layout, is_prompts_file
-from facemash.services.set_settings import CHOICES
+from facemash.intake import Batch, Entry
+from facemash.intake.names import clean_path
+from facemash.services import sets
+from facemash.services.items import adding, arena_contents, media
+from facemash.services.items.arena_layout import Layout, is_prompts_file
+from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
+from facemash.services.sets.settings import CHOICES
 
 
 @click.command()
@@ -47,7 +49,7 @@ def _add_paths(pictures: PictureSet, paths: Sequence[Path]) -> None:
             batch.add_path(path)
             origins += [path] * (len(batch.entries) - len(origins))
         entries = _in_their_folders(batch.entries, origins) if pictures.arena else batch.entries
-        tally = report(with_progress(ingest.add(pictures, entries), len(entries), "Adding"))
+        tally = report(with_progress(adding.add(pictures, entries), len(entries), "Adding"))
     for contender, prompts in arena_contents.missing_outputs(pictures).items():
         named = ", ".join(prompts[:10]) + (", ..." if len(prompts) > 10 else "")
         tell(f"{contender} is missing {plural(len(prompts), 'output')}: {named}")
@@ -61,7 +63,7 @@ def _add_paths(pictures: PictureSet, paths: Sequence[Path]) -> None:
         raise Invalid("No picture could be added." if tally else "No pictures were found there.")
 
 
-def report(outcomes: Iterable[ingest.Outcome]) -> Counter[str]:
+def report(outcomes: Iterable[adding.Outcome]) -> Counter[str]:
     """Counts the outcomes by status, and then names the files that need a word."""
     tally = Counter[str]()
     notes = []

@@ -9,7 +9,8 @@ from flask import Flask
 
 from facemash.cli.terminal import opened_site, tell
 from facemash.db import db
-from facemash.services import accounts, demo
+from facemash.services import accounts
+from facemash.services.maintenance import demo_set
 from facemash.settings import load_settings
 from facemash.web import links, logs
 from facemash.web.logs import log_to_stderr
@@ -33,9 +34,9 @@ def serve(host: str, port: int, workers: int, with_demo: bool) -> None:
     # Before the site is opened, so that an upgrade of the database is logged.
     _apply_server_settings({})
     with opened_site() as app:
-        if with_demo and demo.is_due():
+        if with_demo and demo_set.is_due():
             tell("Drawing the demo set...")
-            demo.make()
+            demo_set.make()
         address = f"http://{_reachable(host)}:{port}"
         lines = [f"Facemash is at {address}"]
         if host == "0.0.0.0" and not any(marker.exists() for marker in _CONTAINER_MARKERS):

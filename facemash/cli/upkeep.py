@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from facemash.cli.terminal import opened_site, plural, tell
-from facemash.services import integrity
-from facemash.services.backup import Contents, write
-from facemash.services.restore import bring_back, verified
+from facemash.services.backup.restoring import restore_archive, verified
+from facemash.services.backup.saving import Contents, write
+from facemash.services.maintenance import integrity
 from facemash.services.site import stored_secret_key
 from facemash.web.failures import is_damaged_database
 
@@ -71,7 +71,7 @@ def restore(file: Path, force: bool) -> None:
     """Bring back a backup, into the database and store that the settings name."""
     with verified(file) as archive, _explaining_damage(), opened_site():
         key_before, key = stored_secret_key(), archive.manifest.secret_key
-        contents = bring_back(archive, force)
+        contents = restore_archive(archive, force)
     _tell_missing(contents)
     if key is None:
         tell("The backup has no secret key. Set FACEMASH_SECRET_KEY as it was on that site.")

@@ -12,8 +12,10 @@ from typing import Any, BinaryIO, cast
 import click
 
 from facemash.cli.terminal import named_set, opened_site, plural, print_table, tell
-from facemash.services import exports, file_ranking, imports
-from facemash.services.set_settings import DEFAULTS, LARGEST_RATING, check_elo, rule_of
+from facemash.rating import by_name
+from facemash.rating.rules import LARGEST_RATING, check_elo, rule_of
+from facemash.services.sets.settings import DEFAULTS
+from facemash.services.transfer import exports, vote_import
 from facemash.votefiles import Columns
 
 _vote_file = click.argument(
@@ -54,7 +56,7 @@ def export(slug: str, table: str, file_format: str | None) -> None:
 def import_votes(slug: str, file: Path, columns: Columns) -> None:
     """Add the votes in FILE to SET: all of them, or none."""
     with opened_site(), _opened(file) as stream:
-        imported = imports.add_votes(named_set(slug).slug, file.name, stream, columns)
+        imported = vote_import.add_votes(named_set(slug).slug, file.name, stream, columns)
     for note in imported.notes:
         tell(note)
     click.echo(f"{slug}: imported {plural(imported.votes, 'vote')}.")
@@ -78,8 +80,8 @@ def rank(
     elo = {"start": start, "floor": floor if start > floor else -LARGEST_RATING, "k": k}
     check_elo(elo)
     with _opened(file) as stream:
-        read = imports.read(stream, columns)
-    ranking = file_ranking.rank(read.votes, rule_of(elo), prior=not no_prior)
+        read = vote_import.read(stream, columns)
+    ranking = by_name.rank(read.votes, rule_of(elo), prior=not no_prior)
     for note in read.notes + ranking.notes:
         tell(note)
     if file_format == "table":

@@ -1,15 +1,11 @@
-"""Bytes in, renditions out; files, folders and zips."""
+"""Pixels: a file's bytes in, and the renditions that visitors are served out."""
 
-from .batch import Batch
-from .entry import Entry
-from .limits import Limits, Refused
-from .renditions import Rendered, render, render_card, render_detail
-from .sizes import SIZES, rendition_size
+from facemash.imaging.limits import Limits, Refused
+from facemash.imaging.renditions import Rendered, render, render_card, render_detail
+from facemash.imaging.sizes import SIZES, rendition_size
 
 __all__ = [
     "SIZES",
-    "Batch",
-    "Entry",
     "Limits",
     "Refused",
     "Rendered",

@@ -2,9 +2,9 @@
 
 from PIL import ExifTags
 
-from .formats import picture_format
-from .headers import open_image, read_header
-from .limits import Limits
+from facemash.imaging.formats import picture_format
+from facemash.imaging.headers import open_image, read_header
+from facemash.imaging.limits import Limits
 
 
 def capture_time(data: bytes, limits: Limits) -> str | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL import Image
 
-from .sizes import MOST_LOSSLESS_PIXELS
+from facemash.imaging.sizes import MOST_LOSSLESS_PIXELS
 
 PHOTO_SETTINGS: dict[str, Any] = {"quality": 80, "method": 2}
 LOSSLESS_SETTINGS: dict[str, Any] = {"lossless": True, "quality": 25, "method": 1}

@@ -3,7 +3,7 @@
 import re
 import struct
 
-from .limits import Refused
+from facemash.imaging.limits import Refused
 
 _PICTURE_SIGNATURES = {
     "JPEG": rb"\xff\xd8\xff",

@@ -3,7 +3,7 @@
 import re
 import struct
 
-from .sizes import Size
+from facemash.imaging.sizes import Size
 
 _EXTENSION, _FRAME, _TRAILER = b"!,;"
 _BLOCK_START = re.compile(b"[!,;]")

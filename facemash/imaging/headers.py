@@ -17,10 +17,10 @@ from PIL import (
     WebPImagePlugin,
 )
 
-from . import gif, jpeg, png, webp
-from .limits import Limits, Refused, describe_pixels
-from .memory import DECODING_BUDGET
-from .sizes import Size, rendition_size
+from facemash.imaging import gif, jpeg, png, webp
+from facemash.imaging.limits import Limits, Refused, describe_pixels
+from facemash.imaging.memory import DECODING_BUDGET
+from facemash.imaging.sizes import Size, rendition_size
 
 MAX_EDGE = 200_000
 MAX_ANIMATION_PIXELS = 400_000_000

@@ -6,7 +6,7 @@ import math
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from .sizes import Size
+from facemash.imaging.sizes import Size
 
 _END_OF_IMAGE = b"\xff\xd9"
 _MISSING_DATA_GREYS = (127, 128)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from PIL import Image
 
-from .sizes import Size
+from facemash.imaging.sizes import Size
 
 _CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 _INFLATE_STEP = 2**14

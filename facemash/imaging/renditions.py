@@ -10,15 +10,15 @@ from typing import TypeVar
 
 from PIL import Image
 
-from .animation import Animation
-from .decoding import decode_still
-from .encoding import encode_detail, encode_rendition, is_graphic
-from .formats import picture_format
-from .headers import Header, open_image, read_header
-from .limits import Limits, Refused, check_file_size
-from .memory import DECODING_BUDGET
-from .scaling import shrink
-from .sizes import SIZES, detail_size, rendition_size
+from facemash.imaging.animation import Animation
+from facemash.imaging.decoding import decode_still
+from facemash.imaging.encoding import encode_detail, encode_rendition, is_graphic
+from facemash.imaging.formats import picture_format
+from facemash.imaging.headers import Header, open_image, read_header
+from facemash.imaging.limits import Limits, Refused, check_file_size
+from facemash.imaging.memory import DECODING_BUDGET
+from facemash.imaging.scaling import shrink
+from facemash.imaging.sizes import SIZES, detail_size, rendition_size
 
 _log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PIL import ExifTags, Image, ImageMath
 
-from .sizes import Size
+from facemash.imaging.sizes import Size
 
 _BAND_PIXELS = 2_000_000
 _LANCZOS_RADIUS = 3

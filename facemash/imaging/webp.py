@@ -2,7 +2,7 @@
 
 import struct
 
-from .sizes import Size
+from facemash.imaging.sizes import Size
 
 _FLAGS_OFFSET, _ALPHA_FLAG = 20, 0x10
 

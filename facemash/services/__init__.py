@@ -1,1 +1,10 @@
-"""One module a job. Services own the transactions and never see a request. Internal."""
+"""What the product does. Services own the transactions, and never see a request. Internal.
+
+    voting | transfer | backup | maintenance
+    ranking | items
+    votelog
+    sets | accounts
+    site
+
+Each row imports only from the rows below it.
+"""

@@ -14,7 +14,7 @@ from facemash.db.models import ApiToken, EndedSession, Maintainer
 from facemash.errors import Conflict, Invalid, NotFound
 from facemash.services import submissions
 from facemash.services.site import site
-from facemash.services.text import folded, line
+from facemash.text import folded, line
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from facemash.db import db
 
 
-def give_way() -> None:
+def lower_priority() -> None:
     """Lowers the calling thread's priority. Only Linux has one for each thread."""
     if sys.platform == "linux":
         with suppress(OSError):

@@ -7,8 +7,8 @@ from typing import Any
 from flask import Flask
 
 from facemash.services.background import use_one_thread_for_algebra
+from facemash.services.maintenance.upkeep import Upkeep
 from facemash.services.site import open_site
-from facemash.services.upkeep import Upkeep
 from facemash.settings import load_settings
 from facemash.web import admin, api, failures, language, logs, public, security, templating
 from facemash.web.throttle import Throttle

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from facemash.services.dealing import Turn
-from facemash.services.roster import Picture
-from facemash.services.voting import Receipt
+from facemash.services.voting.casting import Receipt
+from facemash.services.voting.dealing import Turn
+from facemash.services.voting.deck import Picture
 from facemash.web.links import media_url
 
 

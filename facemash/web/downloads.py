@@ -5,8 +5,8 @@ from functools import partial
 
 from flask import Response, stream_with_context
 
-from facemash.services import exports, memos, selects
-from facemash.services.sets import PictureSet
+from facemash.services.sets import PictureSet, memos
+from facemash.services.transfer import exports, keepers
 from facemash.web import identity
 
 
@@ -21,9 +21,9 @@ def table(pictures: PictureSet, name: str, file_format: str) -> Response:
 
 
 def delivery(pictures: PictureSet, kind: str, best: int) -> Response:
-    ranked = selects.frames(pictures, best)
-    files = selects.originals(ranked, best) if kind == "originals" else selects.sidecars(ranked)
-    chunks = stream_with_context(selects.as_zip(files))
+    ranked = keepers.frames(pictures, best)
+    files = keepers.originals(ranked, best) if kind == "originals" else keepers.sidecars(ranked)
+    chunks = stream_with_context(keepers.as_zip(files))
     return _attachment(chunks, f"{pictures.slug}-{kind}.zip", "application/zip")
 
 

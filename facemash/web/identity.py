@@ -7,10 +7,10 @@ from flask import current_app, g, request, session
 from facemash.db.models import Maintainer
 from facemash.errors import Forbidden, Unauthorized, translatable
 from facemash.services import accounts, sets
-from facemash.services.ballots import Visitor
-from facemash.services.set_settings import SLUG
 from facemash.services.sets import PictureSet
+from facemash.services.sets.settings import SLUG
 from facemash.services.site import site
+from facemash.services.voting.ballots import Visitor
 from facemash.web import security
 from facemash.web.throttle import throttle
 
@@ -78,7 +78,7 @@ def visitor(slug: str, enrol: bool = False) -> Visitor:
     return Visitor(cookie, _signed_cookie(_code_cookie(slug)), who.name if who else None)
 
 
-def voter_at_the_ballot_box(slug: str) -> Visitor:
+def rate_limited_visitor(slug: str) -> Visitor:
     """The visitor, charged for one vote or undo."""
     who = visitor(slug)
     limits = throttle()

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from flask import Response, render_template, request
 from markupsafe import Markup
 
-from facemash.services import memos
-from facemash.services.sets import PictureSet
+from facemash.services.sets import PictureSet, memos
 from facemash.web.language import current_language
 
 

@@ -7,9 +7,9 @@ from flask import Flask
 from flask_babel import format_datetime, format_decimal, format_percent, gettext
 from markupsafe import Markup
 
-from facemash.services.exports import iso_time
-from facemash.services.set_settings import DEFAULTS
 from facemash.services.sets import PictureSet
+from facemash.services.sets.settings import DEFAULTS
+from facemash.services.transfer.exports import iso_time
 from facemash.web import identity, language, links, paging, security
 
 

@@ -11,10 +11,11 @@ from flask import Request, g, request
 from werkzeug.datastructures import FileStorage
 
 from facemash.errors import Invalid
-from facemash.imaging import Batch, Entry
-from facemash.services import imports, media
+from facemash.intake import Batch, Entry
 from facemash.services.background import release_connection
+from facemash.services.items import media
 from facemash.services.site import site
+from facemash.services.transfer import vote_import
 from facemash.votefiles import Columns
 
 COLUMN_FIELDS = [field.name for field in dataclasses.fields(Columns)]
@@ -97,11 +98,11 @@ def uploaded(field: str) -> list[FileStorage]:
     return files
 
 
-def import_votes(slug: str) -> imports.Imported:
+def import_votes(slug: str) -> vote_import.Imported:
     """Imports the request's `file`, with its columns named by the form's other fields."""
     file = uploaded("file")[0]
     named = {name: request.form.get(name, "").strip() or None for name in COLUMN_FIELDS}
-    return imports.add_votes(
+    return vote_import.add_votes(
         slug, file.filename or "", cast(BinaryIO, file.stream), Columns(**named)
     )
 

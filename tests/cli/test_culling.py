@@ -11,7 +11,10 @@ from PIL import ExifTags, Image
 
 from facemash.cli import culling, main, serving
 from facemash.cli.terminal import opened_site
-from facemash.services import integrity, items, rankings, sets
+from facemash.services import sets
+from facemash.services.items import catalogue
+from facemash.services.maintenance import integrity
+from facemash.services.ranking import standings
 from tests.support import pictures
 from tests.support.sets import add, import_text
 
@@ -57,13 +60,13 @@ class Cull:
 
     def throw(self, *titles):
         with self.site():
-            rows, _ = items.page(sets.find("cull"), 100, 0)
-            items.set_hidden("cull", [row.id for row in rows if row.title in titles], True)
+            rows, _ = catalogue.page(sets.find("cull"), 100, 0)
+            catalogue.set_hidden("cull", [row.id for row in rows if row.title in titles], True)
 
     def wins(self):
         with self.site():
             assert integrity.check().faults == integrity.check().strays == []
-            return {row.title: row.wins for row in rankings.afresh(sets.find("cull")).rows}
+            return {row.title: row.wins for row in standings.refitted(sets.find("cull")).rows}
 
     def result(self):
         """The best originals, and the stars by the name of the file that each sidecar is for."""
@@ -153,7 +156,7 @@ def test_a_half_written_export_is_not_stood_in_for_by_the_old_one(voted):
 def test_versions_that_an_earlier_release_took_for_two_frames_become_one(voted):
     with voted.site():
         [newer] = add({"a.jpg": frame("a, warmer")}, "cull")
-        older = items.page(sets.find("cull"), 1, 0)[0][0]
+        older = catalogue.page(sets.find("cull"), 1, 0)[0][0]
         rows = [f"a,d,left,{newer.id},", f"a,a,left,{newer.id},{older.id}"]
         import_text("\n".join(["left,right,winner,left_id,right_id", *rows]), "cull")
     voted.start({"a.jpg": frame("a, warmer")})
@@ -185,7 +188,7 @@ def test_with_no_more_frames_than_are_wanted_it_is_time_to_stop(cull):
     cull.throw("b")
     assert "Time to stop: 2 frames left" in cull.run()
     with cull.site():
-        progress = rankings.afresh(sets.find("cull")).scores.progress
+        progress = standings.refitted(sets.find("cull")).scores.progress
     assert (progress.verdict, progress.top_k) == ("settled", 2)
     assert cull.result()[0].keys() == {"a.jpg", "c.jpg"}
 

@@ -10,9 +10,9 @@ from sqlalchemy import create_engine, select
 
 from facemash.db import db, reading, schema, writing
 from facemash.errors import Invalid
-from facemash.services import restore
-from facemash.services.backup_tables import tables_of
-from facemash.services.restore_tables import exclusively, replace_rows
+from facemash.services.backup import restoring
+from facemash.services.backup.dump import tables_of
+from facemash.services.backup.load import exclusively, replace_rows
 from tests.services.test_backup_format import FORMAT_1
 from tests.support.later_release import REVISION, later_migrations
 from tests.support.seeded import ask
@@ -54,7 +54,7 @@ def test_a_site_on_the_first_schema_keeps_every_row(make_app, database_url, tmp_
         schema.migrate(connection, "0001")
         tables = tables_of(connection)
     with (
-        restore.verified(FORMAT_1) as archive,
+        restoring.verified(FORMAT_1) as archive,
         exclusively(old, tables, contextlib.nullcontext()) as connection,
     ):
         replace_rows(connection, tables, archive)

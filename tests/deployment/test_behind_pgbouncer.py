@@ -4,7 +4,9 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from facemash.db import db, reading, snapshot, writing
-from facemash.services import backup, integrity, restore, sets
+from facemash.services import sets
+from facemash.services.backup import restoring, saving
+from facemash.services.maintenance import integrity
 from tests.deployment.daemons import PgBouncer
 from tests.support.sets import Voter, make_set
 
@@ -32,9 +34,9 @@ def test_voters_a_backup_and_a_restore_share_its_sessions(make_app, pooled_url, 
     with ThreadPoolExecutor(4) as voters:
         list(voters.map(vote, range(4)))
     with app.app_context():
-        backup.write(tmp_path / "site.tar")
-        with restore.verified(tmp_path / "site.tar") as archive:
-            restore.bring_back(archive, overwrite=True)
+        saving.write(tmp_path / "site.tar")
+        with restoring.verified(tmp_path / "site.tar") as archive:
+            restoring.restore_archive(archive, overwrite=True)
         assert (sets.find("s").votes, integrity.check().faults) == (40, [])
 
 

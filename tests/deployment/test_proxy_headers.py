@@ -1,6 +1,6 @@
 import pytest
 
-from facemash.services import set_editing
+from facemash.services.maintenance import set_editing
 
 FORWARDED = {
     "X-Forwarded-Proto": "https",

@@ -9,7 +9,8 @@ import zlib
 import pillow_heif
 from PIL import Image, ImageChops, ImageStat
 
-from facemash.imaging import Batch, Limits, render
+from facemash.imaging import Limits, render
+from facemash.intake import Batch
 
 RED, GREEN, BLUE, YELLOW = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0)
 FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIC", "GIF", "TIFF", "BMP"]

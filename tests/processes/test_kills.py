@@ -9,7 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from facemash.services import imports, integrity, replay
+from facemash.services.maintenance import integrity
+from facemash.services.transfer import vote_import
+from facemash.services.votelog import replay
 from facemash.votefiles import Columns
 from tests.support import pictures
 from tests.support.crowd import Crowd, logged_votes
@@ -69,7 +71,7 @@ def import_long_log(app):
     rows = ("p{},p{},left\n".format(*rng.sample(range(20), 2)) for _ in itertools.count())
     table = "left,right,winner\n" + "".join(itertools.islice(rows, 2 * replay.SHORT_LOG))
     with app.app_context():
-        imports.add_votes("crowd", "long.csv", io.BytesIO(table.encode()), Columns())
+        vote_import.add_votes("crowd", "long.csv", io.BytesIO(table.encode()), Columns())
 
 
 def begin_replay(victim, start):

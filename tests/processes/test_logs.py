@@ -3,7 +3,7 @@ import socket
 from urllib.parse import urlencode
 
 from facemash.db import writing
-from facemash.services import invitations
+from facemash.services.voting import invitations
 from tests.support.http import Client
 from tests.support.processes import PASSWORD
 from tests.support.seeded import seed

@@ -1,7 +1,8 @@
 """Prepares an installation from this process, which is quicker than running commands."""
 
 from facemash.db import db, reading
-from facemash.services import accounts, set_editing
+from facemash.services import accounts
+from facemash.services.maintenance import set_editing
 from tests.support import pictures
 from tests.support.processes import PASSWORD
 from tests.support.whole_site import upload

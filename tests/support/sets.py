@@ -3,19 +3,13 @@
 import io
 import secrets
 
-from facemash.imaging import Batch
-from facemash.services import (
-    dealing,
-    exports,
-    imports,
-    ingest,
-    media,
-    set_editing,
-    sets,
-    undo,
-    voting,
-)
-from facemash.services.ballots import Visitor
+from facemash.intake import Batch
+from facemash.services import sets
+from facemash.services.items import adding, media
+from facemash.services.maintenance import set_editing
+from facemash.services.transfer import exports, vote_import
+from facemash.services.voting import casting, dealing, undo
+from facemash.services.voting.ballots import Visitor
 from facemash.votefiles import Columns
 from tests.support import pictures
 
@@ -31,11 +25,11 @@ def add(files, slug="s"):
     with Batch(media.limits()) as batch:
         for name, content in files.items():
             batch.add_stream(name, io.BytesIO(content))
-        return list(ingest.add(sets.find(slug), batch.entries))
+        return list(adding.add(sets.find(slug), batch.entries))
 
 
 def import_text(text, slug="s"):
-    return imports.add_votes(slug, "votes.csv", io.BytesIO(text.encode()), Columns())
+    return vote_import.add_votes(slug, "votes.csv", io.BytesIO(text.encode()), Columns())
 
 
 def exported(table, file_format="csv", slug="s"):
@@ -56,7 +50,7 @@ class Voter:
 
     def vote(self, choice="left", ballot=None, after=None):
         token = (ballot or self.turn().ballot).token
-        return voting.cast(self.slug, self.visitor, token, choice, after and after.token)
+        return casting.cast(self.slug, self.visitor, token, choice, after and after.token)
 
     def undo(self, receipt):
         return undo.undo(self.slug, self.visitor, str(receipt.vote_id))

@@ -6,20 +6,15 @@ import io
 from sqlalchemy import MetaData, select
 
 from facemash.db import db, writing
-from facemash.services import (
-    accounts,
-    backup,
-    imports,
-    integrity,
-    invitations,
-    items,
-    reports,
-    restore,
-    scoring,
-    set_editing,
-)
-from facemash.services.ballots import Visitor
+from facemash.services import accounts
+from facemash.services.backup import restoring, saving
+from facemash.services.items import catalogue
+from facemash.services.maintenance import integrity, set_editing
+from facemash.services.ranking import scoring
 from facemash.services.site import site
+from facemash.services.transfer import vote_import
+from facemash.services.voting import invitations, reports
+from facemash.services.voting.ballots import Visitor
 from facemash.votefiles import Columns
 from tests.support import pictures
 from tests.support.processes import PASSWORD
@@ -58,9 +53,9 @@ def furnish(app):
         prompts = {"prompts.csv": b"name,prompt\nfox,A red fox\n"}
         upload("models", pictures.outputs(["one", "two"], ["fox"]) | prompts)
         table = io.BytesIO(b"left,right,winner\np0,p1,left\np2,p3,tie\n")
-        imports.add_votes("cats", "old.csv", table, Columns())
+        vote_import.add_votes("cats", "old.csv", table, Columns())
         reports.submit("cats", Visitor("someone"), cats[0], "Blurred")
-        items.delete("cats", [last])
+        catalogue.delete("cats", [last])
         with writing() as sql:
             sql.run("INSERT INTO site_facts (name, value) VALUES ('demo', 'made')")
     client = app.test_client()
@@ -97,12 +92,12 @@ def files_of(app):
 
 def back_up(app, path, **options):
     with app.app_context():
-        return backup.write(path, **options)
+        return saving.write(path, **options)
 
 
-def bring_back(app, path, **options):
-    with restore.verified(path) as archive, app.app_context():
-        restore.bring_back(archive, **options)
+def restore_archive(app, path, **options):
+    with restoring.verified(path) as archive, app.app_context():
+        restoring.restore_archive(archive, **options)
     return app
 
 

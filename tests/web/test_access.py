@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from facemash.services import scoring
+from facemash.services.ranking import scoring
 from tests.support import pictures
 from tests.web.conftest import Api, Browser
 

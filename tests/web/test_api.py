@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from PIL import Image
 
-from facemash.services import replay
+from facemash.services.votelog import replay
 from tests.support import pictures
 from tests.web.conftest import Api
 

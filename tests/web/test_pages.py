@@ -11,7 +11,7 @@ from babel.messages.pofile import read_po
 from babel.support import Translations
 from PIL import Image
 
-from facemash.services import rankings
+from facemash.services.ranking import standings
 from tests.support import CHECKOUT
 
 CATALOGUES = CHECKOUT / "facemash/web/translations"
@@ -113,8 +113,8 @@ def test_a_pictures_page_has_its_chart_and_its_record_against_each_opponent(api,
 
 def test_a_certain_rank_is_not_shown_as_a_range(api, browser, monkeypatch):
     item = api.make_set(2)[0]
-    row_of, certain = rankings.row_of, {"provisional": False, "best_rank": 1, "worst_rank": 1}
-    monkeypatch.setattr(rankings, "row_of", lambda *which: row_of(*which)._replace(**certain))
+    row_of, certain = standings.row_of, {"provisional": False, "best_rank": 1, "worst_rank": 1}
+    monkeypatch.setattr(standings, "row_of", lambda *which: row_of(*which)._replace(**certain))
     assert "</b> rank 1<" in browser.get(f"/s/s/items/{item}").text
 
 

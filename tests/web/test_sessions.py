@@ -5,7 +5,7 @@ import pytest
 from facemash.services import accounts
 from facemash.services.site import site
 from tests.support.processes import PASSWORD
-from tests.support.whole_site import back_up, bring_back
+from tests.support.whole_site import back_up, restore_archive
 from tests.web.conftest import Browser
 
 COOKIE = "facemash_session"
@@ -34,7 +34,7 @@ def test_signing_out_ends_a_copied_cookie_and_no_other_session(app, admin, tmp_p
     admin.submit("/admin/logout")
     assert signed_in(admin, copy, elsewhere) == [False, False, True]
     back_up(app, tmp_path / "site.tar")
-    bring_back(app, tmp_path / "site.tar", overwrite=True)
+    restore_archive(app, tmp_path / "site.tar", overwrite=True)
     admin.sign_in()
     assert signed_in(admin, copy, elsewhere) == [True, False, True]
 

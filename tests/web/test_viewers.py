@@ -2,7 +2,9 @@
 
 import pytest
 
-from facemash.services import arena, history, items, media, memos, rankings, scoring
+from facemash.services.items import catalogue, media
+from facemash.services.ranking import history, scoring, standings, win_rates
+from facemash.services.sets import memos
 from tests.support import pictures
 
 
@@ -23,14 +25,14 @@ def counting(monkeypatch, module, name):
     [
         ("/api/v1/sets/s/export/ranking", scoring, "compute"),
         ("/s/s/ranking.json", scoring, "compute"),
-        ("/api/v1/sets/s/ranking", rankings, "page"),
-        ("/s/s/ranking/live", rankings, "page"),
-        ("/s/s/breakdown", arena, "breakdown"),
-        ("/s/s/breakdown", rankings, "page"),
+        ("/api/v1/sets/s/ranking", standings, "page"),
+        ("/s/s/ranking/live", standings, "page"),
+        ("/s/s/breakdown", win_rates, "breakdown"),
+        ("/s/s/breakdown", standings, "page"),
         ("/s/s/items/{contender}", history, "head_to_head"),
         ("/media/{picture}/card.jpg", media, "render_card"),
-        ("/s/s", items, "_covers"),
-        ("/", items, "_count_visible"),
+        ("/s/s", catalogue, "_covers"),
+        ("/", catalogue, "_count_visible"),
     ],
 )
 def test_an_address_asked_for_among_votes_does_its_costly_work_once(

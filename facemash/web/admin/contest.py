@@ -6,7 +6,10 @@ from flask import flash, render_template, request
 from werkzeug import Response
 
 from facemash.errors import Repeated
-from facemash.services import invitations, rankings, reports, set_editing, sets
+from facemash.services import sets
+from facemash.services.maintenance import set_editing
+from facemash.services.ranking import standings
+from facemash.services.voting import invitations, reports
 from facemash.web import links
 from facemash.web.admin.blueprint import back_to, pages, submission
 from facemash.web.admin.forms import InvitationsForm
@@ -98,7 +101,7 @@ def close_voting(slug: str) -> Response:
 @pages.get("/sets/<slug>/reveal")
 def reveal(slug: str) -> str:
     pictures = sets.find(slug)
-    ranking = rankings.afresh(pictures)
+    ranking = standings.refitted(pictures)
     rows = ranking.rows[:_REVEALED]
     # A picture that nobody has judged leads only by its starting rating.
     if rows and not rows[0].wins + rows[0].ties + rows[0].losses:

@@ -9,7 +9,8 @@ from flask import flash, render_template, request, stream_with_context
 from werkzeug import Response
 
 from facemash.errors import FieldProblems, Invalid
-from facemash.services import arena_contents, ingest, items, sets
+from facemash.services import sets
+from facemash.services.items import adding, arena_contents, catalogue
 from facemash.services.sets import PictureSet
 from facemash.web import failures, uploads
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
@@ -31,7 +32,7 @@ def upload(slug: str) -> Response | str:
     if request.headers.get("Accept") == _LINES:
         return _upload_with_progress(pictures)
     with flashing_refusals(), uploads.entries_of(uploads.uploaded("files")) as entries:
-        outcomes = list(ingest.add(pictures, entries))
+        outcomes = list(adding.add(pictures, entries))
         tally = Counter(outcome.status for outcome in outcomes)
         return _page(sets.find(slug), LabelsForm(), outcomes=outcomes, tally=tally)
     return back_to(".pictures", slug=slug)
@@ -44,7 +45,7 @@ def edit_pictures(slug: str) -> Response | str:
         try:
             # Typed names are kept whichever button was pressed.
             if form.edits:
-                items.edit_labels(slug, form.edits)
+                catalogue.edit_labels(slug, form.edits)
         except FieldProblems as refusal:
             form.mark(refusal.problems)
             return _page(sets.find(slug), form)
@@ -54,15 +55,15 @@ def edit_pictures(slug: str) -> Response | str:
             raise Invalid("Tick the pictures first.")
         elif action == "delete":
             pictures = sets.find(slug)
-            if chosen := [row.id for row in items.existing(pictures, form.ticked)]:
+            if chosen := [row.id for row in catalogue.existing(pictures, form.ticked)]:
                 return render_template(
                     "admin/delete_pictures.html", pictures=pictures, chosen=chosen
                 )
             _tell("Deleted", 0, form.ticked)
         elif action == "confirm-delete":
-            _tell("Deleted", items.delete(slug, form.ticked, missing_ok=True), form.ticked)
+            _tell("Deleted", catalogue.delete(slug, form.ticked, missing_ok=True), form.ticked)
         else:
-            found = items.set_hidden(slug, form.ticked, action == "hide", missing_ok=True)
+            found = catalogue.set_hidden(slug, form.ticked, action == "hide", missing_ok=True)
             _tell("Hid" if action == "hide" else "Brought back", found, form.ticked)
     if request.args.get("from") == "reports":
         return back_to(".reports_page", slug=slug)
@@ -71,11 +72,11 @@ def edit_pictures(slug: str) -> Response | str:
 
 def _page(pictures: PictureSet, form: LabelsForm, **shown: object) -> str:
     pager = requested_page(_PER_PAGE)
-    rows, total = items.page(pictures, pager.size, pager.offset, request.args.get("q", ""))
+    rows, total = catalogue.page(pictures, pager.size, pager.offset, request.args.get("q", ""))
     # What was typed or ticked stays in view, even if its picture has moved to another page.
     elsewhere = {*form.edits, *form.ticked} - {row.id for row in rows}
     if elsewhere:
-        rows += items.existing(pictures, [*elsewhere])
+        rows += catalogue.existing(pictures, [*elsewhere])
     listed = {row.id for row in rows}
     return render_template(
         "admin/pictures.html",
@@ -101,7 +102,7 @@ def _upload_with_progress(pictures: PictureSet) -> Response:
         try:
             with spool, uploads.entries_of(files) as entries:
                 yield {"total": len(entries)}
-                yield from (outcome._asdict() for outcome in ingest.add(pictures, entries, beside))
+                yield from (outcome._asdict() for outcome in adding.add(pictures, entries, beside))
             yield {"done": True}
         except Exception as error:
             if (problem := failures.explain(error)) is None:

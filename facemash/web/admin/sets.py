@@ -4,8 +4,11 @@ from flask import flash, render_template, request
 from werkzeug import Response
 
 from facemash.errors import Clash, FieldProblems, NotFound, Repeated
-from facemash.services import items, reports, set_editing, sets, submissions
+from facemash.services import sets, submissions
+from facemash.services.items import catalogue
+from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
+from facemash.services.voting import reports
 from facemash.web.admin.blueprint import back_to, pages, submission
 from facemash.web.admin.forms import NewSetForm
 from facemash.web.admin.settings_form import SettingsForm
@@ -17,9 +20,9 @@ def index() -> str:
     return render_template(
         "admin/index.html",
         sets=every,
-        sizes={pictures.id: items.visible_count(pictures) for pictures in every},
+        sizes={pictures.id: catalogue.visible_count(pictures) for pictures in every},
         reports=reports.counts(),
-        covers={pictures.id: items.covers(pictures, 1) for pictures in every},
+        covers={pictures.id: catalogue.covers(pictures, 1) for pictures in every},
     )
 
 

@@ -20,9 +20,9 @@ from wtforms import (
 from wtforms.validators import Optional
 
 from facemash.errors import Clash
-from facemash.services.edits import Edit, fingerprint
-from facemash.services.set_settings import CLOSING_TIME_RULE, as_fields
 from facemash.services.sets import PictureSet
+from facemash.services.sets.edits import Edit, fingerprint
+from facemash.services.sets.settings import CLOSING_TIME_RULE, as_fields
 from facemash.web.admin.forms import REQUIRED, Form, clash_message
 
 _TO_THE_MINUTE = "%Y-%m-%dT%H:%M"

@@ -3,7 +3,8 @@
 from flask import flash, render_template, request
 from werkzeug import Response
 
-from facemash.services import sets, voters
+from facemash.services import sets
+from facemash.services.voting import voters
 from facemash.web.admin.blueprint import back_to, pages
 from facemash.web.paging import requested_page
 

@@ -1,6 +1,8 @@
 """A set's pictures."""
 
-from facemash.services import arena_contents, ingest, items, reports, sets
+from facemash.services import sets
+from facemash.services.items import adding, arena_contents, catalogue
+from facemash.services.voting import reports
 from facemash.web import identity, uploads
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import Json, maintainers_only, routes
@@ -13,7 +15,7 @@ from facemash.web.throttle import throttle
 @routes.response(200, schemas.ItemList)
 def list_items(paging: Json, slug: str) -> Json:
     """List pictures in upload order, hidden ones included."""
-    rows, total = items.page(sets.find(slug), **paging)
+    rows, total = catalogue.page(sets.find(slug), **paging)
     return {"total": total, "items": [row._asdict() for row in rows]}
 
 
@@ -26,7 +28,7 @@ def add_items(slug: str) -> Json:
     pictures = sets.find(slug)
     by_status: dict[str, list[Json]] = {"added": [], "duplicate": [], "rejected": [], "prompts": []}
     with uploads.entries_of(uploads.uploaded("files")) as entries:
-        for outcome in ingest.add(pictures, entries):
+        for outcome in adding.add(pictures, entries):
             by_status[outcome.status].append(outcome._asdict())
     reply: Json = {**by_status, "duplicates": by_status["duplicate"]}
     if pictures.arena:
@@ -49,10 +51,10 @@ def add_items(slug: str) -> Json:
 def change_item(changes: Json, slug: str, id: str) -> Json:
     """Rename, credit, hide or bring back a picture."""
     if "title" in changes or "credit" in changes:
-        items.relabel(slug, {id: (changes.get("title"), changes.get("credit"))})
+        catalogue.relabel(slug, {id: (changes.get("title"), changes.get("credit"))})
     if "hidden" in changes:
-        items.set_hidden(slug, [id], changes["hidden"])
-    return items.find(sets.find(slug), id)._asdict()
+        catalogue.set_hidden(slug, [id], changes["hidden"])
+    return catalogue.find(sets.find(slug), id)._asdict()
 
 
 @routes.route("/sets/<slug>/items/<id>", methods=["DELETE"])
@@ -60,7 +62,7 @@ def change_item(changes: Json, slug: str, id: str) -> Json:
 @routes.response(204)
 def delete_item(slug: str, id: str) -> None:
     """Delete a picture with its files and votes, and replay."""
-    items.delete(slug, [id])
+    catalogue.delete(slug, [id])
 
 
 @routes.route("/sets/<slug>/items/<id>/reports", methods=["POST"])

@@ -5,8 +5,10 @@ import json
 
 from flask import Response
 
-from facemash.services import exports, rankings, sets
+from facemash.services import sets
+from facemash.services.ranking import standings
 from facemash.services.sets import PictureSet
+from facemash.services.transfer import exports
 from facemash.web import downloads, identity, snapshots, uploads
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import Json, maintainers_only, require_maintainer, routes
@@ -61,7 +63,7 @@ def import_votes(slug: str) -> Json:
 
 
 def _ranking(pictures: PictureSet, limit: int, offset: int, order: str) -> Json:
-    ranking = rankings.page(pictures, limit, offset, order)
+    ranking = standings.page(pictures, limit, offset, order)
     progress = ranking.scores.progress
     rows = [
         {

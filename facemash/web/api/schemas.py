@@ -4,10 +4,10 @@ from typing import Any
 
 from marshmallow import Schema, fields, validate
 
-from facemash.services.exports import MEDIA_TYPES
-from facemash.services.invitations import MOST_AT_ONCE
-from facemash.services.set_settings import CHOICES, LARGEST_COUNT, SLUG
-from facemash.services.voting import RESULTS
+from facemash.services.sets.settings import CHOICES, LARGEST_COUNT, SLUG
+from facemash.services.transfer.exports import MEDIA_TYPES
+from facemash.services.voting.casting import RESULTS
+from facemash.services.voting.invitations import MOST_AT_ONCE
 from facemash.web.api.schema_fields import Flag, KFactor, Moment
 
 

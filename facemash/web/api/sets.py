@@ -1,6 +1,7 @@
 """Sets."""
 
-from facemash.services import set_editing, sets
+from facemash.services import sets
+from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
 from facemash.web import identity
 from facemash.web.api import schemas

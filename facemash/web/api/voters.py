@@ -3,7 +3,8 @@
 from flask import url_for
 
 from facemash.errors import NotFound
-from facemash.services import invitations, sets, voters
+from facemash.services import sets
+from facemash.services.voting import invitations, voters
 from facemash.web import links
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import Json, maintainers_only, routes

@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Response, request
 
-from facemash.services import dealing, undo, voting
+from facemash.services.voting import casting, dealing, undo
 from facemash.web import identity
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import invalid, json_body, routes
@@ -37,15 +37,15 @@ def cast_vote(slug: str) -> Response:
     token, choice, after = body.get("token"), body.get("choice"), body.get("after") or ""
     if not (isinstance(token, str) and isinstance(choice, str) and isinstance(after, str)):
         raise invalid(schemas.NewVote().validate(body))
-    visitor = identity.voter_at_the_ballot_box(slug)
-    return _reply(receipt_json(voting.cast(slug, visitor, token, choice, after)), 201)
+    visitor = identity.rate_limited_visitor(slug)
+    return _reply(receipt_json(casting.cast(slug, visitor, token, choice, after)), 201)
 
 
 @routes.route("/sets/<slug>/votes/<id>", methods=["DELETE"])
 @routes.response(200, schemas.TurnReply)
 def undo_vote(slug: str, id: str) -> Response:
     """Undo one of your own latest votes, and get its pair again."""
-    return _reply(turn_json(undo.undo(slug, identity.voter_at_the_ballot_box(slug), id)), 200)
+    return _reply(turn_json(undo.undo(slug, identity.rate_limited_visitor(slug), id)), 200)
 
 
 def _reply(body: dict[str, Any], status: int) -> Response:

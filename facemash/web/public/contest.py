@@ -4,7 +4,8 @@ from flask import flash, redirect, render_template, request, url_for
 from flask_babel import gettext
 from werkzeug import Response
 
-from facemash.services import invitations, media, reports
+from facemash.services.items import media
+from facemash.services.voting import invitations, reports
 from facemash.web import identity
 from facemash.web.public.blueprint import pages
 from facemash.web.throttle import throttle

@@ -6,7 +6,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Response, current_app, render_template
 
-from facemash.services import media
+from facemash.services.items import media
 from facemash.web import identity, security
 from facemash.web.public.blueprint import pages
 

@@ -4,7 +4,10 @@ from flask import render_template, request
 from flask_babel import gettext
 
 from facemash.errors import Invalid
-from facemash.services import calculator, integrity, items, sets
+from facemash.rating import calculator
+from facemash.services import sets
+from facemash.services.items import catalogue
+from facemash.services.maintenance import integrity
 from facemash.web.public.blueprint import pages
 
 
@@ -14,8 +17,8 @@ def index() -> str:
     return render_template(
         "public/index.html",
         sets=listed,
-        sizes={pictures.id: items.visible_count(pictures) for pictures in listed},
-        covers={pictures.id: items.covers(pictures, 3) for pictures in listed},
+        sizes={pictures.id: catalogue.visible_count(pictures) for pictures in listed},
+        covers={pictures.id: catalogue.covers(pictures, 3) for pictures in listed},
     )
 
 

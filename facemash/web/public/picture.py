@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from flask import render_template
 
-from facemash.services import history, items, media, rankings
+from facemash.services.items import catalogue, media
+from facemash.services.ranking import history, standings
 from facemash.web import identity, snapshots
 from facemash.web.public.blueprint import pages
 
@@ -20,7 +21,7 @@ class Chart(NamedTuple):
 @pages.get("/s/<slug>/items/<public_id>")
 def picture(slug: str, public_id: str) -> str:
     pictures = identity.set_with_results(slug)
-    row = rankings.row_of(pictures, public_id) if media.PUBLIC_ID.fullmatch(public_id) else None
+    row = standings.row_of(pictures, public_id) if media.PUBLIC_ID.fullmatch(public_id) else None
     if row is None:
         raise media.no_such_picture()
 
@@ -33,7 +34,7 @@ def picture(slug: str, public_id: str) -> str:
         "public/picture.html",
         pictures=pictures,
         row=row,
-        item=None if pictures.arena else items.find(pictures, public_id),
+        item=None if pictures.arena else catalogue.find(pictures, public_id),
         record=snapshots.fragment(pictures, "public/_record.html", public_id, record),
         covers=[] if pictures.arena else [public_id],
     )

@@ -6,8 +6,9 @@ from flask import Response, render_template, request
 from markupsafe import Markup
 
 from facemash.errors import NotFound, translatable
-from facemash.services import arena, items, memos, rankings
-from facemash.services.sets import PictureSet
+from facemash.services.items import catalogue
+from facemash.services.ranking import standings, win_rates
+from facemash.services.sets import PictureSet, memos
 from facemash.web import downloads, identity, snapshots
 from facemash.web.language import current_language
 from facemash.web.paging import Pager, requested_page
@@ -33,7 +34,7 @@ def ranking(slug: str) -> str:
         pictures=pictures,
         view=view,
         standings=Markup(_standings(pictures, view).body.decode()),
-        covers=items.covers(pictures, 1),
+        covers=catalogue.covers(pictures, 1),
     )
 
 
@@ -46,7 +47,7 @@ def live_ranking(slug: str) -> Response:
 @pages.get("/s/<slug>/meter")
 def live_meter(slug: str) -> str:
     pictures = identity.set_with_results(slug)
-    scores = rankings.latest_scores(pictures)
+    scores = standings.latest_scores(pictures)
     return render_template("public/_cull_meter.html", pictures=pictures, scores=scores)
 
 
@@ -61,15 +62,15 @@ def breakdown(slug: str) -> str:
     if not pictures.arena:
         raise NotFound(translatable("There is nothing at this address."))
     pager, is_maintainer = requested_page(_ROWS), identity.is_maintainer()
-    found = memos.recall(pictures, "breakdown", lambda: arena.breakdown(pictures))
+    found = memos.recall(pictures, "breakdown", lambda: win_rates.breakdown(pictures))
 
     def values() -> dict[str, object]:
         return {
-            "contenders": rankings.page(pictures, _MATRIX_SIZE, 0, pictures.order).rows,
+            "contenders": standings.page(pictures, _MATRIX_SIZE, 0, pictures.order).rows,
             "found": found.value,
             "pager": pager,
             # Visitors may vote again, so they never see whose picture is whose.
-            "outputs": arena.outputs(pictures) if is_maintainer else {},
+            "outputs": win_rates.outputs(pictures) if is_maintainer else {},
         }
 
     variant = pager, is_maintainer
@@ -98,8 +99,8 @@ def _standings(pictures: PictureSet, view: View) -> snapshots.Snapshot:
             pictures=pictures,
             order=order,
             pager=pager,
-            ranking=rankings.page(pictures, pager.size, pager.offset, order),
-            span=rankings.score_span(pictures),
+            ranking=standings.page(pictures, pager.size, pager.offset, order),
+            span=standings.score_span(pictures),
         )
 
     return snapshots.cached(pictures, view, render)

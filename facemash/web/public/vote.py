@@ -7,9 +7,11 @@ from flask_babel import gettext
 from werkzeug import Response
 
 from facemash.errors import Conflict, Forbidden, NotFound
-from facemash.services import dealing, items, rankings, undo, voting
-from facemash.services.dealing import Turn
+from facemash.services.items import catalogue
+from facemash.services.ranking import standings
 from facemash.services.sets import PictureSet
+from facemash.services.voting import casting, dealing, undo
+from facemash.services.voting.dealing import Turn
 from facemash.web import identity
 from facemash.web.ballot_json import turn_json
 from facemash.web.public.blueprint import pages
@@ -23,10 +25,10 @@ def vote(slug: str) -> str:
 
 @pages.post("/s/<slug>")
 def cast(slug: str) -> Response:
-    visitor = identity.voter_at_the_ballot_box(slug)
+    visitor = identity.rate_limited_visitor(slug)
     choice = request.form["choice"]
     try:
-        receipt = voting.cast(slug, visitor, request.form["token"], choice)
+        receipt = casting.cast(slug, visitor, request.form["token"], choice)
     except (Conflict, Forbidden) as refusal:
         earlier: Any = refusal.details.get("vote")
         if earlier is None:
@@ -44,7 +46,7 @@ def cast(slug: str) -> Response:
 
 @pages.post("/s/<slug>/undo")
 def take_back(slug: str) -> Response | str:
-    visitor = identity.voter_at_the_ballot_box(slug)
+    visitor = identity.rate_limited_visitor(slug)
     vote_id = request.form["vote"]
     session["undoable"] = [cast for cast in session.get("undoable", []) if str(cast[1]) != vote_id]
     try:
@@ -75,8 +77,8 @@ def _page(pictures: PictureSet, turn: Turn) -> str:
         last_vote=undoable[-1] if undoable else None,
         just_cast=session.pop("just_cast", False),
         changes=session.pop("changes", []),
-        covers=items.covers(pictures, 1),
+        covers=catalogue.covers(pictures, 1),
         can_throw_out=culling and identity.is_maintainer(),
         can_see_detail=culling or identity.is_maintainer(),
-        scores=rankings.latest_scores(pictures) if shows_meter else None,
+        scores=standings.latest_scores(pictures) if shows_meter else None,
     )

@@ -21,7 +21,7 @@ from granian.server import MPServer
 
 from facemash.errors import Invalid
 from facemash.services.background import use_one_thread_for_algebra
-from facemash.services.upkeep import Upkeep
+from facemash.services.maintenance.upkeep import Upkeep
 from facemash.web import create_app
 from facemash.web.logs import log_to_stderr
 from facemash.web.server.gateway import Gateway

@@ -1,0 +1,149 @@
+"""Files, folders, uploads and zips, as one list of entries."""
+
+import functools
+import io
+import os
+import stat
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Self, cast
+
+from facemash.imaging.limits import Limits, Refused
+from facemash.intake.archives import Archive, is_zip
+from facemash.intake.entry import Entry, read_within_limit, refused_entry, unreadable
+from facemash.intake.names import clean_path, is_junk, is_junk_folder, natural_key
+
+
+class Batch:
+    """Holds names and places, never contents. Zips can be read until the batch is closed."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.entries: list[Entry] = []
+        self._limits = limits
+        self._opened = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._opened.close()
+
+    def add_path(self, path: Path) -> None:
+        """Add a file, a zip, or everything in and below a folder."""
+        if _is_folder(path):
+            self._add_folder(path)
+        elif not is_junk(name := clean_path(path.name)):
+            self._add_file(path, name, zip_prefix="")
+
+    def add_stream(self, name: str, stream: IO[bytes]) -> None:
+        """Add an uploaded file or zip. The caller keeps the stream open, and closes it."""
+        name = clean_path(name)
+        if is_junk(name):
+            return
+        if is_zip(stream):
+            self._add_zip(stream, name, prefix=f"{name}/" if "/" in name else "")
+            return
+        size = stream.seek(0, io.SEEK_END)
+        reader = functools.partial(self._read_stream, stream, size, threading.Lock())
+        self.entries.append(Entry(name, size, reader))
+
+    def _add_folder(self, root: Path) -> None:
+        visited: set[str] = set()
+        pending = [(root, "")]
+        while pending:
+            path, place = pending.pop()
+            name = clean_path(place or root.name)
+            if not _is_folder(path):
+                if not is_junk(name):
+                    self._add_file(path, name, zip_prefix=f"{name}/")
+                continue
+            real_path = os.path.realpath(path)
+            # A link to a folder above would bring in everything around this one.
+            leads_up = place and path.is_symlink() and root.resolve().is_relative_to(real_path)
+            if real_path in visited or leads_up or (place and is_junk_folder(path.name)):
+                continue
+            visited.add(real_path)
+            try:
+                children = sorted(path.iterdir(), key=_sort_key, reverse=True)
+            except OSError as error:
+                self.entries.append(refused_entry(name, unreadable(error)))
+            else:
+                pending += [(child, f"{place}/{child.name}") for child in children]
+
+    def _add_file(self, path: Path, name: str, zip_prefix: str) -> None:
+        try:
+            status = path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                # Opening a pipe would wait for ever.
+                reason = "This is a device or a pipe, not a file. Add ordinary files only."
+                self.entries.append(refused_entry(name, reason))
+                return
+            stream = cast(IO[bytes], _Reopened(path, status.st_size))
+            if is_zip(stream):
+                self._add_zip(stream, name, zip_prefix)
+            else:
+                reader = functools.partial(self._read_file, path)
+                self.entries.append(Entry(name, status.st_size, reader))
+        except OSError as error:
+            self.entries.append(refused_entry(name, unreadable(error)))
+
+    def _add_zip(self, stream: IO[bytes], name: str, prefix: str) -> None:
+        try:
+            archive = Archive(stream, self._limits)
+            entries = archive.entries(prefix)
+        except Refused as refusal:
+            self.entries.append(refused_entry(name, str(refusal)))
+        else:
+            self.entries += entries
+            self._opened.callback(archive.close)
+
+    def _read_file(self, path: Path) -> bytes:
+        try:
+            with path.open("rb") as stream:
+                return read_within_limit(stream, os.fstat(stream.fileno()).st_size, self._limits)
+        except OSError as error:
+            raise Refused(unreadable(error)) from error
+
+    def _read_stream(self, stream: IO[bytes], size: int, lock: threading.Lock) -> bytes:
+        try:
+            with lock:
+                stream.seek(0)
+                return read_within_limit(stream, size, self._limits)
+        except OSError as error:
+            raise Refused(unreadable(error)) from error
+
+
+class _Reopened(io.RawIOBase):
+    """A file that is open only during a read: a folder may hold more zips than can be open."""
+
+    def __init__(self, path: Path, size: int) -> None:
+        self._path, self._size, self._position = path, size, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = (0, self._position, self._size)[whence] + offset
+        if position < 0:
+            raise OSError("before the start of the file")  # which zipfile expects of a short one
+        self._position = position
+        return position
+
+    def read(self, size: int = -1) -> bytes:
+        with self._path.open("rb") as stream:
+            stream.seek(self._position)
+            data = stream.read(size)
+        self._position += len(data)
+        return data
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        return False  # and is then reported as a file that cannot be read
+
+
+def _sort_key(path: Path) -> tuple[object, str]:
+    return natural_key(clean_path(path.name)), path.name

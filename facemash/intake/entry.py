@@ -1,0 +1,44 @@
+"""One file of a batch, read only when it is wanted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import IO
+
+from facemash.imaging.formats import HEAD_BYTES, refuse_known_other
+from facemash.imaging.limits import Limits, Refused, check_file_size
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    path: str
+    """A cleaned relative name with forward slashes."""
+    size: int
+    """How many bytes `read` will hold, for a caller that reads several at once."""
+    _reader: Callable[[], bytes]
+
+    def read(self) -> bytes:
+        """The file's bytes, or Refused. Safe to call from several threads."""
+        return self._reader()
+
+
+def refused_entry(path: str, reason: str) -> Entry:
+    def refuse() -> bytes:
+        raise Refused(reason)
+
+    return Entry(path, 0, refuse)
+
+
+def read_within_limit(stream: IO[bytes], size: int, limits: Limits) -> bytes:
+    if size > limits.max_file_bytes:
+        # That a file is a video is more use to know than that it is large.
+        refuse_known_other(stream.read(HEAD_BYTES))
+        check_file_size(size, limits)
+    try:
+        return stream.read(size)
+    except MemoryError:
+        raise Refused("There is not enough memory to read this file. Add it by itself.") from None
+
+
+def unreadable(error: OSError) -> str:
+    cause = error.strerror or "input or output error"
+    return f"This could not be read ({cause}). Check that it exists and that you may open it."

@@ -1,0 +1,70 @@
+"""Ranks the votes of a file, with no database."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from facemash.errors import Invalid
+from facemash.rating.bradley_terry import NoFiniteFit, fit
+from facemash.rating.elo import Rule
+from facemash.rating.ledger import Ledger
+from facemash.text import folded
+from facemash.votefiles import FileVote, note_on_names
+
+
+class FileRanking(NamedTuple):
+    # In the columns of an exported ranking, ordered by score.
+    rows: list[tuple[int, str, float, float, float, float, int, int, int]]
+    notes: list[str]
+
+
+def rank(votes: list[FileVote], rule: Rule, prior: bool) -> FileRanking:
+    # Our own exports carry ids, which tell two pictures with one title apart.
+    numbers: dict[tuple[str, str | None], int] = {}
+    left, right = [], []
+    ledger = Ledger(rule)
+    for vote in votes:
+        left.append(numbers.setdefault((vote.left, vote.left_id), len(numbers)))
+        right.append(numbers.setdefault((vote.right, vote.right_id), len(numbers)))
+        ledger.play(left[-1], right[-1], vote.result)
+    titles = [title for title, _ in numbers]
+
+    prompts: dict[str | None, int] = {None: -1}
+    clusters = np.array([prompts.setdefault(vote.prompt, len(prompts) - 1) for vote in votes])
+    try:
+        fitted = fit(
+            len(titles),
+            np.array(left, dtype=np.int64),
+            np.array(right, dtype=np.int64),
+            np.array([vote.result for vote in votes]),
+            centre=rule.start,
+            prior=prior,
+            clusters=clusters if len(prompts) > 1 else None,
+        )
+    except NoFiniteFit as error:
+        names = ", ".join(f'"{titles[item]}"' for item in list(error.items)[:5])
+        raise Invalid(
+            "Without the prior these votes have no finite scores: some items never lost to the "
+            f"rest, never beat them or never met them ({names}). Leave out --no-prior."
+        ) from error
+
+    rows = []
+    for place, item in enumerate(np.argsort(-fitted.score, kind="stable").tolist(), 1):
+        elo, wins, losses, ties = ledger.standing(item)
+        score, low, high = (float(x[item]) for x in (fitted.score, fitted.low, fitted.high))
+        rows.append((place, titles[item], elo, score, low, high, wins, losses, ties))
+    notes = note_on_names("These look alike, but were ranked apart", _look_alikes(titles))
+    if fitted.groups > 1:
+        notes.append(
+            f"The items form {fitted.groups} groups that never met. Compare only within one."
+        )
+    return FileRanking(rows, notes)
+
+
+def _look_alikes(titles: list[str]) -> list[list[str]]:
+    """A slip in case or spacing splits one item's votes, and a table does not show it."""
+    groups = defaultdict(list)
+    for title in titles:
+        groups[folded(title)].append(title)
+    return [group for group in groups.values() if len(group) > 1]

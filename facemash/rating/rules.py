@@ -1,0 +1,48 @@
+"""An Elo rule as users write it: `start`, `floor` and `k`."""
+
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
+from facemash.errors import Invalid, translatable
+from facemash.rating.elo import STANDARD_TIERS, Rule
+
+STANDARD: dict[str, Any] = {"start": 1500, "floor": 300, "k": None}
+LARGEST_RATING = 100_000
+
+
+def check_elo(elo: Mapping[str, Any]) -> None:
+    _check_rating("start", "The start rating", elo["start"])
+    _check_rating("floor", "The floor", elo["floor"])
+    if elo["floor"] > elo["start"]:
+        raise Invalid(
+            f"The floor ({elo['floor']:g}) cannot be above the start rating.", field="floor"
+        )
+    if isinstance(elo["k"], list):
+        if not 1 <= len(elo["k"]) <= 20:
+            raise Invalid("K can have 1 to 20 tiers.", field="k")
+        for tier in elo["k"]:
+            _check_rating("k", "A tier's rating", tier["from"])
+            check_k(tier["k"])
+        if any(low["from"] >= high["from"] for low, high in itertools.pairwise(elo["k"])):
+            raise Invalid("K's tiers must be in order of rising rating.", field="k")
+    elif elo["k"] is not None:
+        check_k(elo["k"])
+
+
+def check_k(k: float) -> None:
+    if not 0 < k <= 1000:
+        raise Invalid(translatable("K must be above 0 and at most 1,000."), field="k")
+
+
+def rule_of(elo: Mapping[str, Any]) -> Rule:
+    k = elo["k"]
+    if isinstance(k, list):
+        k = tuple((float(tier["from"]), float(tier["k"])) for tier in k)
+    return Rule(float(elo["start"]), float(elo["floor"]), STANDARD_TIERS if k is None else k)
+
+
+def _check_rating(field: str, what: str, rating: float) -> None:
+    if not abs(rating) <= LARGEST_RATING:
+        limits = f"{-LARGEST_RATING:,} and {LARGEST_RATING:,}"
+        raise Invalid(f"{what} must be between {limits}.", field=field)

@@ -1,0 +1,151 @@
+"""Brings an archive back: its files first, then all its rows in one transaction.
+
+A picture's id is never given to another picture, so the files harm nothing that is there, and
+until that transaction commits the site is as it was.
+"""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from flask import current_app
+from sqlalchemy import URL, create_engine
+
+from facemash.db import Sql, db, reading, schema
+from facemash.errors import Conflict, Invalid, Unavailable
+from facemash.services.backup import saving
+from facemash.services.backup.archive import Archive
+from facemash.services.backup.copying import overlapped
+from facemash.services.backup.dump import DatabaseRows, tables_of
+from facemash.services.backup.load import Rows, exclusively, replace_rows
+from facemash.services.items import media
+from facemash.services.site import replace_secret_key, site, stored_secret_key
+
+
+@contextmanager
+def verified(path: Path) -> Iterator[Archive]:
+    """Reads the whole archive, and refuses one that cannot be restored. Needs no site."""
+    with path.open("rb") as file:
+        archive = Archive(file)
+        if archive.manifest.schema not in schema.revisions():
+            raise Invalid(
+                f"This backup was made by a newer Facemash (schema {archive.manifest.schema}). "
+                "Upgrade Facemash to restore it."
+            )
+        yield archive
+
+
+def restore_archive(archive: Archive, overwrite: bool = False) -> saving.Contents:
+    _require_consent(reading(), overwrite)
+    key = archive.manifest.secret_key or stored_secret_key()
+    tables = [t for t in tables_of(db.session.connection()) if t.name in db.metadata.tables]
+    db.session.close()
+    writers_queue = current_app.extensions.get("writer_lock") or nullcontext()
+    with _in_current_schema(archive) as rows:
+        pictures = _picture_ids(rows)
+        shared = pictures & _every_item(reading())
+        lacking = _store_files(archive, pictures)
+        with exclusively(db.engine, tables, writers_queue) as connection:
+            sql = Sql(connection)
+            _require_consent(sql, overwrite)
+            replaced = _every_item(sql)
+            deleted_meanwhile = shared - saving.picture_ids(sql)
+            replace_rows(connection, tables, rows)
+            _outdate_caches(sql)
+            restored = saving.picture_ids(sql)
+            missing = sorted(key for key in lacking if media.owner_of(key) in restored)
+            contents = saving.summary(sql, missing)
+            if key and not sql.is_sqlite:
+                replace_secret_key(sql, key)
+    if key and sql.is_sqlite:
+        _replace_key_file(key)
+    if deleted_meanwhile:
+        # The old site's deletion may have taken the files that were just stored.
+        _store_files(archive, deleted_meanwhile)
+    # What cannot be removed now is a stray file, which `facemash check` finds.
+    with suppress(Unavailable):
+        media.delete_files(filter(media.PUBLIC_ID.fullmatch, replaced - pictures))
+    return contents
+
+
+def _require_consent(sql: Sql, overwrite: bool) -> None:
+    if not overwrite and saving.is_in_use(sql):
+        raise Conflict(
+            "This site already has sets or maintainers, so nothing was restored. "
+            "--force replaces all of them with the backup's."
+        )
+
+
+@contextmanager
+def _in_current_schema(archive: Archive) -> Iterator[Rows]:
+    """An older archive goes into a scratch database of its own time, which is then migrated."""
+    latest = schema.revisions()[-1]
+    if archive.manifest.schema == latest:
+        yield archive
+        return
+    with tempfile.TemporaryDirectory(prefix="restore-", dir=site().scratch_dir) as folder:
+        url = URL.create("sqlite", database=str(Path(folder, "scratch.db")))
+        scratch = create_engine(url, isolation_level="AUTOCOMMIT")
+        try:
+            with scratch.connect() as connection:
+                schema.migrate(connection, archive.manifest.schema)
+                tables = tables_of(connection)
+            with exclusively(scratch, tables, nullcontext()) as connection:
+                replace_rows(connection, tables, archive)
+            with scratch.connect() as connection:
+                schema.migrate(connection, latest)
+                yield DatabaseRows(Sql(connection), tables_of(connection))
+        finally:
+            scratch.dispose()
+
+
+def _replace_key_file(key: str) -> None:
+    """Only after the commit: a full disk often shows no sooner, and the old key has no copy."""
+    try:
+        replace_secret_key(reading(), key)
+    except OSError as error:
+        raise Unavailable(
+            f"The site was restored, but not its secret key: {error.strerror}. "
+            "Restore it again with --force."
+        ) from error
+
+
+def _every_item(sql: Sql) -> set[str]:
+    return {public_id for (public_id,) in sql.all("SELECT public_id FROM items")}
+
+
+def _picture_ids(rows: Rows) -> set[str]:
+    return {
+        dict(zip(chunk.columns, row, strict=True)).get("public_id", "")
+        for chunk in rows.chunks("items")
+        for row in chunk.rows
+    }
+
+
+def _store_files(archive: Archive, pictures: set[str]) -> set[str]:
+    """Returns the keys of the files that the archive lacks."""
+    store = site().store
+    wanted = {
+        media.file_key(picture, kind) for picture in pictures for kind in media.REQUIRED_FILES
+    }
+
+    def files() -> Iterator[tuple[str, bytes]]:
+        # The archive may also hold the files of pictures that were deleted while it was written.
+        for public_id, kind, content in archive.pictures():
+            if (key := media.file_key(public_id, kind)) in wanted:
+                wanted.remove(key)
+                yield key, content
+
+    for _ in overlapped(lambda file: store.put(*file), files()):
+        pass
+    return wanted
+
+
+def _outdate_caches(sql: Sql) -> None:
+    """Running servers reload a set whose counters have risen, and have stored fits made anew."""
+    # They may remember any set that ever had this id. No counter has outrun the microseconds.
+    now = time.time_ns() // 1000
+    sql.run("UPDATE sets SET revision = ?, edits = ?, fitted = 0", now, now)
+    sql.run("UPDATE sets SET replay_due = revision WHERE replay_due > 0")

@@ -1,0 +1,162 @@
+"""Writes one moment of the whole site to an archive, while the site goes on changing."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from facemash.db import Sql, db, reading, schema, snapshot
+from facemash.errors import Conflict, Invalid
+from facemash.services.backup.archive import ArchiveWriter, Manifest
+from facemash.services.backup.copying import overlapped
+from facemash.services.backup.dump import DatabaseRows, quoted, tables_of
+from facemash.services.items import media
+from facemash.services.site import site, stored_secret_key
+from facemash.services.votelog.replay import COUNTED
+from facemash.storage import FileMissing, sync_folder, sync_to_disk
+
+_CACHES = {"fits"}
+
+
+class Contents(NamedTuple):
+    sets: int
+    pictures: int
+    votes: int
+    # The keys of the files that pictures lack.
+    missing: list[str]
+
+
+def write(path: Path, overwrite: bool = False, skip_missing: bool = False) -> Contents:
+    # Through a link, the archive belongs where the link points: often another disk.
+    path = Path(os.path.realpath(path))
+    tables = [
+        table
+        for table in tables_of(db.session.connection())
+        if table.name in db.metadata.tables and table.name not in _CACHES
+    ]
+    with _whole_or_not_at_all(path, overwrite) as file:
+        archive = ArchiveWriter(file, Manifest(schema.revisions()[-1], stored_secret_key()))
+        files = _Files(archive)
+        lost: set[str] = set()
+        # A picture's files never change, so nearly all are copied before the moment is chosen.
+        files.copy(picture_ids(reading()))
+        while True:
+            with snapshot() as sql:
+                if not sql.is_sqlite:
+                    # Or a restore that ends meanwhile would make the tables look empty.
+                    names = quoted([table.name for table in tables])
+                    sql.run(f"LOCK TABLE {names} IN ACCESS SHARE MODE")
+                pictures = picture_ids(sql)
+                files.copy(pictures)
+                incomplete = pictures & files.missing.keys()
+                if incomplete <= lost:
+                    _add_rows(archive, DatabaseRows(sql, tables))
+                    return summary(sql, files.missing_from(incomplete))
+            # Files go only after their row. If the row has gone too, choose a later moment.
+            lost = incomplete & picture_ids(reading())
+            if lost and not skip_missing:
+                keys = files.missing_from(lost)
+                raise Conflict(
+                    f"No backup was written: the store lacks {len(keys):,} of the pictures' files, "
+                    f"such as {keys[0]}. Try `facemash check --repair`, or --skip-missing."
+                )
+
+
+def picture_ids(sql: Sql) -> set[str]:
+    """A deleted set's rows may linger for a while, without their files."""
+    rows = sql.all(
+        "SELECT public_id FROM items JOIN sets s ON s.id = set_id WHERE slug IS NOT NULL"
+    )
+    return {public_id for (public_id,) in rows}
+
+
+def is_in_use(sql: Sql) -> bool:
+    in_use = "SELECT 1 FROM sets WHERE slug IS NOT NULL UNION ALL SELECT 1 FROM maintainers LIMIT 1"
+    return sql.one(in_use) is not None
+
+
+def summary(sql: Sql, missing: list[str]) -> Contents:
+    # Until a replay has finished, the set's own count is that of the log before the change.
+    sets, votes = sql.all(
+        "SELECT count(*), sum(CASE WHEN replay_due = 0 THEN s.votes"
+        f" ELSE (SELECT count(*) FROM {COUNTED} AND v.set_id = s.id) END)"
+        " FROM sets s WHERE slug IS NOT NULL"
+    )[0]
+    return Contents(sets, len(picture_ids(sql)), int(votes or 0), missing)
+
+
+class _Files:
+    def __init__(self, archive: ArchiveWriter) -> None:
+        self._archive = archive
+        self._store = site().store
+        self._tried: set[str] = set()
+        # File keys by public id.
+        self.missing: dict[str, list[str]] = {}
+
+    def copy(self, public_ids: set[str]) -> None:
+        new = sorted(public_ids - self._tried)
+        wanted = ((public_id, kind) for public_id in new for kind in media.REQUIRED_FILES)
+        for public_id, kind, content in overlapped(self._fetch, wanted):
+            if content is None:
+                self.missing.setdefault(public_id, []).append(media.file_key(public_id, kind))
+            else:
+                self._archive.add_picture(public_id, kind, content)
+        self._tried.update(new)
+
+    def missing_from(self, public_ids: set[str]) -> list[str]:
+        return sorted(key for public_id in public_ids for key in self.missing[public_id])
+
+    def _fetch(self, file: tuple[str, str]) -> tuple[str, str, bytes | None]:
+        try:
+            return *file, self._store.get(media.file_key(*file))
+        except FileMissing:
+            return *file, None
+
+
+def _add_rows(archive: ArchiveWriter, rows: DatabaseRows) -> None:
+    for table in sorted(rows.table_names()):
+        for number, chunk in enumerate(rows.chunks(table)):
+            if table == "site_facts":
+                # Only PostgreSQL keeps the key there. The manifest has it for both.
+                name = chunk.columns.index("name")
+                chunk = chunk._replace(rows=[r for r in chunk.rows if r[name] != "secret_key"])
+            archive.add_rows(table, number, chunk)
+    archive.finish(rows.last_ids())
+
+
+@contextmanager
+def _whole_or_not_at_all(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
+    """A file that only its owner can read, and that gets its name once it is on disk."""
+    _require_room_for(path, overwrite)
+    descriptor, name = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)
+    partial = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            sync_to_disk(descriptor)
+        _require_room_for(path, overwrite)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def _require_room_for(path: Path, overwrite: bool) -> None:
+    if not path.parent.is_dir():
+        raise Invalid(f"There is no folder {path.parent}.")
+    if path.is_relative_to(site().settings["UPLOAD_DIR"].resolve()):
+        raise Invalid("A backup among the uploads would be removed as a stray file.")
+    if path.exists():
+        if not path.is_file() or str(path) == db.engine.url.database:
+            raise Invalid(f"{path} cannot be replaced by a backup. Name another file.")
+        # A lost volume or a cron job without the settings opens a new site, and must cost nothing.
+        if not is_in_use(reading()):
+            raise Conflict(
+                f"This site is empty, so its backup will not replace {path}. "
+                "Check FACEMASH_DATA_DIR and FACEMASH_DATABASE_URL."
+            )
+        if not overwrite:
+            raise Conflict(f"{path} exists already. Name a new file, or replace it with --force.")

@@ -1,0 +1,1 @@
+"""A set's pictures: `adding` them, the `catalogue` of them, and serving their files (`media`)."""

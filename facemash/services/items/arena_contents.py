@@ -1,0 +1,139 @@
+"""What an arena holds, what it lacks, and what in its files looks like a mistake."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from sqlalchemy import select
+
+from facemash.db import db
+from facemash.db.models import Contender, Item
+from facemash.services import sets
+from facemash.services.items.arena_layout import Folder, folder_of, names_apart
+from facemash.services.sets import PictureSet, prompts
+from facemash.services.site import site
+
+_ARENAS_REMEMBERED = 8
+_NAMES_SHOWN = 5
+
+
+class _Contents:
+    """Lasts until the set is edited, and takes in each new picture once."""
+
+    def __init__(self, pictures: PictureSet) -> None:
+        self.edits = pictures.edits
+        self.texts = prompts.stored(pictures)
+        self.folders: dict[Folder, str] = {}
+        # By prompt, the first contender with a picture for it.
+        self.prompts: dict[str, str] = {}
+        # By contender, the prompts that it lacks. A dict keeps their order.
+        self.gaps: dict[str, dict[str, None]] = {}
+        self.with_a_rival: set[str] = set()
+        self._last_item = 0
+
+    def catch_up(self, pictures: PictureSet) -> None:
+        # Writes to a set take turns, so no picture can appear later under an earlier id.
+        for item in db.session.execute(
+            select(Item.id, Item.path, Item.prompt, Contender.title)
+            .join(Contender)
+            .where(Item.set_id == pictures.id, Item.id > self._last_item)
+            .order_by(Item.id)
+        ):
+            self._add(item.title, item.prompt, item.path)
+            self._last_item = item.id
+
+    def _add(self, contender: str, prompt: str, path: str) -> None:
+        self.folders.setdefault(folder_of(path), contender)
+        if contender not in self.gaps:
+            self.gaps[contender] = dict.fromkeys(self.prompts)
+        if prompt in self.prompts:
+            self.with_a_rival |= {contender, self.prompts[prompt]}
+        else:
+            self.prompts[prompt] = contender
+            for gaps in self.gaps.values():
+                gaps[prompt] = None
+        self.gaps[contender].pop(prompt, None)
+
+
+class _Arenas:
+    def __init__(self) -> None:
+        self.by_set: dict[int, _Contents] = {}
+        self.lock = threading.Lock()
+
+
+@contextmanager
+def _current(pictures: PictureSet) -> Iterator[_Contents]:
+    arenas = site().shared(_Arenas)
+    now = sets.find(pictures.slug)
+    with arenas.lock:
+        contents = arenas.by_set.pop(now.id, None)
+        if contents is None or contents.edits != now.edits:
+            contents = _Contents(now)
+        contents.catch_up(now)
+        arenas.by_set[now.id] = contents
+        if len(arenas.by_set) > _ARENAS_REMEMBERED:
+            del arenas.by_set[next(iter(arenas.by_set))]
+        yield contents
+
+
+def folders(pictures: PictureSet) -> dict[Folder, str]:
+    """The contender of each folder that pictures came from."""
+    with _current(pictures) as contents:
+        return dict(contents.folders)
+
+
+def prompt_names(pictures: PictureSet) -> list[str]:
+    with _current(pictures) as contents:
+        return [*contents.prompts]
+
+
+def missing_outputs(pictures: PictureSet) -> dict[str, list[str]]:
+    """For each contender that lacks some, the prompts that others have a picture for."""
+    if not pictures.arena:
+        return {}
+    with _current(pictures) as contents:
+        return {contender: [*gaps] for contender, gaps in contents.gaps.items() if gaps}
+
+
+def warnings(pictures: PictureSet) -> list[str]:
+    """Judged on the whole arena, since its files may arrive one by one and in any order."""
+    if not pictures.arena:
+        return []
+    with _current(pictures) as contents:
+        return [*_about_texts(contents), *_about_contenders(contents)]
+
+
+def _about_texts(contents: _Contents) -> Iterator[str]:
+    if not (contents.texts and contents.prompts):
+        return
+    matched = prompts.match(contents.prompts, contents.texts)
+    if bare := [prompt for prompt in contents.prompts if prompt not in matched]:
+        yield f"prompts.csv has no text for {_some(bare)}, so voters see the file's name there."
+        used = set(matched.values())
+        if unused := [name for name in contents.texts if name not in used]:
+            yield f"prompts.csv names {_some(unused)}, but no picture is called that."
+
+
+def _about_contenders(contents: _Contents) -> Iterator[str]:
+    if len(contents.gaps) > 1:
+        for contender in contents.gaps:
+            if contender not in contents.with_a_rival:
+                yield (
+                    f"“{contender}” shares no prompt with another contender, so it is never "
+                    "shown. Give outputs of one prompt the same file name, or delete its pictures."
+                )
+    sources: dict[str, list[str]] = {}
+    for folder in sorted(names_apart(contents.folders)):
+        sources.setdefault(contents.folders[folder], []).append("/".join(folder))
+    for contender, names in sources.items():
+        if len(names) > 1:
+            yield (
+                f"{_some(names)} count as one contender, “{contender}”. If they are different "
+                "contenders, delete their pictures and add those folders together."
+            )
+
+
+def _some(names: Sequence[str]) -> str:
+    shown = ", ".join(f"“{name}”" for name in names[:_NAMES_SHOWN])
+    others = len(names) - _NAMES_SHOWN
+    return f"{shown} and {others:,} more" if others > 0 else shown

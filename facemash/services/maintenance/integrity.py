@@ -1,0 +1,170 @@
+"""Checks that ratings equal a replay and that every file is there, and mends what can be."""
+
+import math
+import re
+import tempfile
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from facemash.db import db, reading, snapshot, writing
+from facemash.errors import NotFound, Unavailable
+from facemash.imaging import SIZES, Refused, render
+from facemash.services import sets
+from facemash.services.items import media
+from facemash.services.sets import PictureSet
+from facemash.services.site import site
+from facemash.services.votelog import replay
+from facemash.storage import FileMissing, StoredFile
+
+# A younger stray file may belong to an upload that is still running.
+STRAY_AGE_SECONDS = 3600
+# A crash leaves few stray originals. Many may be the only copies of another database's pictures.
+_MOST_STRAY_SHARE = 0.1
+_OUR_NAMES = re.compile(rf"[0-9a-f]{{2}}/{media.PUBLIC_ID.pattern}\.")
+_ROOM_BYTES = 2**16
+
+
+@dataclass
+class Findings:
+    # Faults fail the check. Stray files only take up room.
+    faults: list[str] = field(default_factory=list)
+    strays: list[StoredFile] = field(default_factory=list)
+    too_many_strays: bool = False
+    sets: int = 0
+    pictures: int = 0
+    votes: int = 0
+
+
+def check(repair: bool = False) -> Findings:
+    _check_database_file()
+    findings = Findings()
+    for pictures in sets.every_set():
+        try:
+            if repair:
+                with sets.editing(pictures.slug) as (sql, _):
+                    replay.request(sql, pictures)
+            _check_ratings(pictures, findings)
+        except NotFound:
+            continue  # deleted meanwhile
+    _check_files(findings, repair)
+    return findings
+
+
+def probe() -> None:
+    """Raises unless a vote and an upload could be saved. Changes nothing."""
+    with writing() as sql:
+        if not sql.is_sqlite:
+            sql.run("LOCK TABLE sets, voters, contenders, votes IN ROW EXCLUSIVE MODE")
+        sql.run("SELECT 1 FROM sets LIMIT 1")
+    site().store.probe()
+    folders = [site().scratch_dir]
+    if sql.is_sqlite:
+        folders.append(Path(str(db.engine.url.database)).parent)
+    if not site().settings["STORAGE_URL"]:
+        folders.append(site().settings["UPLOAD_DIR"])
+    for folder in folders:
+        _require_room(folder)
+
+
+def _require_room(folder: Path) -> None:
+    # Writing notices a quota or a read-only disk, which the count of free blocks does not.
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(bytes(_ROOM_BYTES))
+    except OSError as error:
+        raise Unavailable(f"The server's disk is full or failing: {error.strerror}.") from error
+
+
+def _check_database_file() -> None:
+    if reading().is_sqlite and (verdict := reading().value("PRAGMA quick_check(1)")) != "ok":
+        fault = verdict.splitlines()[-1]
+        raise Unavailable(f"The database file is damaged. Restore a backup. ({fault})")
+
+
+def _check_ratings(pictures: PictureSet, findings: Findings) -> None:
+    while True:
+        replay.finish(pictures.slug)
+        with snapshot() as sql:
+            pictures = sets.current(sql, pictures)
+            if pictures.replay_due:
+                continue
+            ledger = replay.Replay(pictures.rule)
+            astray = sum(
+                # Another machine's maths library may differ in the last digit.
+                not _close(row[4:6], ledger.play(*row[1:4]))
+                for rows in replay.log_batches(sql, pictures)
+                for row in rows
+            )
+            stored = replay.stored_standings(sql, pictures)
+            break
+    findings.sets += 1
+    findings.votes += ledger.votes
+    if wrong := sum(not _close(row[1:], ledger.standing(row[0])) for row in stored):
+        findings.faults.append(f"{pictures.slug}: {wrong:,} ratings differ from a replay.")
+    elif astray or pictures.votes != ledger.votes:
+        findings.faults.append(f"{pictures.slug}: the rating history differs from a replay.")
+
+
+def _close(stored: tuple[float, ...], replayed: tuple[float, ...]) -> bool:
+    return stored == replayed or all(
+        math.isclose(a, b, rel_tol=0, abs_tol=1e-7) for a, b in zip(stored, replayed, strict=True)
+    )
+
+
+def _check_files(findings: Findings, repair: bool) -> None:
+    # Files are stored before their row and deleted after it. So an item can lack a file only
+    # if it is there both before and after the listing, and the reverse holds for strays.
+    before = _items()
+    required = Counter[str]()
+    unclaimed = []
+    for file in site().store.files():
+        owner = media.owner_of(file.key)
+        if owner not in before:
+            unclaimed.append(file)
+        elif any(file.key == media.file_key(owner, kind) for kind in media.REQUIRED_FILES):
+            required[owner] += 1
+    after = _items()
+    findings.pictures = len(after)
+    findings.strays = [file for file in unclaimed if media.owner_of(file.key) not in after]
+
+    for public_id, name in before.items():
+        incomplete = public_id in after and required[public_id] < len(media.REQUIRED_FILES)
+        if incomplete and not (repair and _render_again(public_id)):
+            findings.faults.append(f"{name} ({public_id}) lacks {_missing(public_id)}.")
+    originals = sum(file.key.endswith(".original") for file in findings.strays)
+    findings.too_many_strays = originals > _MOST_STRAY_SHARE * len(after)
+    if repair and not findings.too_many_strays:
+        old = time.time() - STRAY_AGE_SECONDS
+        # A bucket or folder may hold other people's files too. Those are only ever reported.
+        ours = {f.key for f in findings.strays if f.modified < old and _OUR_NAMES.match(f.key)}
+        site().store.delete(ours)
+        findings.strays = [file for file in findings.strays if file.key not in ours]
+
+
+def _items() -> dict[str, str]:
+    return reading().mapping(
+        "SELECT i.public_id, s.slug || ': ' || i.title FROM items i"
+        " JOIN sets s ON s.id = i.set_id WHERE s.slug IS NOT NULL"
+    )
+
+
+def _missing(public_id: str) -> str:
+    absent = []
+    for key in (media.file_key(public_id, kind) for kind in media.REQUIRED_FILES):
+        try:
+            site().store.get(key)
+        except FileMissing:
+            absent.append(key)
+    return ", ".join(absent)
+
+
+def _render_again(public_id: str) -> bool:
+    try:
+        rendered = render(media.original(public_id), media.limits())
+    except (FileMissing, Refused):
+        return False
+    for size in SIZES:
+        site().store.put(media.file_key(public_id, size), rendered.renditions[size])
+    return True

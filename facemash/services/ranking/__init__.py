@@ -1,0 +1,5 @@
+"""What the votes say. It reads the log, and writes only the stored fit.
+
+`scoring` fits the scores, `live_scores` keeps the latest fit at hand, and `standings` joins it to
+the Elo ratings. `history`, `win_rates` and `conduct` look at one picture, an arena and the voters.
+"""

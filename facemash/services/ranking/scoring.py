@@ -1,0 +1,117 @@
+"""Fits a set's scores from its counted votes, and keeps the latest fit in the database."""
+
+import dataclasses
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from facemash.db import Sql, snapshot
+from facemash.rating.bradley_terry import DEFAULT_SPREAD, fit
+from facemash.rating.certainty import Progress, assess, rank_ranges
+from facemash.services import sets
+from facemash.services.ranking import conduct
+from facemash.services.sets import PictureSet
+from facemash.services.votelog import arrays, replay
+from facemash.services.votelog.arrays import VoteArrays
+
+# One record for each visible contender, in id order.
+SCORE = np.dtype(
+    [
+        ("id", "<i8"),
+        ("score", "<f8"),
+        ("low", "<f8"),
+        ("high", "<f8"),
+        ("sd", "<f8"),
+        ("games", "<i4"),
+        ("best_rank", "<i4"),
+        ("worst_rank", "<i4"),
+        ("provisional", "?"),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Scores:
+    records: NDArray[Any]
+    # The deviation of a contender with no votes.
+    spread: float = DEFAULT_SPREAD
+    # How many groups of pictures have never met, directly or through others.
+    groups: int = 0
+    progress: Progress | None = None
+
+    def covering(self, contender_ids: NDArray[np.int64], start: float) -> NDArray[Any]:
+        """A record for each of `contender_ids`; one that the fit has not seen is at `start`."""
+        margin = 1.96 * self.spread
+        last = max(len(contender_ids), len(self.ids))
+        unknown = (0, start, start - margin, start + margin, self.spread, 0, 1, last, True)
+        records = np.full(len(contender_ids), np.array(unknown, dtype=SCORE))
+        records["id"] = contender_ids
+        if len(self.ids):
+            places = np.searchsorted(self.ids, contender_ids).clip(max=len(self.ids) - 1)
+            known = self.ids[places] == contender_ids
+            records[known] = self.records[places[known]]
+        return records
+
+    @cached_property
+    def ids(self) -> NDArray[np.int64]:
+        # Contiguous, or every search would copy it.
+        return np.ascontiguousarray(self.records["id"])
+
+
+def compute(pictures: PictureSet, log: VoteArrays) -> Scores:
+    """Hidden pictures' votes count, but they get no record."""
+    ids, visible = log.contender_ids, log.visible
+    left, right, result = (log.votes[name][log.counted] for name in ("left", "right", "result"))
+    prompts = log.votes["prompt"][log.counted] if pictures.arena else None
+    fitted = fit(len(ids), left, right, result, centre=pictures.rule.start, clusters=prompts)
+
+    records = np.zeros(int(visible.sum()), dtype=SCORE)
+    records["id"] = ids[visible]
+    for name in ("score", "low", "high", "sd", "games", "provisional"):
+        records[name] = getattr(fitted, name)[visible]
+    score, sd, games = fitted.score[visible], fitted.sd[visible], fitted.games[visible]
+    records["best_rank"], records["worst_rank"] = rank_ranges(score, sd)
+    # Seeded, so that the same votes always give the same verdict.
+    rng = np.random.default_rng(0)
+    progress = assess(score, sd, games, mode=pictures.mode, top_k=pictures.top_k, rng=rng)
+    if pictures.preset == "cull" and pictures.mode == "top" and 0 < len(score) <= pictures.top_k:
+        # Every frame that is left is among the best, whatever the votes say.
+        progress = Progress(progress.leader_chance, len(score), len(score), 1.0, 0, "settled")
+    return Scores(records, float(fitted.spread), int(fitted.groups), progress)
+
+
+def refresh(slug: str) -> None:
+    with snapshot() as sql:
+        seen = sets.find(slug)
+        log = arrays.load(sql, seen)
+        is_long = replay.has_long_log(sql, seen)
+    scores = compute(seen, log)
+    screened = conduct.measure(log).tobytes() if is_long else b""
+    assert scores.progress is not None
+    summary = {
+        "spread": scores.spread,
+        "groups": scores.groups,
+        "progress": dataclasses.asdict(scores.progress),
+    }
+    with sets.locked(slug) as (sql, now):
+        if now.id == seen.id and now.fitted < seen.revision:
+            sql.run(
+                "INSERT INTO fits (set_id, summary, scores, conduct) VALUES (?, ?, ?, ?)"
+                " ON CONFLICT (set_id) DO UPDATE SET summary = excluded.summary,"
+                " scores = excluded.scores, conduct = excluded.conduct",
+                *(seen.id, json.dumps(summary), scores.records.tobytes(), screened),
+            )
+            sql.run("UPDATE sets SET fitted = ? WHERE id = ?", seen.revision, seen.id)
+
+
+def latest(sql: Sql, pictures: PictureSet) -> Scores:
+    row = sql.one("SELECT summary, scores FROM fits WHERE set_id = ?", pictures.id)
+    if row is None:
+        return Scores(np.zeros(0, dtype=SCORE))
+    summary = json.loads(row[0])
+    progress = Progress(**summary.pop("progress"))
+    return Scores(np.frombuffer(row[1], dtype=SCORE), progress=progress, **summary)

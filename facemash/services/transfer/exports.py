@@ -1,0 +1,80 @@
+"""A set's votes, ranking and preferences as files, streamed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from operator import attrgetter
+
+from facemash.db import snapshot
+from facemash.errors import Invalid
+from facemash.rating.elo import DRAW, LOSS, WIN
+from facemash.services.ranking import standings, win_rates
+from facemash.services.sets import PictureSet
+from facemash.services.votelog.replay import COUNTED
+from facemash.votefiles import write_csv, write_json, write_json_lines
+
+RANKING_COLUMNS = ("rank", "title", "elo", "score", "low", "high", "wins", "losses", "ties")
+VOTE_COLUMNS = ("left", "right", "winner", "voter", "time", "left_id", "right_id")
+PREFERENCE_COLUMNS = ("prompt", "chosen", "rejected", "chosen_contender", "rejected_contender")
+TABLES = ("votes", "ranking", "preferences")
+MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "jsonl": "application/jsonl"}
+
+_WINNERS = {WIN: "left", LOSS: "right", DRAW: "tie"}
+
+Rows = Iterable[Sequence[object]]
+
+
+def default_format(table: str) -> str:
+    return "jsonl" if table == "preferences" else "csv"
+
+
+def export(
+    pictures: PictureSet, table: str, file_format: str, for_visitor: bool = False
+) -> Iterator[bytes]:
+    if table == "ranking":
+        ranking = standings.for_visitors(pictures) if for_visitor else standings.refitted(pictures)
+        rows = map(attrgetter(*RANKING_COLUMNS), ranking.rows)
+        return write(RANKING_COLUMNS, rows, file_format)
+    if table == "votes":
+        columns = (*VOTE_COLUMNS, "prompt") if pictures.arena else VOTE_COLUMNS
+        return write(columns, (vote[: len(columns)] for vote in _votes(pictures)), file_format)
+    if not pictures.arena:
+        raise Invalid("Only an arena has preferences to export. Export its votes instead.")
+    return write(PREFERENCE_COLUMNS, _preferences(pictures), file_format)
+
+
+def write(columns: Sequence[str], rows: Rows, file_format: str) -> Iterator[bytes]:
+    if file_format == "csv":
+        return write_csv(columns, rows)
+    return write_json(columns, rows) if file_format == "json" else write_json_lines(columns, rows)
+
+
+def iso_time(seconds: float | None) -> str | None:
+    if seconds is None:
+        return None
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
+
+
+def _votes(pictures: PictureSet) -> Iterator[tuple[str, str, str, str, str | None, str, str, str]]:
+    with snapshot() as sql:
+        rows = sql.all("SELECT id, title, public_id FROM contenders WHERE set_id = ?", pictures.id)
+        names = {row[0]: row[1:] for row in rows}
+        for batch in sql.batches(
+            "SELECT v.id, v.left_id, v.right_id, v.result, voters.label, v.cast_at, v.prompt"
+            f" FROM {COUNTED} AND v.set_id = ? AND v.id > ? ORDER BY v.id",
+            pictures.id,
+        ):
+            for _, left, right, result, voter, time, prompt in batch:
+                (a, a_id), (b, b_id) = names[left], names[right]
+                yield a, b, _WINNERS[result], voter, iso_time(time), a_id, b_id, prompt
+
+
+def _preferences(pictures: PictureSet) -> Rows:
+    """Decisive votes only: a tie prefers nothing. A hidden output takes its votes with it."""
+    texts, outputs = win_rates.prompt_texts(pictures), win_rates.outputs(pictures)
+    hidden = win_rates.hidden_outputs(pictures)
+    for left, right, winner, *_, prompt in _votes(pictures):
+        if winner != "tie" and hidden.isdisjoint([(prompt, left), (prompt, right)]):
+            names = (left, right) if winner == "left" else (right, left)
+            # An imported vote may be on a prompt that has no picture here.
+            paths = (outputs.get((prompt, name), (None, None))[1] for name in names)
+            yield texts.get(prompt, prompt), *paths, *names

@@ -1,0 +1,187 @@
+"""Keeps a cull's frames equal to the files in its folder. A frame keeps its votes throughout."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple, TypeVar
+
+from filelock import FileLock
+from sqlalchemy import select, update
+
+from facemash.db import db
+from facemash.db.models import Contender, Item, SiteFact, Vote
+from facemash.errors import Invalid
+from facemash.imaging import Refused
+from facemash.imaging.capture import capture_time
+from facemash.imaging.formats import picture_format
+from facemash.intake import Batch, Entry
+from facemash.services import sets
+from facemash.services.items import adding, catalogue, media
+from facemash.services.sets import PictureSet
+from facemash.services.site import site
+from facemash.services.votelog import replay
+from facemash.storage import FileMissing
+
+T = TypeVar("T")
+# Takes the steps, their number and a label, and yields the steps.
+Watch = Callable[[Iterable[Any], int, str], Iterable[Any]]
+
+# A frame whose file has gone is hidden. This fact holds, by item id, whether it was so before.
+_ABSENT = "absent_frames"
+
+
+class Changes(NamedTuple):
+    # For the files that were new or had changed.
+    outcomes: list[adding.Outcome]
+    unchanged: int
+    renamed: int
+    gone: int
+
+
+class _Frame(NamedTuple):
+    id: int
+    public_id: str
+    contender_id: int
+    path: str
+    sha256: str
+
+
+class _File(NamedTuple):
+    entry: Entry
+    path: str
+    sha256: str
+
+
+def follow(pictures: PictureSet, folder: Path, watch: Watch = lambda steps, *_: steps) -> Changes:
+    with FileLock(site().settings["DATA_DIR"] / "shoot.lock"), Batch(media.limits()) as batch:
+        batch.add_path(folder)
+        if not batch.entries:
+            raise Invalid(f"No pictures were found in {folder}.")
+        entries = batch.entries if _frames(pictures) else []
+        files = [file for e in watch(entries, len(entries), "Reading") if (file := _read(e))]
+        _join_versions(pictures, {file.sha256 for file in files})
+
+        frames, was_absent = _frames(pictures), absent()
+        same = _same_content(frames, files)
+        gone = [frame for frame in frames if frame not in same]
+        exported = _exported_again(gone, files, {file.sha256 for file in same.values()})
+        moved = {frame.id: file.path for frame, file in same.items() if frame.path != file.path}
+        # Until its new file is in, a frame counts as gone: its old bytes are never delivered.
+        _record(pictures, {frame.id for frame in gone}, moved)
+
+        known = {file.entry for file in same.values()}
+        new = [entry for entry in batch.entries if entry not in known]
+        replacing = {file.entry: frame.id for frame, file in exported.items()}
+        added = adding.add_or_replace(pictures, new, replacing)
+        outcomes = list(watch(added, len(new), "Adding"))
+        left = {frame.id for frame in set(gone).intersection(_frames(pictures))}
+        _record(pictures, left, {})
+    return Changes(outcomes, len(same) - len(moved), len(moved), len(left - was_absent.keys()))
+
+
+def absent() -> dict[int, bool]:
+    stored = db.session.scalar(select(SiteFact.value).filter_by(name=_ABSENT))
+    return {int(item): thrown for item, thrown in json.loads(stored or "{}").items()}
+
+
+def _frames(pictures: PictureSet) -> list[_Frame]:
+    query = select(Item.id, Item.public_id, Item.contender_id, Item.path, Item.sha256)
+    rows = db.session.execute(query.where(Item.set_id == pictures.id).order_by(Item.id))
+    return [_Frame._make(row) for row in rows]
+
+
+def _read(entry: Entry) -> _File | None:
+    try:
+        data = entry.read()
+        picture_format(data)
+    except Refused:
+        return None  # and is refused aloud when it is added
+    return _File(entry, entry.path, hashlib.sha256(data).hexdigest())
+
+
+def _same_content(frames: Sequence[_Frame], files: Sequence[_File]) -> dict[_Frame, _File]:
+    """Among copies of one file, a frame stays with the name that it had."""
+    copies = _grouped(files, lambda file: file.sha256)
+    return {
+        frame: min(copies[frame.sha256], key=lambda file: file.path != frame.path)
+        for frame in frames
+        if frame.sha256 in copies
+    }
+
+
+def _exported_again(
+    frames: Sequence[_Frame], files: Sequence[_File], known_digests: set[str]
+) -> dict[_Frame, _File]:
+    """Pairs a frame whose bytes are gone with a new file, where only one could be it."""
+    new = [file for file in files if file.sha256 not in known_digests]
+    if not (frames and new):
+        return {}
+    unpaired: list[_Frame | _File] = [*frames, *new]
+    times = {each: _taken(each) for each in unpaired}
+    # The time comes first, since an export may number the files afresh.
+    keys: list[Callable[[_Frame | _File], Hashable]] = [
+        times.get,
+        lambda each: each.path,
+        lambda each: str(PurePosixPath(each.path).with_suffix("")).casefold(),
+    ]
+    long_gone = absent()
+    pairs: dict[_Frame, _File] = {}
+    for pool in ([frame for frame in frames if frame.id not in long_gone], frames):
+        for key in keys:
+            taken = set(pairs.values())
+            candidates = _grouped((file for file in new if file not in taken), key)
+            for value, group in _grouped((f for f in pool if f not in pairs), key).items():
+                if value and len(group) == 1 == len(candidates.get(value, ())):
+                    pairs[group[0]] = candidates[value][0]
+    return pairs
+
+
+def _taken(each: _Frame | _File) -> str | None:
+    try:
+        data = each.entry.read() if isinstance(each, _File) else media.original(each.public_id)
+    except (Refused, FileMissing):
+        return None
+    return capture_time(data, media.limits())
+
+
+def _grouped(values: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
+    groups = defaultdict(list)
+    for value in values:
+        groups[key(value)].append(value)
+    return dict(groups)
+
+
+def _record(pictures: PictureSet, gone: set[int], moved: dict[int, str]) -> None:
+    with sets.editing(pictures.slug):
+        before, now = absent(), {}
+        for item in db.session.scalars(select(Item).filter_by(set_id=pictures.id)).all():
+            if item.id in moved:
+                adding.move(item, moved[item.id])
+            if item.id in gone:
+                now[item.id] = before.get(item.id, item.hidden)
+            hidden = item.id in gone or before.get(item.id, item.hidden)
+            if hidden != item.hidden:
+                db.session.get_one(Contender, item.contender_id).hidden = item.hidden = hidden
+        db.session.merge(SiteFact(name=_ABSENT, value=json.dumps(now)))
+
+
+def _join_versions(pictures: PictureSet, digests: set[str]) -> None:
+    """Earlier releases took in each export of a frame as another frame, under the same path."""
+    long_gone = absent()
+    frames = (frame for frame in _frames(pictures) if frame.id not in long_gone)
+    for versions in _grouped(frames, lambda frame: frame.path).values():
+        kept = max(versions, key=lambda frame: (frame.sha256 in digests, frame.id))
+        for frame in versions:
+            if frame != kept and frame.sha256 not in digests:
+                _hand_over_votes(pictures, frame.contender_id, kept.contender_id)
+                catalogue.delete(pictures.slug, [frame.public_id])
+
+
+def _hand_over_votes(pictures: PictureSet, giver: int, heir: int) -> None:
+    """All but those between the two."""
+    with sets.editing(pictures.slug) as (sql, now):
+        for own, other in ((Vote.left_id, Vote.right_id), (Vote.right_id, Vote.left_id)):
+            db.session.execute(update(Vote).where(own == giver, other != heir).values({own: heir}))
+        replay.request(sql, now)

@@ -1,0 +1,168 @@
+"""Adds a file's votes to a set: all of them or none, and never the same file twice."""
+
+import hashlib
+import itertools
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+from facemash.db import Sql, db
+from facemash.db.models import VoteImport
+from facemash.errors import Conflict, Invalid
+from facemash.rating.elo import LOSS
+from facemash.services import sets
+from facemash.services.sets import PictureSet
+from facemash.services.transfer.name_matching import Matcher, NoMatch
+from facemash.services.votelog import replay
+from facemash.text import storable
+from facemash.votefiles import Columns, FileVote, VoteFile, VoteFileError, note_on_names, read_votes
+
+log = logging.getLogger(__name__)
+
+_FAULTS_NAMED = 10
+
+
+class Imported(NamedTuple):
+    votes: int
+    # What was left out, and what may have been misunderstood.
+    notes: list[str]
+
+
+def read(stream: BinaryIO, columns: Columns) -> VoteFile:
+    try:
+        return read_votes(stream, columns)
+    except VoteFileError as error:
+        raise Invalid(str(error), "bad_vote_file") from error
+
+
+def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> Imported:
+    file = read(stream, columns)
+    filename = storable(filename)[:200] or "import"
+    digests = _digest_of_bytes(stream), _digest_of_votes(file.votes)
+    with sets.editing(slug) as (sql, pictures):
+        if earlier := sql.value(
+            "SELECT filename FROM vote_imports WHERE set_id = ? AND digest IN (?, ?)",
+            pictures.id,
+            *digests,
+        ):
+            message = f"These votes were already imported, from {earlier}. Nothing was added."
+            raise Conflict(message, "already_imported")
+        matcher = Matcher(sql, pictures)
+        sides = _match(matcher, file.votes)
+        # A later export repeats an earlier one from its start; a joined file may end with one.
+        _refuse_if_held(sql, file.votes[0], sides[:2])
+        _refuse_if_held(sql, file.votes[-1], sides[-2:])
+        voters = _enrol(sql, pictures, file.votes, filename)
+        _append(sql, pictures, file.votes, sides, voters)
+        for digest in digests:
+            db.session.add(VoteImport(set_id=pictures.id, digest=digest, filename=filename))
+    log.info("Imported %d votes into %s", len(file.votes), slug)
+    merged = note_on_names("These were matched to one picture", matcher.merged())
+    return Imported(len(file.votes), file.notes + merged)
+
+
+def _digest_of_bytes(stream: BinaryIO) -> str:
+    """Knows the file whichever of its columns are read."""
+    digest = hashlib.sha256()
+    stream.seek(0)
+    while chunk := stream.read(2**20):
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _digest_of_votes(votes: list[FileVote]) -> str:
+    """Knows the file after a spreadsheet has saved it again."""
+    digest = hashlib.sha256()
+    for vote in votes:
+        digest.update(ascii((*vote[1:5], vote.time and round(vote.time), *vote[6:])).encode())
+    return digest.hexdigest()
+
+
+def _refuse_if_held(sql: Sql, vote: FileVote, pair: list[int]) -> None:
+    """An export's voter and time, to the millisecond, tell a vote from all others."""
+    if vote.left_id and sql.one(
+        "SELECT 1 FROM votes v JOIN voters ON voters.id = v.voter_id"
+        " WHERE left_id = ? AND right_id = ? AND abs(cast_at - ?) < 0.001 AND label = ? LIMIT 1",
+        *(*pair, vote.time, vote.voter),
+    ):
+        raise Conflict(
+            f"Row {vote.row} is a vote that this set already has. Nothing was added. "
+            "Keep only the new rows of this export.",
+            "already_imported",
+        )
+
+
+def _match(matcher: Matcher, votes: list[FileVote]) -> list[int]:
+    """The left and the right contender of each vote in turn."""
+    sides: list[int] = []
+    faults: dict[str, list[int]] = {}
+    for vote in votes:
+        pair = []
+        for name, public_id in ((vote.left, vote.left_id), (vote.right, vote.right_id)):
+            try:
+                pair.append(matcher.contender(name, public_id))
+            except NoMatch as fault:
+                faults.setdefault(str(fault), []).append(vote.row)
+        if len(pair) == 2 and pair[0] == pair[1]:
+            faults.setdefault("both sides are the same picture", []).append(vote.row)
+        sides += pair
+    if faults:
+        lines = [_describe(*fault) for fault in itertools.islice(faults.items(), _FAULTS_NAMED)]
+        if len(faults) > _FAULTS_NAMED:
+            lines.append(f"And {len(faults) - _FAULTS_NAMED:,} more like these.")
+        raise Invalid("\n".join(["Nothing was imported.", *lines]), "bad_vote_file")
+    return sides
+
+
+def _describe(fault: str, rows: list[int]) -> str:
+    more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
+    return f"Row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:5]))}{more}: {fault}."
+
+
+def _enrol(
+    sql: Sql, pictures: PictureSet, votes: list[FileVote], filename: str
+) -> dict[str | None, tuple[int, bool]]:
+    """Each voter's id, and whether they are excluded. Unnamed voters take the file's name."""
+    # Where the winner always comes first, as in winner,loser, the sides say nothing of a voter.
+    origin = "sideless" if all(vote.result != LOSS for vote in votes) else "import"
+    voters = {}
+    for name, count in Counter(vote.voter for vote in votes).items():
+        label = storable(name or filename)[:200]
+        voter_id, excluded = sql.all(
+            "INSERT INTO voters (set_id, key, label, excluded, votes, skips, hand)"
+            " VALUES (?, ?, ?, FALSE, ?, 0, '') ON CONFLICT (set_id, key)"
+            " DO UPDATE SET votes = voters.votes + excluded.votes RETURNING id, excluded",
+            *(pictures.id, f"{origin}:{label}", label, count),
+        )[0]
+        voters[name] = voter_id, bool(excluded)
+    return voters
+
+
+def _append(
+    sql: Sql,
+    pictures: PictureSet,
+    votes: list[FileVote],
+    sides: list[int],
+    voters: dict[str | None, tuple[int, bool]],
+) -> None:
+    ledger = replay.Replay(pictures.rule)
+    for contender, elo, *record in replay.stored_standings(sql, pictures):
+        ledger.ratings[contender], ledger.records[contender] = elo, record
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for vote, left, right in zip(votes, sides[::2], sides[1::2], strict=True):
+            voter_id, excluded = voters[vote.voter]
+            prompt = storable(vote.prompt) if pictures.arena and vote.prompt else None
+            before = (ledger.ratings[left], ledger.ratings[right])
+            if not excluded:
+                ledger.play(left, right, vote.result)
+            yield pictures.id, voter_id, left, right, prompt, vote.result, vote.time, *before
+
+    sql.many(
+        "INSERT INTO votes (set_id, voter_id, left_id, right_id, prompt, result, cast_at,"
+        " left_before, right_before, attempt, undone) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, FALSE)",
+        rows(),
+    )
+    replay.save_standings(sql, ledger, set(sides))
+    sets.count_votes(sql, pictures, ledger.votes)

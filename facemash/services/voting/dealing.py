@@ -1,0 +1,179 @@
+"""Decides which pair a voter sees next. Showing a ballot writes nothing."""
+
+import itertools
+import random
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from facemash.db import Sql, reading
+from facemash.services.ranking.live_scores import board_of
+from facemash.services.sets import PictureSet
+from facemash.services.voting import ballots
+from facemash.services.voting.ballots import Ballot, Claim, Visitor, Voter
+from facemash.services.voting.deck import Pair, items_of, pair_key
+
+# The pair on show, and the one that the page loads ahead.
+_HAND_SIZE = 2
+_RANDOM_TRIES = 30
+_random = random.Random()
+
+
+class Turn(NamedTuple):
+    """A ballot, or the reason for none: closed, invitation, quota, empty or exhausted."""
+
+    ballot: Ballot | None
+    reason: str | None = None
+    votes: int = 0
+    skips_left: int | None = None
+
+
+def next_turn(pictures: PictureSet, visitor: Visitor, after: str | None = None) -> Turn:
+    """The ballot to show now or, given the token of the one on show, the one to follow it."""
+    sql = reading()
+    voter = ballots.identify(sql, pictures, visitor)
+    if voter is None:
+        if after and not pictures.invite_only:
+            raise ballots.not_yours()
+        return Turn(None, "invitation" if pictures.is_open else "closed")
+    dealer = Dealer(sql, pictures, voter)
+    return dealer.turn(ballots.verify(pictures, voter, after) if after else None)
+
+
+class Dealer:
+    """Deals to one voter.
+
+    Under a quota the voter's coming pairs are fixed, as a hand: the first ones follow from who
+    the voter is, and each vote stores the next. Reloading then never shows anything new.
+    """
+
+    def __init__(self, sql: Sql, pictures: PictureSet, voter: Voter) -> None:
+        self._sql = sql
+        self._set = pictures
+        self._voter = voter
+        self.board = board_of(sql, pictures)
+
+    def turn(self, showing: Claim | None = None) -> Turn:
+        quota = self._set.votes_per_voter
+        if not self._set.is_open:
+            return self.turn_with(None, "closed")
+        if quota and self._voter.votes + bool(showing) >= quota:
+            return self.turn_with(None, "quota")
+        held = self.pair_of(showing) if showing else None
+        if quota:
+            others = (pair for pair in self.hand() if not held or _key(pair) != _key(held))
+            pair = next(others, None)
+            dealt = pair and (pair, self._attempt(pair) or 0)
+        else:
+            dealt = self._choose([held] if held else [], _random, informed=True)
+        if dealt is None:
+            return self.turn_with(None, "exhausted" if self.board.roster.groups else "empty")
+        return self.turn_with(self.ballot(*dealt))
+
+    def turn_with(self, ballot: Ballot | None, reason: str | None = None) -> Turn:
+        allowed = self._set.skips_per_voter
+        skips_left = None if allowed is None else max(0, allowed - self._voter.skips)
+        return Turn(ballot, reason, self._voter.votes, skips_left)
+
+    def ballot(self, pair: Pair, attempt: int) -> Ballot:
+        left, right = pair
+        claim = Claim(left.public_id, right.public_id, attempt)
+        prompt = left.prompt and self.board.roster.prompt_texts.get(left.prompt, left.prompt)
+        return Ballot(ballots.sign(self._set, self._voter, claim), left, right, prompt)
+
+    def pair_of(self, claim: Claim) -> Pair | None:
+        """None if either picture has been hidden or deleted since."""
+        known = self.board.roster.by_public_id
+        if claim.left not in known or claim.right not in known:
+            self.board = board_of(self._sql, self._set, with_every_upload=True)
+            known = self.board.roster.by_public_id
+        left, right = known.get(claim.left), known.get(claim.right)
+        return (left, right) if left and right else None
+
+    def stored_hand(self) -> list[Pair]:
+        known = self.board.roster.by_id
+        ids = (map(int, pair.split(",")) for pair in self._voter.hand.split())
+        pairs = [(known[a], known[b]) for a, b in ids if a in known and b in known]
+        return [pair for pair in pairs if self._attempt(pair) is not None]
+
+    def hand(self) -> list[Pair]:
+        seed = f"{self._set.id} {self._voter.key} {self._voter.votes + self._voter.skips}"
+        return self._filled(self.stored_hand(), random.Random(seed), informed=False)
+
+    def keep_hand(self, hand: list[Pair]) -> None:
+        """Tops `hand` up and puts it on the voter, for the caller to save."""
+        hand = self._filled(hand, _random, informed=True)
+        self._voter.hand = " ".join(f"{left.id},{right.id}" for left, right in hand)
+
+    def _filled(self, hand: list[Pair], rng: random.Random, informed: bool) -> list[Pair]:
+        while len(hand) < _HAND_SIZE and (dealt := self._choose(hand, rng, informed)):
+            hand = [*hand, dealt[0]]
+        return hand
+
+    def _choose(
+        self, held: list[Pair], rng: random.Random, informed: bool
+    ) -> tuple[Pair, int] | None:
+        """An unseen pair that is not in `held`, on random sides, with its attempt number."""
+        taken = {_key(pair) for pair in held}
+        previous = _key(held[-1]) if held else self._voter.last_pair
+        just_seen = items_of(previous) if previous else ()
+        for pair in self._candidates(rng, informed, just_seen, taken):
+            if _key(pair) not in taken and (attempt := self._attempt(pair)) is not None:
+                return (pair if rng.random() < 0.5 else (pair[1], pair[0])), attempt
+        return None
+
+    def _candidates(
+        self, rng: random.Random, informed: bool, just_seen: Collection[int], taken: set[int]
+    ) -> Iterator[Pair]:
+        if not self.board.roster.groups:
+            return
+        likely = self._random_pairs(rng)
+        if informed:
+            likely = itertools.chain(self._proposed_pairs(rng, just_seen), likely)
+        for left, right in likely:
+            if left.id not in just_seen and right.id not in just_seen:
+                yield left, right
+        # So many misses mean that few pairs are left, and listing them costs no more than
+        # this voter's own history.
+        seen = self._sql.all(
+            "SELECT pair FROM votes WHERE voter_id = ? AND NOT undone", self._voter.id
+        )
+        used = taken | {key for (key,) in seen}
+        left_over = [
+            pair
+            for group in self.board.roster.groups
+            for pair in itertools.combinations(group.values(), 2)
+            if _key(pair) not in used
+        ]
+        rng.shuffle(left_over)
+        yield from sorted(left_over, key=lambda pair: sum(p.id in just_seen for p in pair))
+
+    def _proposed_pairs(self, rng: random.Random, just_seen: Collection[int]) -> Iterator[Pair]:
+        roster = self.board.roster
+        # In an arena a contender may stay; its picture changes with the prompt.
+        resting = [] if self._set.arena else [roster.by_id.get(item) for item in just_seen]
+        avoid = [roster.number[picture.contender_id] for picture in resting if picture]
+        for a, b in self.board.matchmaker.propose(rng, avoid):
+            for _ in range(min(len(roster.groups), 4)):
+                group = rng.choice(roster.groups)
+                if a in group and b in group:
+                    yield group[a], group[b]
+
+    def _random_pairs(self, rng: random.Random) -> Iterator[Pair]:
+        roster = self.board.roster
+        for _ in range(_RANDOM_TRIES):
+            pool = [*rng.choice(roster.groups).values()] if self._set.arena else roster.pictures
+            left, right = rng.sample(pool, 2)
+            yield left, right
+
+    def _attempt(self, pair: Pair) -> int | None:
+        """How often the voter has undone this pair; None if they have answered it."""
+        if self._voter.id is None:
+            return 0
+        rows = self._sql.all(
+            "SELECT undone FROM votes WHERE voter_id = ? AND pair = ?", self._voter.id, _key(pair)
+        )
+        return len(rows) if all(undone for (undone,) in rows) else None
+
+
+def _key(pair: Pair) -> int:
+    return pair_key(pair[0].id, pair[1].id)
