@@ -57,13 +57,13 @@ class Site(NamedTuple):
 def build(site: Site, items: int, votes: int, mode: str = "classic", files: bool = False) -> Site:
     settings = {"DATA_DIR": site.folder, "DATABASE_URL": site.database_url, "STORAGE_URL": ""}
     with create_app(settings).app_context():
-        pictures = set_editing.create(SLUG, {"mode": mode})
+        picture_set = set_editing.create(SLUG, {"mode": mode})
         public_ids = [random.Random(number).randbytes(12).hex() for number in range(items)]
         with writing() as sql:
             if sql.is_sqlite:
                 sql.run("PRAGMA cache_size = -1000000")
-            _insert_items(sql, pictures, public_ids)
-            _insert_votes(sql, pictures, items, votes)
+            _insert_items(sql, picture_set, public_ids)
+            _insert_votes(sql, picture_set, items, votes)
         scoring.refresh(SLUG)
         db.engine.dispose()
     if files:
@@ -71,11 +71,11 @@ def build(site: Site, items: int, votes: int, mode: str = "classic", files: bool
     return site
 
 
-def _insert_items(sql: Sql, pictures: PictureSet, public_ids: list[str]) -> None:
+def _insert_items(sql: Sql, picture_set: PictureSet, public_ids: list[str]) -> None:
     sql.many(
         "INSERT INTO contenders (set_id, public_id, title, hidden, elo, wins, losses, ties)"
         " VALUES (?, ?, ?, FALSE, 1500, 0, 0, 0)",
-        [(pictures.id, public_id, f"Picture {n}") for n, public_id in enumerate(public_ids)],
+        [(picture_set.id, public_id, f"Picture {n}") for n, public_id in enumerate(public_ids)],
     )
     sql.run(
         "INSERT INTO items (set_id, contender_id, public_id, identity, sha256, path, title, credit,"
@@ -84,15 +84,15 @@ def _insert_items(sql: Sql, pictures: PictureSet, public_ids: list[str]) -> None
     )
 
 
-def _insert_votes(sql: Sql, pictures: PictureSet, items: int, votes: int) -> None:
+def _insert_votes(sql: Sql, picture_set: PictureSet, items: int, votes: int) -> None:
     """The database is new, so items, contenders and voters are all numbered from 1."""
-    rng, ledger = random.Random(0), replay.Replay(pictures.rule)
+    rng, ledger = random.Random(0), replay.Replay(picture_set.rule)
     truth = [rng.gauss(0, 300) for _ in range(items + 1)]
     voters = votes // _VOTES_A_VOTER
     sql.many(
         "INSERT INTO voters (set_id, key, label, excluded, votes, skips, hand)"
         " VALUES (?, ?, ?, FALSE, ?, 0, '')",
-        [(pictures.id, f"visitor:{n}", str(n), _VOTES_A_VOTER) for n in range(voters)],
+        [(picture_set.id, f"visitor:{n}", str(n), _VOTES_A_VOTER) for n in range(voters)],
     )
     start = time.time() - 3600 - 2 * votes
 
@@ -103,7 +103,7 @@ def _insert_votes(sql: Sql, pictures: PictureSet, items: int, votes: int) -> Non
                 result = WIN if rng.random() < expected(truth[left], truth[right]) else LOSS
                 when, key = start + 2 * ledger.votes, pair_key(left, right)
                 before = ledger.play(left, right, result)
-                yield pictures.id, voter, left, right, result, when, key, *before
+                yield picture_set.id, voter, left, right, result, when, key, *before
 
     sql.many(
         "INSERT INTO votes (set_id, voter_id, left_id, right_id, result, cast_at, pair,"

@@ -75,12 +75,12 @@ def cull(
     port = port or _free_port()
     serving.require_free(_HOST, port)
     with opened_site(private) as app:
-        pictures = _cull_set(folder, count)
-        click.echo(_follow(pictures, folder))
-        if (left := catalogue.visible_count(pictures)) <= pictures.top_k:
+        picture_set = _cull_set(folder, count)
+        click.echo(_follow(picture_set, folder))
+        if (left := catalogue.visible_count(picture_set)) <= picture_set.top_k:
             tell(
                 f"Time to stop: {plural(left, 'frame')} left, and you are keeping the best "
-                f"{pictures.top_k:,}. To keep fewer, give a lower --best."
+                f"{picture_set.top_k:,}. To keep fewer, give a lower --best."
             )
     link = f"http://{_HOST}:{port}/admin/enter/{private['CULL_KEY']}"
 
@@ -126,7 +126,7 @@ def _cull_set(folder: Path, count: int | None) -> PictureSet:
     if not accounts.everyone():
         accounts.add("you", secrets.token_urlsafe())
     chosen = {"top_k": count} if count else {}
-    if any(pictures.slug == _SLUG for pictures in sets.every_set()):
+    if any(picture_set.slug == _SLUG for picture_set in sets.every_set()):
         return set_editing.change(_SLUG, chosen)
     title = folder.name[:200].strip() or "Shoot"
     return set_editing.create(_SLUG, {"title": title, "preset": "cull", **chosen})
@@ -137,9 +137,9 @@ def _free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def _follow(pictures: PictureSet, folder: Path) -> str:
+def _follow(picture_set: PictureSet, folder: Path) -> str:
     """Returns a summary of what has changed."""
-    changes = shoot.follow(pictures, folder, with_progress)
+    changes = shoot.follow(picture_set, folder, with_progress)
     tally = report(changes.outcomes)
     if not (changes.unchanged or changes.renamed or tally["added"] or tally["replaced"]):
         raise Invalid("No picture could be added.")
@@ -161,9 +161,9 @@ def _require_new(*places: Path | None) -> None:
             raise Conflict(f"{place} exists already. Name a new or empty folder, or a new zip.")
 
 
-def _deliver(pictures: PictureSet, count: int | None, to: Path | None, xmp: Path | None) -> None:
-    count = count or pictures.top_k
-    ranked = keepers.frames(pictures, count)
+def _deliver(picture_set: PictureSet, count: int | None, to: Path | None, xmp: Path | None) -> None:
+    count = count or picture_set.top_k
+    ranked = keepers.frames(picture_set, count)
     wanted: dict[Path, keepers.Files] = {}
     if to:
         wanted[to.resolve()] = keepers.originals(ranked, count)
@@ -172,5 +172,5 @@ def _deliver(pictures: PictureSet, count: int | None, to: Path | None, xmp: Path
         wanted[place] = itertools.chain(wanted.get(place, ()), keepers.sidecars(ranked))
     for place, written in keepers.write(wanted).items():
         click.echo(f"Wrote {plural(written, 'file')} to {place}")
-    if not keepers.is_settled(pictures, count):
+    if not keepers.is_settled(picture_set, count):
         tell(f"Warning: the best {count:,} are not settled yet, so more votes may change them.")

@@ -34,29 +34,29 @@ def add(
     chosen = {name: value for name, value in options.items() if value}
     with opened_site():
         try:
-            pictures = set_editing.change(slug, chosen) if chosen else sets.find(slug)
+            picture_set = set_editing.change(slug, chosen) if chosen else sets.find(slug)
         except NotFound:
-            pictures = set_editing.create(
+            picture_set = set_editing.create(
                 slug, chosen | {"preset": "arena"} if is_arena else chosen
             )
-        _add_paths(pictures, paths)
+        _add_paths(picture_set, paths)
 
 
-def _add_paths(pictures: PictureSet, paths: Sequence[Path]) -> None:
+def _add_paths(picture_set: PictureSet, paths: Sequence[Path]) -> None:
     with Batch(media.limits()) as batch:
         origins: list[Path] = []
         for path in paths:
             batch.add_path(path)
             origins += [path] * (len(batch.entries) - len(origins))
-        entries = _in_their_folders(batch.entries, origins) if pictures.arena else batch.entries
-        tally = report(with_progress(adding.add(pictures, entries), len(entries), "Adding"))
-    for contender, prompts in arena_contents.missing_outputs(pictures).items():
+        entries = _in_their_folders(batch.entries, origins) if picture_set.arena else batch.entries
+        tally = report(with_progress(adding.add(picture_set, entries), len(entries), "Adding"))
+    for contender, prompts in arena_contents.missing_outputs(picture_set).items():
         named = ", ".join(prompts[:10]) + (", ..." if len(prompts) > 10 else "")
         tell(f"{contender} is missing {plural(len(prompts), 'output')}: {named}")
-    for warning in arena_contents.warnings(pictures):
+    for warning in arena_contents.warnings(picture_set):
         tell(warning)
     click.echo(
-        f"{pictures.slug}: {tally['added']:,} added, {plural(tally['duplicate'], 'duplicate')}, "
+        f"{picture_set.slug}: {tally['added']:,} added, {plural(tally['duplicate'], 'duplicate')}, "
         f"{tally['rejected']:,} refused."
     )
     if tally.total() == tally["rejected"]:

@@ -46,7 +46,7 @@ def named_set(slug: str) -> "PictureSet":
     try:
         return sets.find(slug)
     except NotFound:
-        known = ", ".join(pictures.slug for pictures in sets.every_set()[:20]) or "none"
+        known = ", ".join(picture_set.slug for picture_set in sets.every_set()[:20]) or "none"
         raise NotFound(f"There is no set called {slug}. The sets here: {known}.") from None
 
 

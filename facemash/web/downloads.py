@@ -10,21 +10,24 @@ from facemash.services.transfer import exports, keepers
 from facemash.web import identity
 
 
-def table(pictures: PictureSet, name: str, file_format: str) -> Response:
-    filename, mimetype = f"{pictures.slug}-{name}.{file_format}", exports.MEDIA_TYPES[file_format]
+def table(picture_set: PictureSet, name: str, file_format: str) -> Response:
+    filename, mimetype = (
+        f"{picture_set.slug}-{name}.{file_format}",
+        exports.MEDIA_TYPES[file_format],
+    )
     if identity.is_maintainer():
-        chunks = stream_with_context(exports.export(pictures, name, file_format))
+        chunks = stream_with_context(exports.export(picture_set, name, file_format))
         return _attachment(chunks, filename, mimetype)
-    for_visitors = partial(exports.export, pictures, name, file_format, for_visitor=True)
-    file = memos.recall(pictures, filename, lambda: b"".join(for_visitors()))
+    for_visitors = partial(exports.export, picture_set, name, file_format, for_visitor=True)
+    file = memos.recall(picture_set, filename, lambda: b"".join(for_visitors()))
     return _attachment(file.value, filename, mimetype)
 
 
-def delivery(pictures: PictureSet, kind: str, best: int) -> Response:
-    ranked = keepers.frames(pictures, best)
+def delivery(picture_set: PictureSet, kind: str, best: int) -> Response:
+    ranked = keepers.frames(picture_set, best)
     files = keepers.originals(ranked, best) if kind == "originals" else keepers.sidecars(ranked)
     chunks = stream_with_context(keepers.as_zip(files))
-    return _attachment(chunks, f"{pictures.slug}-{kind}.zip", "application/zip")
+    return _attachment(chunks, f"{picture_set.slug}-{kind}.zip", "application/zip")
 
 
 def _attachment(content: bytes | Iterator[bytes], filename: str, mimetype: str) -> Response:

@@ -49,22 +49,22 @@ def sign_out() -> None:
 
 
 def visible_set(slug: str) -> PictureSet:
-    pictures = sets.find(slug)
-    if pictures.visibility == "private" and not is_maintainer():
+    picture_set = sets.find(slug)
+    if picture_set.visibility == "private" and not is_maintainer():
         raise sets.no_such_set()
-    return pictures
+    return picture_set
 
 
 def set_with_results(slug: str) -> PictureSet:
     """The set, if the sender may see its results. Every route that shows any goes through here."""
-    pictures = visible_set(slug)
-    if not may_see_results(pictures):
+    picture_set = visible_set(slug)
+    if not may_see_results(picture_set):
         raise Forbidden(translatable("The results are hidden for now."), "results_hidden")
-    return pictures
+    return picture_set
 
 
-def may_see_results(pictures: PictureSet) -> bool:
-    return pictures.results == "public" or is_maintainer()
+def may_see_results(picture_set: PictureSet) -> bool:
+    return picture_set.results == "public" or is_maintainer()
 
 
 def visitor(slug: str, enrol: bool = False) -> Visitor:

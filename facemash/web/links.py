@@ -24,9 +24,9 @@ def media_url(public_id: str, size: str) -> str:
     return f"{request.script_root}/media/{public_id}/{size}.webp"
 
 
-def portrait_url(pictures: PictureSet, public_id: str, size: str) -> str:
+def portrait_url(picture_set: PictureSet, public_id: str, size: str) -> str:
     """What stands for a ranking's row. One of a contender's own pictures would unblind it."""
-    if pictures.arena:
+    if picture_set.arena:
         return url_for("public.emblem", public_id=public_id)
     return media_url(public_id, size)
 

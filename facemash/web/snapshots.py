@@ -32,7 +32,7 @@ class Snapshot(NamedTuple):
         return Response(body, content_type=content_type, headers=headers)
 
 
-def cached(pictures: PictureSet, variant: Hashable, render: Callable[[], str]) -> Snapshot:
+def cached(picture_set: PictureSet, variant: Hashable, render: Callable[[], str]) -> Snapshot:
     """`variant` must name everything but the set that `render` depends on."""
 
     def take() -> Snapshot:
@@ -40,14 +40,19 @@ def cached(pictures: PictureSet, variant: Hashable, render: Callable[[], str]) -
         etag = f'W/"{hashlib.blake2b(body, digest_size=8).hexdigest()}"'
         return Snapshot(body, gzip.compress(body, 4), etag)
 
-    return memos.recall(pictures, (request.script_root, variant), take).value
+    return memos.recall(picture_set, (request.script_root, variant), take).value
 
 
 def fragment(
-    pictures: PictureSet, template: str, variant: Hashable, values: Callable[[], dict[str, object]]
+    picture_set: PictureSet,
+    template: str,
+    variant: Hashable,
+    values: Callable[[], dict[str, object]],
 ) -> Markup:
     """A part of a page that is the same for all who read one language."""
     key = request.script_root, current_language(), template, variant
     return memos.recall(
-        pictures, key, lambda: Markup(render_template(template, pictures=pictures, **values()))
+        picture_set,
+        key,
+        lambda: Markup(render_template(template, picture_set=picture_set, **values())),
     ).value

@@ -40,10 +40,10 @@ def init_app(app: Flask) -> None:
     )
 
 
-def question_of(pictures: PictureSet) -> str:
+def question_of(picture_set: PictureSet) -> str:
     """Only our own default is translated; a maintainer's words stay as they are."""
-    is_default = pictures.question == DEFAULTS["question"]
-    return str(gettext(pictures.question)) if is_default else pictures.question
+    is_default = picture_set.question == DEFAULTS["question"]
+    return str(gettext(picture_set.question)) if is_default else picture_set.question
 
 
 def decimals(value: float, places: int) -> str:

@@ -62,42 +62,46 @@ class _Rendering(NamedTuple):
 
 
 def add(
-    pictures: PictureSet, entries: Sequence[Entry], beside: Iterable[str] = ()
+    picture_set: PictureSet, entries: Sequence[Entry], beside: Iterable[str] = ()
 ) -> Iterator[Outcome]:
     """One outcome for each entry, in order. Only a failing store or database stops the batch.
 
     `beside` has paths from the same upload that travel in other requests; one for each folder is
     enough. An arena's prompts.csv is read last, when its names can be checked.
     """
-    if not pictures.arena:
-        yield from _add_pictures(pictures, entries, None, {})
+    if not picture_set.arena:
+        yield from _add_pictures(picture_set, entries, None, {})
         return
     paths = [*(entry.path for entry in entries), *map(clean_path, beside)]
-    layout = Layout((path for path in paths if not is_junk(path)), arena_contents.folders(pictures))
+    layout = Layout(
+        (path for path in paths if not is_junk(path)), arena_contents.folders(picture_set)
+    )
     outputs = [entry for entry in entries if not is_prompts_file(entry.path)]
-    yield from _add_pictures(pictures, outputs, layout, {})
-    yield from (_add_prompts(pictures, entry) for entry in entries if is_prompts_file(entry.path))
+    yield from _add_pictures(picture_set, outputs, layout, {})
+    yield from (
+        _add_prompts(picture_set, entry) for entry in entries if is_prompts_file(entry.path)
+    )
 
 
 def add_or_replace(
-    pictures: PictureSet, entries: Sequence[Entry], replacing: Mapping[Entry, int]
+    picture_set: PictureSet, entries: Sequence[Entry], replacing: Mapping[Entry, int]
 ) -> Iterator[Outcome]:
     """An entry in `replacing` becomes the picture of that item, which keeps its votes."""
-    return _add_pictures(pictures, entries, None, replacing)
+    return _add_pictures(picture_set, entries, None, replacing)
 
 
-def _add_prompts(pictures: PictureSet, entry: Entry) -> Outcome:
+def _add_prompts(picture_set: PictureSet, entry: Entry) -> Outcome:
     try:
-        names = prompts.save(pictures, entry.read())
+        names = prompts.save(picture_set, entry.read())
     except (Refused, VoteFileError) as refusal:
         return Outcome("rejected", entry.path, reason=str(refusal))
-    matched = len(prompts.match(arena_contents.prompt_names(pictures), names))
+    matched = len(prompts.match(arena_contents.prompt_names(picture_set), names))
     reason = f"Names that match a picture so far: {matched:,} of {len(names):,}."
     return Outcome("prompts", entry.path, reason="" if matched == len(names) else reason)
 
 
 def _add_pictures(
-    pictures: PictureSet,
+    picture_set: PictureSet,
     entries: Iterable[Entry],
     layout: Layout | None,
     replacing: Mapping[Entry, int],
@@ -108,10 +112,10 @@ def _add_pictures(
             while len(queue) > 2 * _RENDERERS or (
                 queue and _weight(queue) + entry.size > _BYTES_IN_FLIGHT
             ):
-                yield _finish(pictures, queue.popleft())
-            queue.append(_start(pictures, entry, layout, replacing.get(entry)))
+                yield _finish(picture_set, queue.popleft())
+            queue.append(_start(picture_set, entry, layout, replacing.get(entry)))
         while queue:
-            yield _finish(pictures, queue.popleft())
+            yield _finish(picture_set, queue.popleft())
     finally:
         for job in queue:
             if isinstance(job, _Rendering) and not job.size.cancel():
@@ -129,7 +133,7 @@ def _renderers() -> ThreadPoolExecutor:
 
 
 def _start(
-    pictures: PictureSet, entry: Entry, layout: Layout | None, replaces: int | None
+    picture_set: PictureSet, entry: Entry, layout: Layout | None, replaces: int | None
 ) -> Outcome | _Rendering:
     try:
         data = entry.read()
@@ -137,7 +141,7 @@ def _start(
     except Refused as refusal:
         return Outcome("rejected", entry.path, reason=str(refusal))
     upload = _describe(entry.path, contender, data)._replace(replaces=replaces)
-    if repeat := _repeat(pictures, upload):
+    if repeat := _repeat(picture_set, upload):
         return repeat
     job = site().shared(_renderers).submit(_store, site().store, upload, data, media.limits())
     return _Rendering(upload, job, len(data))
@@ -153,9 +157,9 @@ def _describe(path: str, contender: str | None, data: bytes) -> _Upload:
     return _Upload(path, title, contender, sha256, identity, secrets.token_hex(12))
 
 
-def _repeat(pictures: PictureSet, upload: _Upload) -> Outcome | None:
+def _repeat(picture_set: PictureSet, upload: _Upload) -> Outcome | None:
     held = db.session.execute(
-        select(Item.sha256, Item.path).filter_by(set_id=pictures.id, identity=upload.identity)
+        select(Item.sha256, Item.path).filter_by(set_id=picture_set.id, identity=upload.identity)
     ).first()
     if held is None:
         return None
@@ -175,7 +179,7 @@ def _store(store: Store, upload: _Upload, data: bytes, limits: Limits) -> tuple[
     return rendered.width, rendered.height
 
 
-def _finish(pictures: PictureSet, job: Outcome | _Rendering) -> Outcome:
+def _finish(picture_set: PictureSet, job: Outcome | _Rendering) -> Outcome:
     if isinstance(job, Outcome):
         return job
     upload = job.upload
@@ -189,8 +193,8 @@ def _finish(pictures: PictureSet, job: Outcome | _Rendering) -> Outcome:
     outdated = None
     transaction = sets.editing if upload.replaces else sets.locked
     # If this transaction fails, its commit may still have happened: the files stay.
-    with transaction(pictures.slug) as (sql, now):
-        if (now.id, now.arena) != (pictures.id, pictures.arena):
+    with transaction(picture_set.slug) as (sql, now):
+        if (now.id, now.arena) != (picture_set.id, picture_set.arena):
             raise Conflict("The set was replaced during the upload. Upload the files again.")
         if not (repeat := _repeat(now, upload)):
             if upload.replaces and (item := db.session.get(Item, upload.replaces)):
@@ -225,23 +229,23 @@ def _title(path: str) -> str:
     return picture_name(path) or "Untitled"
 
 
-def _insert(sql: Sql, pictures: PictureSet, upload: _Upload, width: int, height: int) -> None:
+def _insert(sql: Sql, picture_set: PictureSet, upload: _Upload, width: int, height: int) -> None:
     contender_id = upload.contender and sql.value(
         "UPDATE contenders SET hidden = FALSE WHERE set_id = ? AND title = ? RETURNING id",
-        *(pictures.id, upload.contender),
+        *(picture_set.id, upload.contender),
     )
     if not contender_id:
         contender = Contender(
-            set_id=pictures.id,
+            set_id=picture_set.id,
             public_id=secrets.token_hex(12) if upload.contender else upload.public_id,
             title=upload.contender or upload.title,
-            elo=pictures.rule.start,
+            elo=picture_set.rule.start,
         )
         db.session.add(contender)
         db.session.flush()
         contender_id = contender.id
     item = Item(
-        set_id=pictures.id,
+        set_id=picture_set.id,
         contender_id=contender_id,
         public_id=upload.public_id,
         identity=upload.identity,
@@ -254,7 +258,8 @@ def _insert(sql: Sql, pictures: PictureSet, upload: _Upload, width: int, height:
     )
     db.session.add(item)
     sql.run(
-        "UPDATE sets SET revision = revision + 1, uploads = uploads + 1 WHERE id = ?", pictures.id
+        "UPDATE sets SET revision = revision + 1, uploads = uploads + 1 WHERE id = ?",
+        picture_set.id,
     )
 
 

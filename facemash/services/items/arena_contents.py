@@ -20,9 +20,9 @@ _NAMES_SHOWN = 5
 class _Contents:
     """Lasts until the set is edited, and takes in each new picture once."""
 
-    def __init__(self, pictures: PictureSet) -> None:
-        self.edits = pictures.edits
-        self.texts = prompts.stored(pictures)
+    def __init__(self, picture_set: PictureSet) -> None:
+        self.edits = picture_set.edits
+        self.texts = prompts.stored(picture_set)
         self.folders: dict[Folder, str] = {}
         # By prompt, the first contender with a picture for it.
         self.prompts: dict[str, str] = {}
@@ -31,12 +31,12 @@ class _Contents:
         self.with_a_rival: set[str] = set()
         self._last_item = 0
 
-    def catch_up(self, pictures: PictureSet) -> None:
+    def catch_up(self, picture_set: PictureSet) -> None:
         # Writes to a set take turns, so no picture can appear later under an earlier id.
         for item in db.session.execute(
             select(Item.id, Item.path, Item.prompt, Contender.title)
             .join(Contender)
-            .where(Item.set_id == pictures.id, Item.id > self._last_item)
+            .where(Item.set_id == picture_set.id, Item.id > self._last_item)
             .order_by(Item.id)
         ):
             self._add(item.title, item.prompt, item.path)
@@ -62,9 +62,9 @@ class _Arenas:
 
 
 @contextmanager
-def _current(pictures: PictureSet) -> Iterator[_Contents]:
+def _current(picture_set: PictureSet) -> Iterator[_Contents]:
     arenas = site().shared(_Arenas)
-    now = sets.find(pictures.slug)
+    now = sets.find(picture_set.slug)
     with arenas.lock:
         contents = arenas.by_set.pop(now.id, None)
         if contents is None or contents.edits != now.edits:
@@ -76,30 +76,30 @@ def _current(pictures: PictureSet) -> Iterator[_Contents]:
         yield contents
 
 
-def folders(pictures: PictureSet) -> dict[Folder, str]:
+def folders(picture_set: PictureSet) -> dict[Folder, str]:
     """The contender of each folder that pictures came from."""
-    with _current(pictures) as contents:
+    with _current(picture_set) as contents:
         return dict(contents.folders)
 
 
-def prompt_names(pictures: PictureSet) -> list[str]:
-    with _current(pictures) as contents:
+def prompt_names(picture_set: PictureSet) -> list[str]:
+    with _current(picture_set) as contents:
         return [*contents.prompts]
 
 
-def missing_outputs(pictures: PictureSet) -> dict[str, list[str]]:
+def missing_outputs(picture_set: PictureSet) -> dict[str, list[str]]:
     """For each contender that lacks some, the prompts that others have a picture for."""
-    if not pictures.arena:
+    if not picture_set.arena:
         return {}
-    with _current(pictures) as contents:
+    with _current(picture_set) as contents:
         return {contender: [*gaps] for contender, gaps in contents.gaps.items() if gaps}
 
 
-def warnings(pictures: PictureSet) -> list[str]:
+def warnings(picture_set: PictureSet) -> list[str]:
     """Judged on the whole arena, since its files may arrive one by one and in any order."""
-    if not pictures.arena:
+    if not picture_set.arena:
         return []
-    with _current(pictures) as contents:
+    with _current(picture_set) as contents:
         return [*_about_texts(contents), *_about_contenders(contents)]
 
 

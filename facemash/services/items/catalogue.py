@@ -38,10 +38,10 @@ _SELECT = "SELECT public_id, title, credit, path, hidden, width, height FROM ite
 
 
 def page(
-    pictures: PictureSet, limit: int, offset: int, search: str = ""
+    picture_set: PictureSet, limit: int, offset: int, search: str = ""
 ) -> tuple[list[ItemRow], int]:
     """Pictures in upload order, hidden ones included, and how many there are."""
-    where, values = "WHERE set_id = ?", list[object]([pictures.id])
+    where, values = "WHERE set_id = ?", list[object]([picture_set.id])
     if search := storable(search).lower():
         literal = search.replace("!", "!!").replace("%", "!%").replace("_", "!_")
         where += " AND lower(title || ' ' || path) LIKE ? ESCAPE '!'"
@@ -52,44 +52,44 @@ def page(
     return [ItemRow._make(row) for row in rows], total
 
 
-def find(pictures: PictureSet, public_id: str) -> ItemRow:
+def find(picture_set: PictureSet, public_id: str) -> ItemRow:
     sql = reading()
-    item_id = _require(sql, pictures, [public_id])[0][0]
+    item_id = _require(sql, picture_set, [public_id])[0][0]
     return ItemRow._make(sql.all(f"{_SELECT} WHERE id = ?", item_id)[0])
 
 
-def existing(pictures: PictureSet, public_ids: Sequence[str]) -> list[ItemRow]:
+def existing(picture_set: PictureSet, public_ids: Sequence[str]) -> list[ItemRow]:
     """Those of the pictures that the set still has, in upload order."""
     return [
         ItemRow(
             item.public_id, item.title, item.credit, item.path, item.hidden, item.width, item.height
         )
-        for item in _load(pictures, public_ids)
+        for item in _load(picture_set, public_ids)
     ]
 
 
-def covers(pictures: PictureSet, count: int) -> list[str]:
+def covers(picture_set: PictureSet, count: int) -> list[str]:
     """A few pictures to stand for the set, in an order that tells nothing about them."""
-    return memos.recall(pictures, ("covers", count), lambda: _covers(pictures, count)).value
+    return memos.recall(picture_set, ("covers", count), lambda: _covers(picture_set, count)).value
 
 
-def _covers(pictures: PictureSet, count: int) -> list[str]:
+def _covers(picture_set: PictureSet, count: int) -> list[str]:
     # Identity has an index, but in an arena anyone could work it out from the contenders' names.
-    order = "public_id" if pictures.arena else "identity"
+    order = "public_id" if picture_set.arena else "identity"
     rows = reading().all(
         f"SELECT public_id FROM items WHERE set_id = ? AND NOT hidden ORDER BY {order} LIMIT ?",
-        *(pictures.id, count),
+        *(picture_set.id, count),
     )
     return [public_id for (public_id,) in rows]
 
 
-def visible_count(pictures: PictureSet) -> int:
-    return memos.recall(pictures, "size", lambda: _count_visible(pictures)).value
+def visible_count(picture_set: PictureSet) -> int:
+    return memos.recall(picture_set, "size", lambda: _count_visible(picture_set)).value
 
 
-def _count_visible(pictures: PictureSet) -> int:
+def _count_visible(picture_set: PictureSet) -> int:
     count = "SELECT count(*) FROM items WHERE set_id = ? AND NOT hidden"
-    return int(reading().value(count, pictures.id))
+    return int(reading().value(count, picture_set.id))
 
 
 def relabel(slug: str, labels: dict[str, tuple[str | None, str | None]]) -> None:
@@ -110,26 +110,30 @@ def relabel(slug: str, labels: dict[str, tuple[str | None, str | None]]) -> None
 def edit_labels(slug: str, edits: Mapping[str, Mapping[str, Edit]]) -> None:
     """Saves all the edits, by public id and label, or none. A problem's field is "label-id"."""
     problems: list[Problem] = []
-    with sets.editing(slug) as (_, pictures):
-        found = {item.public_id: item for item in _load(pictures, [*edits])}
+    with sets.editing(slug) as (_, picture_set):
+        found = {item.public_id: item for item in _load(picture_set, [*edits])}
         for public_id, labels in edits.items():
             for label, edit in labels.items():
                 try:
-                    _set_label(pictures, found.get(public_id), label, edit, f"{label}-{public_id}")
+                    _set_label(
+                        picture_set, found.get(public_id), label, edit, f"{label}-{public_id}"
+                    )
                 except Problem as problem:
                     problems.append(problem)
         if problems:
             raise FieldProblems(problems)
 
 
-def _set_label(pictures: PictureSet, item: Item | None, label: str, edit: Edit, field: str) -> None:
+def _set_label(
+    picture_set: PictureSet, item: Item | None, label: str, edit: Edit, field: str
+) -> None:
     if item is None:
         raise NotFound("This picture has been deleted.", field=field)
     text = line(edit.value, f"A {label}", 200, required=label == "title", field=field)
     if edit._replace(value=text).clashes_with(stored := getattr(item, label)):
         raise Clash(field, stored)
     setattr(item, label, text)
-    if label == "title" and not pictures.arena:
+    if label == "title" and not picture_set.arena:
         db.session.execute(update(Contender).filter_by(id=item.contender_id).values(title=text))
 
 
@@ -138,8 +142,8 @@ def set_hidden(slug: str, public_ids: Sequence[str], hidden: bool, missing_ok: b
 
     A hidden picture is not dealt, ranked or served. Its votes still count for the others.
     """
-    with sets.editing(slug) as (sql, pictures):
-        rows = _require(sql, pictures, public_ids, missing_ok)
+    with sets.editing(slug) as (sql, picture_set):
+        rows = _require(sql, picture_set, public_ids, missing_ok)
         sql.many("UPDATE items SET hidden = ? WHERE id = ?", [(hidden, row[0]) for row in rows])
         _follow_items(sql, {row[2] for row in rows})
     return len(rows)
@@ -147,8 +151,8 @@ def set_hidden(slug: str, public_ids: Sequence[str], hidden: bool, missing_ok: b
 
 def delete(slug: str, public_ids: Sequence[str], missing_ok: bool = False) -> int:
     """Removes the pictures with their votes and files. Returns how many were found."""
-    with sets.editing(slug) as (sql, pictures):
-        rows = _require(sql, pictures, public_ids, missing_ok)
+    with sets.editing(slug) as (sql, picture_set):
+        rows = _require(sql, picture_set, public_ids, missing_ok)
         removed = 0
         for item_id, _, contender_id, prompt in rows:
             sql.run("DELETE FROM items WHERE id = ?", item_id)
@@ -159,7 +163,7 @@ def delete(slug: str, public_ids: Sequence[str], missing_ok: bool = False) -> in
                 sql.run("DELETE FROM contenders WHERE id = ?", contender_id)
         _follow_items(sql, {row[2] for row in rows})
         if removed:
-            replay.request(sql, pictures)
+            replay.request(sql, picture_set)
     log.info("Deleted %d pictures from %s", len(rows), slug)
     # They are no longer served. Files left behind are strays, which `facemash check` finds.
     with suppress(Unavailable):
@@ -173,20 +177,20 @@ def _well_formed(public_ids: Sequence[str]) -> list[str]:
     return [*{public_id for public_id in public_ids if media.PUBLIC_ID.fullmatch(public_id)}]
 
 
-def _load(pictures: PictureSet, public_ids: Sequence[str]) -> Sequence[Item]:
+def _load(picture_set: PictureSet, public_ids: Sequence[str]) -> Sequence[Item]:
     # "+ 0" keeps SQLite from scanning the set's index in place of looking up the ids.
-    wanted = Item.public_id.in_(_well_formed(public_ids)), Item.set_id + 0 == pictures.id
+    wanted = Item.public_id.in_(_well_formed(public_ids)), Item.set_id + 0 == picture_set.id
     return db.session.scalars(select(Item).where(*wanted).order_by(Item.id)).all()
 
 
 def _require(
-    sql: Sql, pictures: PictureSet, public_ids: Sequence[str], missing_ok: bool = False
+    sql: Sql, picture_set: PictureSet, public_ids: Sequence[str], missing_ok: bool = False
 ) -> list[Row]:
     wanted = _well_formed(public_ids)
     rows = sql.all(
         "SELECT id, public_id, contender_id, prompt FROM items"
         f" WHERE public_id IN ({placeholders(wanted)}) AND set_id + 0 = ?",
-        *(*wanted, pictures.id),
+        *(*wanted, picture_set.id),
     )
     if len(rows) < len(set(public_ids)) and not missing_ok:
         raise media.no_such_picture()

@@ -25,15 +25,15 @@ def is_due() -> bool:
 def make() -> None:
     with writing() as sql:
         sql.run(_REMEMBER, "begun")
-    pictures = sets.find(SLUG) if _exists() else set_editing.create(SLUG, {"title": "Demo"})
+    picture_set = sets.find(SLUG) if _exists() else set_editing.create(SLUG, {"title": "Demo"})
     with Batch(media.limits()) as batch:
         for title, content in draw_demo():
             extension = "png" if content.startswith(b"\x89PNG") else "jpg"
             batch.add_stream(f"{title}.{extension}", io.BytesIO(content))
-        list(adding.add(pictures, batch.entries))
+        list(adding.add(picture_set, batch.entries))
     with writing() as sql:
         sql.run(_REMEMBER, "made")
 
 
 def _exists() -> bool:
-    return any(pictures.slug == SLUG for pictures in sets.every_set())
+    return any(picture_set.slug == SLUG for picture_set in sets.every_set())

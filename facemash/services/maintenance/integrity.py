@@ -40,12 +40,12 @@ class Findings:
 def check(repair: bool = False) -> Findings:
     _check_database_file()
     findings = Findings()
-    for pictures in sets.every_set():
+    for picture_set in sets.every_set():
         try:
             if repair:
-                with sets.editing(pictures.slug) as (sql, _):
-                    replay.request(sql, pictures)
-            _check_ratings(pictures, findings)
+                with sets.editing(picture_set.slug) as (sql, _):
+                    replay.request(sql, picture_set)
+            _check_ratings(picture_set, findings)
         except NotFound:
             continue  # deleted meanwhile
     _check_files(findings, repair)
@@ -83,28 +83,28 @@ def _check_database_file() -> None:
         raise Unavailable(f"The database file is damaged. Restore a backup. ({fault})")
 
 
-def _check_ratings(pictures: PictureSet, findings: Findings) -> None:
+def _check_ratings(picture_set: PictureSet, findings: Findings) -> None:
     while True:
-        replay.finish(pictures.slug)
+        replay.finish(picture_set.slug)
         with snapshot() as sql:
-            pictures = sets.current(sql, pictures)
-            if pictures.replay_due:
+            picture_set = sets.current(sql, picture_set)
+            if picture_set.replay_due:
                 continue
-            ledger = replay.Replay(pictures.rule)
+            ledger = replay.Replay(picture_set.rule)
             astray = sum(
                 # Another machine's maths library may differ in the last digit.
                 not _close(row[4:6], ledger.play(*row[1:4]))
-                for rows in replay.log_batches(sql, pictures)
+                for rows in replay.log_batches(sql, picture_set)
                 for row in rows
             )
-            stored = replay.stored_standings(sql, pictures)
+            stored = replay.stored_standings(sql, picture_set)
             break
     findings.sets += 1
     findings.votes += ledger.votes
     if wrong := sum(not _close(row[1:], ledger.standing(row[0])) for row in stored):
-        findings.faults.append(f"{pictures.slug}: {wrong:,} ratings differ from a replay.")
-    elif astray or pictures.votes != ledger.votes:
-        findings.faults.append(f"{pictures.slug}: the rating history differs from a replay.")
+        findings.faults.append(f"{picture_set.slug}: {wrong:,} ratings differ from a replay.")
+    elif astray or picture_set.votes != ledger.votes:
+        findings.faults.append(f"{picture_set.slug}: the rating history differs from a replay.")
 
 
 def _close(stored: tuple[float, ...], replayed: tuple[float, ...]) -> bool:

@@ -54,7 +54,7 @@ def free_slug(title: str) -> str:
     """An address made from `title` that no set has yet."""
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
     base = "-".join(re.findall("[a-z0-9]+", plain))[:50].strip("-") or "set"
-    taken = {pictures.slug for pictures in sets.every_set()}
+    taken = {picture_set.slug for picture_set in sets.every_set()}
     candidates = (base, *(f"{base}-{number}" for number in range(2, len(taken) + 2)))
     return next(slug for slug in candidates if slug not in taken)
 
@@ -94,8 +94,8 @@ def _apply(sql: Sql, before: PictureSet, changes: Mapping[str, Any]) -> None:
 
 
 def delete(slug: str) -> None:
-    with sets.editing(slug) as (sql, pictures):
-        sql.run("UPDATE sets SET slug = NULL WHERE id = ?", pictures.id)
+    with sets.editing(slug) as (sql, picture_set):
+        sql.run("UPDATE sets SET slug = NULL WHERE id = ?", picture_set.id)
     log.info("Deleted the set %s", slug)
     clear_deleted()
 

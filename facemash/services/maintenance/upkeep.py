@@ -73,11 +73,11 @@ class Upkeep:
 
     def _start_due_jobs(self) -> None:
         jobs: dict[str, Callable[[], object]] = {}
-        for pictures in sets.outdated():
-            if pictures.fitted < pictures.revision:
-                jobs[f"fit {pictures.slug}"] = partial(scoring.refresh, pictures.slug)
-            if pictures.replay_due:
-                jobs[f"replay {pictures.slug}"] = partial(replay.finish, pictures.slug)
+        for picture_set in sets.outdated():
+            if picture_set.fitted < picture_set.revision:
+                jobs[f"fit {picture_set.slug}"] = partial(scoring.refresh, picture_set.slug)
+            if picture_set.replay_due:
+                jobs[f"replay {picture_set.slug}"] = partial(replay.finish, picture_set.slug)
         if reading().one("SELECT 1 FROM sets WHERE slug IS NULL"):
             jobs["clear deleted sets"] = set_editing.clear_deleted
 

@@ -24,9 +24,9 @@ class Opponent(NamedTuple):
     losses: int
 
 
-def ratings_over_time(pictures: PictureSet, public_id: str) -> list[Point]:
+def ratings_over_time(picture_set: PictureSet, public_id: str) -> list[Point]:
     """The rating before the first of its latest matches, and after each."""
-    sql, rule = reading(), pictures.rule
+    sql, rule = reading(), picture_set.rule
     matches = []
     for side, column in enumerate(("left_id", "right_id")):
         matches += sql.all(

@@ -17,15 +17,15 @@ _SETS_REMEMBERED = 64
 
 
 class Board:
-    def __init__(self, sql: Sql, pictures: PictureSet, roster: Roster) -> None:
-        self._set = pictures
+    def __init__(self, sql: Sql, picture_set: PictureSet, roster: Roster) -> None:
+        self._set = picture_set
         self.roster = roster
-        self.scores = scoring.latest(sql, pictures)
+        self.scores = scoring.latest(sql, picture_set)
         # Indexed by the roster's contender numbers.
-        self.records = self.scores.covering(roster.contender_ids, pictures.rule.start)
+        self.records = self.scores.covering(roster.contender_ids, picture_set.rule.start)
 
-    def serves(self, pictures: PictureSet) -> bool:
-        return self._set.fitted >= pictures.fitted and self.roster.serves(pictures)
+    def serves(self, picture_set: PictureSet) -> bool:
+        return self._set.fitted >= picture_set.fitted and self.roster.serves(picture_set)
 
     @cached_property
     def by_score(self) -> NDArray[np.int64]:
@@ -53,23 +53,23 @@ class _Boards:
         self.loading = threading.Lock()
 
 
-def board_of(sql: Sql, pictures: PictureSet, with_every_upload: bool = False) -> Board:
+def board_of(sql: Sql, picture_set: PictureSet, with_every_upload: bool = False) -> Board:
     boards = site().shared(_Boards)
-    board = boards.by_set.get(pictures.id)
-    if board and board.serves(pictures) and not with_every_upload:
+    board = boards.by_set.get(picture_set.id)
+    if board and board.serves(picture_set) and not with_every_upload:
         return board
     with boards.loading:
-        board = boards.by_set.get(pictures.id)
+        board = boards.by_set.get(picture_set.id)
         if (
             board is None
-            or not board.roster.serves(pictures)
-            or (with_every_upload and not board.roster.has_every_upload(pictures))
+            or not board.roster.serves(picture_set)
+            or (with_every_upload and not board.roster.has_every_upload(picture_set))
         ):
-            board = Board(sql, pictures, Roster(sql, pictures))
-        elif not board.serves(pictures):
-            board = Board(sql, pictures, board.roster)
-        boards.by_set.pop(pictures.id, None)
-        boards.by_set[pictures.id] = board
+            board = Board(sql, picture_set, Roster(sql, picture_set))
+        elif not board.serves(picture_set):
+            board = Board(sql, picture_set, board.roster)
+        boards.by_set.pop(picture_set.id, None)
+        boards.by_set[picture_set.id] = board
         if len(boards.by_set) > _SETS_REMEMBERED:
             del boards.by_set[next(iter(boards.by_set))]
         return board

@@ -62,12 +62,12 @@ class Scores:
         return np.ascontiguousarray(self.records["id"])
 
 
-def compute(pictures: PictureSet, log: VoteArrays) -> Scores:
+def compute(picture_set: PictureSet, log: VoteArrays) -> Scores:
     """Hidden pictures' votes count, but they get no record."""
     ids, visible = log.contender_ids, log.visible
     left, right, result = (log.votes[name][log.counted] for name in ("left", "right", "result"))
-    prompts = log.votes["prompt"][log.counted] if pictures.arena else None
-    fitted = fit(len(ids), left, right, result, centre=pictures.rule.start, clusters=prompts)
+    prompts = log.votes["prompt"][log.counted] if picture_set.arena else None
+    fitted = fit(len(ids), left, right, result, centre=picture_set.rule.start, clusters=prompts)
 
     records = np.zeros(int(visible.sum()), dtype=SCORE)
     records["id"] = ids[visible]
@@ -77,8 +77,12 @@ def compute(pictures: PictureSet, log: VoteArrays) -> Scores:
     records["best_rank"], records["worst_rank"] = rank_ranges(score, sd)
     # Seeded, so that the same votes always give the same verdict.
     rng = np.random.default_rng(0)
-    progress = assess(score, sd, games, mode=pictures.mode, top_k=pictures.top_k, rng=rng)
-    if pictures.preset == "cull" and pictures.mode == "top" and 0 < len(score) <= pictures.top_k:
+    progress = assess(score, sd, games, mode=picture_set.mode, top_k=picture_set.top_k, rng=rng)
+    if (
+        picture_set.preset == "cull"
+        and picture_set.mode == "top"
+        and 0 < len(score) <= picture_set.top_k
+    ):
         # Every frame that is left is among the best, whatever the votes say.
         progress = Progress(progress.leader_chance, len(score), len(score), 1.0, 0, "settled")
     return Scores(records, float(fitted.spread), int(fitted.groups), progress)
@@ -108,8 +112,8 @@ def refresh(slug: str) -> None:
             sql.run("UPDATE sets SET fitted = ? WHERE id = ?", seen.revision, seen.id)
 
 
-def latest(sql: Sql, pictures: PictureSet) -> Scores:
-    row = sql.one("SELECT summary, scores FROM fits WHERE set_id = ?", pictures.id)
+def latest(sql: Sql, picture_set: PictureSet) -> Scores:
+    row = sql.one("SELECT summary, scores FROM fits WHERE set_id = ?", picture_set.id)
     if row is None:
         return Scores(np.zeros(0, dtype=SCORE))
     summary = json.loads(row[0])

@@ -56,67 +56,67 @@ class Ranking(NamedTuple):
         return bool(self.rows[0].score >= self.scores.records["score"].max())
 
 
-def page(pictures: PictureSet, limit: int, offset: int, order: str) -> Ranking:
+def page(picture_set: PictureSet, limit: int, offset: int, order: str) -> Ranking:
     """Elo and the records are current; scores are those of the latest background fit."""
     sql = reading()
-    board = board_of(sql, pictures)
+    board = board_of(sql, picture_set)
     if order == "elo":
-        rows = sql.all(f"{_BY_ELO} LIMIT ? OFFSET ?", pictures.id, limit, offset)
+        rows = sql.all(f"{_BY_ELO} LIMIT ? OFFSET ?", picture_set.id, limit, offset)
     else:
         rows = _in_order(sql, board.by_score[offset : offset + limit].tolist())
-    ranked = _ranked(pictures, rows, board.scores, offset)
+    ranked = _ranked(picture_set, rows, board.scores, offset)
     return Ranking(ranked, len(board.records), board.scores)
 
 
-def latest_scores(pictures: PictureSet) -> Scores:
-    return board_of(reading(), pictures).scores
+def latest_scores(picture_set: PictureSet) -> Scores:
+    return board_of(reading(), picture_set).scores
 
 
-def score_span(pictures: PictureSet) -> tuple[float, float]:
+def score_span(picture_set: PictureSet) -> tuple[float, float]:
     """The scale on which to draw the intervals."""
-    return board_of(reading(), pictures).score_span
+    return board_of(reading(), picture_set).score_span
 
 
-def row_of(pictures: PictureSet, public_id: str) -> RankedRow | None:
+def row_of(picture_set: PictureSet, public_id: str) -> RankedRow | None:
     sql = reading()
-    row = sql.one(f"{_SELECT} AND c.public_id = ? AND c.set_id = ?", public_id, pictures.id)
+    row = sql.one(f"{_SELECT} AND c.public_id = ? AND c.set_id = ?", public_id, picture_set.id)
     if row is None:
         return None
-    board = board_of(sql, pictures, with_every_upload=True)
-    if pictures.order == "elo":
+    board = board_of(sql, picture_set, with_every_upload=True)
+    if picture_set.order == "elo":
         ahead = sql.value(
             "SELECT count(*) FROM contenders WHERE set_id = ? AND NOT hidden"
             " AND elo >= ? AND (elo > ? OR id > ?)",
-            *(pictures.id, row[4], row[4], row[0]),
+            *(picture_set.id, row[4], row[4], row[0]),
         )
     else:
         ahead = int(np.argmax(board.by_score == row[0]))
-    return _ranked(pictures, [row], board.scores, ahead)[0]
+    return _ranked(picture_set, [row], board.scores, ahead)[0]
 
 
-def refitted(pictures: PictureSet) -> Ranking:
+def refitted(picture_set: PictureSet) -> Ranking:
     """The whole ranking from one moment's votes, in the order of the set's mode."""
-    replay.finish(pictures.slug)
+    replay.finish(picture_set.slug)
     with snapshot() as sql:
-        pictures = sets.current(sql, pictures)
-        log = arrays.load(sql, pictures)
-        rows = sql.all(_BY_ELO, pictures.id)
-    return _whole(pictures, rows, scoring.compute(pictures, log))
+        picture_set = sets.current(sql, picture_set)
+        log = arrays.load(sql, picture_set)
+        rows = sql.all(_BY_ELO, picture_set.id)
+    return _whole(picture_set, rows, scoring.compute(picture_set, log))
 
 
-def for_visitors(pictures: PictureSet) -> Ranking:
+def for_visitors(picture_set: PictureSet) -> Ranking:
     """The whole ranking. Fitting a long log is more work than a visitor may ask for."""
     sql = reading()
-    if not replay.has_long_log(sql, pictures):
-        return refitted(pictures)
-    return _whole(pictures, sql.all(_BY_ELO, pictures.id), latest_scores(pictures))
+    if not replay.has_long_log(sql, picture_set):
+        return refitted(picture_set)
+    return _whole(picture_set, sql.all(_BY_ELO, picture_set.id), latest_scores(picture_set))
 
 
-def _whole(pictures: PictureSet, rows: list[Row], scores: Scores) -> Ranking:
-    if pictures.order == "score":
+def _whole(picture_set: PictureSet, rows: list[Row], scores: Scores) -> Ranking:
+    if picture_set.order == "score":
         score = dict(scores.records[["id", "score"]].tolist())
-        rows.sort(key=lambda row: (-score.get(row[0], pictures.rule.start), row[0]))
-    return Ranking(_ranked(pictures, rows, scores, 0), len(rows), scores)
+        rows.sort(key=lambda row: (-score.get(row[0], picture_set.rule.start), row[0]))
+    return Ranking(_ranked(picture_set, rows, scores, 0), len(rows), scores)
 
 
 def _in_order(sql: Sql, ids: list[int]) -> list[Row]:
@@ -124,9 +124,11 @@ def _in_order(sql: Sql, ids: list[int]) -> list[Row]:
     return [found[contender] for contender in ids if contender in found]
 
 
-def _ranked(pictures: PictureSet, rows: list[Row], scores: Scores, ahead: int) -> list[RankedRow]:
+def _ranked(
+    picture_set: PictureSet, rows: list[Row], scores: Scores, ahead: int
+) -> list[RankedRow]:
     ids = np.array([row[0] for row in rows], dtype=np.int64)
-    fitted: NDArray[Any] = scores.covering(ids, pictures.rule.start)[_FITTED]
+    fitted: NDArray[Any] = scores.covering(ids, picture_set.rule.start)[_FITTED]
     return [
         RankedRow(rank, *row[1:], *fit)
         for rank, (row, fit) in enumerate(zip(rows, fitted.tolist(), strict=True), ahead + 1)

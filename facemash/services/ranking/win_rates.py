@@ -33,14 +33,14 @@ class Breakdown(NamedTuple):
     prompts: dict[str, str]
 
 
-def breakdown(pictures: PictureSet) -> Breakdown:
+def breakdown(picture_set: PictureSet) -> Breakdown:
     sql = reading()
-    public = sql.mapping("SELECT id, public_id FROM contenders WHERE set_id = ?", pictures.id)
-    found = Breakdown(defaultdict(Tally), defaultdict(Tally), prompt_texts(pictures))
+    public = sql.mapping("SELECT id, public_id FROM contenders WHERE set_id = ?", picture_set.id)
+    found = Breakdown(defaultdict(Tally), defaultdict(Tally), prompt_texts(picture_set))
     for left, right, prompt, points, votes in sql.all(
         f"SELECT v.left_id, v.right_id, v.prompt, sum(v.result), count(*) FROM {COUNTED}"
         " AND v.set_id = ? GROUP BY v.left_id, v.right_id, v.prompt",
-        pictures.id,
+        picture_set.id,
     ):
         for own, other, scored in ((left, right, points), (right, left, votes - points)):
             name = public.get(own, "")
@@ -53,24 +53,24 @@ def breakdown(pictures: PictureSet) -> Breakdown:
     return found
 
 
-def prompt_texts(pictures: PictureSet) -> dict[str, str]:
-    names = arena_contents.prompt_names(pictures)
-    texts = prompts.texts_for(pictures, names)
+def prompt_texts(picture_set: PictureSet) -> dict[str, str]:
+    names = arena_contents.prompt_names(picture_set)
+    texts = prompts.texts_for(picture_set, names)
     return {name: texts.get(name, name) for name in names}
 
 
-def outputs(pictures: PictureSet) -> dict[tuple[str, str], tuple[str, str]]:
+def outputs(picture_set: PictureSet) -> dict[tuple[str, str], tuple[str, str]]:
     """Each picture's public id and path, by prompt and contender's name."""
     rows = reading().all(
         "SELECT i.prompt, c.title, i.public_id, i.path FROM items i"
         " JOIN contenders c ON c.id = i.contender_id WHERE i.set_id = ? ORDER BY i.id",
-        pictures.id,
+        picture_set.id,
     )
     return {(prompt, name): (public_id, path) for prompt, name, public_id, path in rows}
 
 
-def hidden_outputs(pictures: PictureSet) -> set[tuple[str | None, str]]:
+def hidden_outputs(picture_set: PictureSet) -> set[tuple[str | None, str]]:
     """As prompt and contender's name."""
     query = select(Item.prompt, Contender.title).join(Contender)
-    rows = db.session.execute(query.where(Item.set_id == pictures.id, Item.hidden))
+    rows = db.session.execute(query.where(Item.set_id == picture_set.id, Item.hidden))
     return {(row.prompt, row.title) for row in rows}

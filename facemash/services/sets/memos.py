@@ -58,19 +58,19 @@ class _Slots:
             return slot
 
 
-def recall(pictures: PictureSet, key: Hashable, work_out: Callable[[], T]) -> Memo[T]:
+def recall(picture_set: PictureSet, key: Hashable, work_out: Callable[[], T]) -> Memo[T]:
     """`key` must name everything but the set that `work_out` depends on."""
-    slot = site().shared(_Slots).take((pictures.id, key))
+    slot = site().shared(_Slots).take((picture_set.id, key))
     memo = slot.memo
-    if memo and memo.may_stand_in(pictures):
+    if memo and memo.may_stand_in(picture_set):
         is_resting = time.monotonic() < slot.rested_at
-        if memo.is_exact(pictures) or is_resting or slot.renewing.locked():
+        if memo.is_exact(picture_set) or is_resting or slot.renewing.locked():
             return memo
     with slot.renewing:
-        if slot.memo and slot.memo is not memo and slot.memo.may_stand_in(pictures):
+        if slot.memo and slot.memo is not memo and slot.memo.may_stand_in(picture_set):
             return slot.memo
-        was_open, started = pictures.is_open, time.thread_time()
-        slot.memo = renewed = Memo(work_out(), pictures, was_open)
+        was_open, started = picture_set.is_open, time.thread_time()
+        slot.memo = renewed = Memo(work_out(), picture_set, was_open)
         rest = max(_REST * (time.thread_time() - started), _SHORTEST_REST_SECONDS)
         slot.rested_at = max(slot.rested_at, time.monotonic() - _CREDIT_SECONDS) + rest
         return renewed

@@ -16,7 +16,7 @@ from facemash.text import folded, picture_name, storable
 from facemash.votefiles import VoteFileError, read_prompts
 
 
-def save(pictures: PictureSet, prompts_csv: bytes) -> list[str]:
+def save(picture_set: PictureSet, prompts_csv: bytes) -> list[str]:
     """Returns the names that were given a text."""
     texts: dict[str, str] = {}
     for written, text in read_prompts(prompts_csv).items():
@@ -24,7 +24,7 @@ def save(pictures: PictureSet, prompts_csv: bytes) -> list[str]:
         if texts.setdefault(name, storable(text)) != storable(text):
             raise VoteFileError(f"The prompt “{name}” is given two different texts. Keep one.")
     spellings = set(map(_loosely, texts))
-    with sets.editing(pictures.slug) as (sql, now):
+    with sets.editing(picture_set.slug) as (sql, now):
         # A spreadsheet saves 001 as 1, and the earlier text must not outlive that.
         outdated = [name for name in stored(now) if name in texts or _loosely(name) in spellings]
         sql.many(
@@ -38,15 +38,17 @@ def save(pictures: PictureSet, prompts_csv: bytes) -> list[str]:
     return [*texts]
 
 
-def stored(pictures: PictureSet) -> dict[str, str]:
+def stored(picture_set: PictureSet) -> dict[str, str]:
     """Texts by the names that prompts.csv gave them."""
-    query = select(Prompt.name, Prompt.text).where(Prompt.set_id == pictures.id).order_by(Prompt.id)
+    query = (
+        select(Prompt.name, Prompt.text).where(Prompt.set_id == picture_set.id).order_by(Prompt.id)
+    )
     return {row.name: row.text for row in db.session.execute(query)}
 
 
-def texts_for(pictures: PictureSet, prompts: Collection[str]) -> dict[str, str]:
+def texts_for(picture_set: PictureSet, prompts: Collection[str]) -> dict[str, str]:
     """The text of each of `prompts` that has one."""
-    texts = stored(pictures)
+    texts = stored(picture_set)
     return {prompt: texts[name] for prompt, name in match(prompts, texts).items()}
 
 

@@ -88,9 +88,9 @@ def find(slug: str) -> PictureSet:
     return _by_slug(reading(), slug, "")
 
 
-def current(sql: Sql, pictures: PictureSet) -> PictureSet:
+def current(sql: Sql, picture_set: PictureSet) -> PictureSet:
     """The set as `sql`'s transaction sees it."""
-    return _by_slug(sql, pictures.slug, "")
+    return _by_slug(sql, picture_set.slug, "")
 
 
 def every_set() -> list[PictureSet]:
@@ -116,18 +116,19 @@ def locked(slug: str) -> Iterator[tuple[Sql, PictureSet]]:
 @contextmanager
 def editing(slug: str) -> Iterator[tuple[Sql, PictureSet]]:
     """`locked`, for a change that every process must notice at once."""
-    with locked(slug) as (sql, pictures):
+    with locked(slug) as (sql, picture_set):
         sql.run(
-            "UPDATE sets SET revision = revision + 1, edits = edits + 1 WHERE id = ?", pictures.id
+            "UPDATE sets SET revision = revision + 1, edits = edits + 1 WHERE id = ?",
+            picture_set.id,
         )
-        yield sql, pictures
+        yield sql, picture_set
 
 
-def count_votes(sql: Sql, pictures: PictureSet, change: int) -> None:
+def count_votes(sql: Sql, picture_set: PictureSet, change: int) -> None:
     sql.run(
         "UPDATE sets SET votes = votes + ?, revision = revision + 1 WHERE id = ?",
         change,
-        pictures.id,
+        picture_set.id,
     )
 
 

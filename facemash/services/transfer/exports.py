@@ -28,18 +28,20 @@ def default_format(table: str) -> str:
 
 
 def export(
-    pictures: PictureSet, table: str, file_format: str, for_visitor: bool = False
+    picture_set: PictureSet, table: str, file_format: str, for_visitor: bool = False
 ) -> Iterator[bytes]:
     if table == "ranking":
-        ranking = standings.for_visitors(pictures) if for_visitor else standings.refitted(pictures)
+        ranking = (
+            standings.for_visitors(picture_set) if for_visitor else standings.refitted(picture_set)
+        )
         rows = map(attrgetter(*RANKING_COLUMNS), ranking.rows)
         return write(RANKING_COLUMNS, rows, file_format)
     if table == "votes":
-        columns = (*VOTE_COLUMNS, "prompt") if pictures.arena else VOTE_COLUMNS
-        return write(columns, (vote[: len(columns)] for vote in _votes(pictures)), file_format)
-    if not pictures.arena:
+        columns = (*VOTE_COLUMNS, "prompt") if picture_set.arena else VOTE_COLUMNS
+        return write(columns, (vote[: len(columns)] for vote in _votes(picture_set)), file_format)
+    if not picture_set.arena:
         raise Invalid("Only an arena has preferences to export. Export its votes instead.")
-    return write(PREFERENCE_COLUMNS, _preferences(pictures), file_format)
+    return write(PREFERENCE_COLUMNS, _preferences(picture_set), file_format)
 
 
 def write(columns: Sequence[str], rows: Rows, file_format: str) -> Iterator[bytes]:
@@ -54,25 +56,29 @@ def iso_time(seconds: float | None) -> str | None:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
-def _votes(pictures: PictureSet) -> Iterator[tuple[str, str, str, str, str | None, str, str, str]]:
+def _votes(
+    picture_set: PictureSet,
+) -> Iterator[tuple[str, str, str, str, str | None, str, str, str]]:
     with snapshot() as sql:
-        rows = sql.all("SELECT id, title, public_id FROM contenders WHERE set_id = ?", pictures.id)
+        rows = sql.all(
+            "SELECT id, title, public_id FROM contenders WHERE set_id = ?", picture_set.id
+        )
         names = {row[0]: row[1:] for row in rows}
         for batch in sql.batches(
             "SELECT v.id, v.left_id, v.right_id, v.result, voters.label, v.cast_at, v.prompt"
             f" FROM {COUNTED} AND v.set_id = ? AND v.id > ? ORDER BY v.id",
-            pictures.id,
+            picture_set.id,
         ):
             for _, left, right, result, voter, time, prompt in batch:
                 (a, a_id), (b, b_id) = names[left], names[right]
                 yield a, b, _WINNERS[result], voter, iso_time(time), a_id, b_id, prompt
 
 
-def _preferences(pictures: PictureSet) -> Rows:
+def _preferences(picture_set: PictureSet) -> Rows:
     """Decisive votes only: a tie prefers nothing. A hidden output takes its votes with it."""
-    texts, outputs = win_rates.prompt_texts(pictures), win_rates.outputs(pictures)
-    hidden = win_rates.hidden_outputs(pictures)
-    for left, right, winner, *_, prompt in _votes(pictures):
+    texts, outputs = win_rates.prompt_texts(picture_set), win_rates.outputs(picture_set)
+    hidden = win_rates.hidden_outputs(picture_set)
+    for left, right, winner, *_, prompt in _votes(picture_set):
         if winner != "tie" and hidden.isdisjoint([(prompt, left), (prompt, right)]):
             names = (left, right) if winner == "left" else (right, left)
             # An imported vote may be on a prompt that has no picture here.

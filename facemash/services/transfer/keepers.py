@@ -44,21 +44,21 @@ class Frame(NamedTuple):
     stars: int
 
 
-def frames(pictures: PictureSet, best: int) -> list[Frame]:
+def frames(picture_set: PictureSet, best: int) -> list[Frame]:
     """Every picture, best first, with the thrown-out ones last."""
-    if pictures.arena:
+    if picture_set.arena:
         raise Invalid("An arena ranks contenders, so it has no best pictures to deliver.")
-    is_local = pictures.slug == site().settings.get("CULL_SLUG")
+    is_local = picture_set.slug == site().settings.get("CULL_SLUG")
     # Given to a cull's server, since files may change while its page is open.
     if is_local and (folder := site().settings.get("CULL_FOLDER")):
-        shoot.follow(pictures, Path(folder))
-    ranked = standings.refitted(pictures).rows
+        shoot.follow(picture_set, Path(folder))
+    ranked = standings.refitted(picture_set).rows
     stars = {
         row.id: _stars(row.rank, best, len(ranked)) if row.wins + row.losses + row.ties else UNRATED
         for row in ranked
     }
     absent = shoot.absent()
-    query = select(Item.id, Item.public_id, Item.path).filter_by(set_id=pictures.id)
+    query = select(Item.id, Item.public_id, Item.path).filter_by(set_id=picture_set.id)
     rows = [row for row in db.session.execute(query.order_by(Item.id)) if row.id not in absent]
     # A local shoot's names suit this computer already, and a sidecar must match its file's.
     names = _distinct(row.path if is_local else _portable(row.path) for row in rows)
@@ -67,9 +67,9 @@ def frames(pictures: PictureSet, best: int) -> list[Frame]:
     return [Frame(item, paths[item], stars.get(item, REJECTED)) for item in order]
 
 
-def is_settled(pictures: PictureSet, best: int) -> bool:
+def is_settled(picture_set: PictureSet, best: int) -> bool:
     """Whether more votes would hardly change which pictures are the best."""
-    records = standings.refitted(pictures).scores.records
+    records = standings.refitted(picture_set).scores.records
     if len(records) <= best:
         return True
     score, sd, games = records["score"], records["sd"], records["games"]

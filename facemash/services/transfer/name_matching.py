@@ -16,14 +16,14 @@ class NoMatch(Exception):
 class Matcher:
     """Tries the id, then the title, then the file name; exact spellings before loose ones."""
 
-    def __init__(self, sql: Sql, pictures: PictureSet) -> None:
-        self._what = "contender" if pictures.arena else "picture"
+    def __init__(self, sql: Sql, picture_set: PictureSet) -> None:
+        self._what = "contender" if picture_set.arena else "picture"
         self._known: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
         self._matched: dict[tuple[str, str | None], int] = {}
         for contender, public_id, title, path in sql.all(
             "SELECT c.id, c.public_id, c.title, i.path FROM contenders c"
             " LEFT JOIN items i ON i.public_id = c.public_id WHERE c.set_id = ?",
-            pictures.id,
+            picture_set.id,
         ):
             keys = [("id", public_id[:FINGERPRINT]), ("title", title), ("loose", folded(title))]
             if path is not None:

@@ -54,30 +54,32 @@ class _File(NamedTuple):
     sha256: str
 
 
-def follow(pictures: PictureSet, folder: Path, watch: Watch = lambda steps, *_: steps) -> Changes:
+def follow(
+    picture_set: PictureSet, folder: Path, watch: Watch = lambda steps, *_: steps
+) -> Changes:
     with FileLock(site().settings["DATA_DIR"] / "shoot.lock"), Batch(media.limits()) as batch:
         batch.add_path(folder)
         if not batch.entries:
             raise Invalid(f"No pictures were found in {folder}.")
-        entries = batch.entries if _frames(pictures) else []
+        entries = batch.entries if _frames(picture_set) else []
         files = [file for e in watch(entries, len(entries), "Reading") if (file := _read(e))]
-        _join_versions(pictures, {file.sha256 for file in files})
+        _join_versions(picture_set, {file.sha256 for file in files})
 
-        frames, was_absent = _frames(pictures), absent()
+        frames, was_absent = _frames(picture_set), absent()
         same = _same_content(frames, files)
         gone = [frame for frame in frames if frame not in same]
         exported = _exported_again(gone, files, {file.sha256 for file in same.values()})
         moved = {frame.id: file.path for frame, file in same.items() if frame.path != file.path}
         # Until its new file is in, a frame counts as gone: its old bytes are never delivered.
-        _record(pictures, {frame.id for frame in gone}, moved)
+        _record(picture_set, {frame.id for frame in gone}, moved)
 
         known = {file.entry for file in same.values()}
         new = [entry for entry in batch.entries if entry not in known]
         replacing = {file.entry: frame.id for frame, file in exported.items()}
-        added = adding.add_or_replace(pictures, new, replacing)
+        added = adding.add_or_replace(picture_set, new, replacing)
         outcomes = list(watch(added, len(new), "Adding"))
-        left = {frame.id for frame in set(gone).intersection(_frames(pictures))}
-        _record(pictures, left, {})
+        left = {frame.id for frame in set(gone).intersection(_frames(picture_set))}
+        _record(picture_set, left, {})
     return Changes(outcomes, len(same) - len(moved), len(moved), len(left - was_absent.keys()))
 
 
@@ -86,9 +88,9 @@ def absent() -> dict[int, bool]:
     return {int(item): thrown for item, thrown in json.loads(stored or "{}").items()}
 
 
-def _frames(pictures: PictureSet) -> list[_Frame]:
+def _frames(picture_set: PictureSet) -> list[_Frame]:
     query = select(Item.id, Item.public_id, Item.contender_id, Item.path, Item.sha256)
-    rows = db.session.execute(query.where(Item.set_id == pictures.id).order_by(Item.id))
+    rows = db.session.execute(query.where(Item.set_id == picture_set.id).order_by(Item.id))
     return [_Frame._make(row) for row in rows]
 
 
@@ -153,10 +155,10 @@ def _grouped(values: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable
     return dict(groups)
 
 
-def _record(pictures: PictureSet, gone: set[int], moved: dict[int, str]) -> None:
-    with sets.editing(pictures.slug):
+def _record(picture_set: PictureSet, gone: set[int], moved: dict[int, str]) -> None:
+    with sets.editing(picture_set.slug):
         before, now = absent(), {}
-        for item in db.session.scalars(select(Item).filter_by(set_id=pictures.id)).all():
+        for item in db.session.scalars(select(Item).filter_by(set_id=picture_set.id)).all():
             if item.id in moved:
                 adding.move(item, moved[item.id])
             if item.id in gone:
@@ -167,21 +169,21 @@ def _record(pictures: PictureSet, gone: set[int], moved: dict[int, str]) -> None
         db.session.merge(SiteFact(name=_ABSENT, value=json.dumps(now)))
 
 
-def _join_versions(pictures: PictureSet, digests: set[str]) -> None:
+def _join_versions(picture_set: PictureSet, digests: set[str]) -> None:
     """Earlier releases took in each export of a frame as another frame, under the same path."""
     long_gone = absent()
-    frames = (frame for frame in _frames(pictures) if frame.id not in long_gone)
+    frames = (frame for frame in _frames(picture_set) if frame.id not in long_gone)
     for versions in _grouped(frames, lambda frame: frame.path).values():
         kept = max(versions, key=lambda frame: (frame.sha256 in digests, frame.id))
         for frame in versions:
             if frame != kept and frame.sha256 not in digests:
-                _hand_over_votes(pictures, frame.contender_id, kept.contender_id)
-                catalogue.delete(pictures.slug, [frame.public_id])
+                _hand_over_votes(picture_set, frame.contender_id, kept.contender_id)
+                catalogue.delete(picture_set.slug, [frame.public_id])
 
 
-def _hand_over_votes(pictures: PictureSet, giver: int, heir: int) -> None:
+def _hand_over_votes(picture_set: PictureSet, giver: int, heir: int) -> None:
     """All but those between the two."""
-    with sets.editing(pictures.slug) as (sql, now):
+    with sets.editing(picture_set.slug) as (sql, now):
         for own, other in ((Vote.left_id, Vote.right_id), (Vote.right_id, Vote.left_id)):
             db.session.execute(update(Vote).where(own == giver, other != heir).values({own: heir}))
         replay.request(sql, now)

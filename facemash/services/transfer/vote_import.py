@@ -40,23 +40,23 @@ def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> I
     file = read(stream, columns)
     filename = storable(filename)[:200] or "import"
     digests = _digest_of_bytes(stream), _digest_of_votes(file.votes)
-    with sets.editing(slug) as (sql, pictures):
+    with sets.editing(slug) as (sql, picture_set):
         if earlier := sql.value(
             "SELECT filename FROM vote_imports WHERE set_id = ? AND digest IN (?, ?)",
-            pictures.id,
+            picture_set.id,
             *digests,
         ):
             message = f"These votes were already imported, from {earlier}. Nothing was added."
             raise Conflict(message, "already_imported")
-        matcher = Matcher(sql, pictures)
+        matcher = Matcher(sql, picture_set)
         sides = _match(matcher, file.votes)
         # A later export repeats an earlier one from its start; a joined file may end with one.
         _refuse_if_held(sql, file.votes[0], sides[:2])
         _refuse_if_held(sql, file.votes[-1], sides[-2:])
-        voters = _enrol(sql, pictures, file.votes, filename)
-        _append(sql, pictures, file.votes, sides, voters)
+        voters = _enrol(sql, picture_set, file.votes, filename)
+        _append(sql, picture_set, file.votes, sides, voters)
         for digest in digests:
-            db.session.add(VoteImport(set_id=pictures.id, digest=digest, filename=filename))
+            db.session.add(VoteImport(set_id=picture_set.id, digest=digest, filename=filename))
     log.info("Imported %d votes into %s", len(file.votes), slug)
     merged = note_on_names("These were matched to one picture", matcher.merged())
     return Imported(len(file.votes), file.notes + merged)
@@ -121,7 +121,7 @@ def _describe(fault: str, rows: list[int]) -> str:
 
 
 def _enrol(
-    sql: Sql, pictures: PictureSet, votes: list[FileVote], filename: str
+    sql: Sql, picture_set: PictureSet, votes: list[FileVote], filename: str
 ) -> dict[str | None, tuple[int, bool]]:
     """Each voter's id, and whether they are excluded. Unnamed voters take the file's name."""
     # Where the winner always comes first, as in winner,loser, the sides say nothing of a voter.
@@ -133,7 +133,7 @@ def _enrol(
             "INSERT INTO voters (set_id, key, label, excluded, votes, skips, hand)"
             " VALUES (?, ?, ?, FALSE, ?, 0, '') ON CONFLICT (set_id, key)"
             " DO UPDATE SET votes = voters.votes + excluded.votes RETURNING id, excluded",
-            *(pictures.id, f"{origin}:{label}", label, count),
+            *(picture_set.id, f"{origin}:{label}", label, count),
         )[0]
         voters[name] = voter_id, bool(excluded)
     return voters
@@ -141,23 +141,23 @@ def _enrol(
 
 def _append(
     sql: Sql,
-    pictures: PictureSet,
+    picture_set: PictureSet,
     votes: list[FileVote],
     sides: list[int],
     voters: dict[str | None, tuple[int, bool]],
 ) -> None:
-    ledger = replay.Replay(pictures.rule)
-    for contender, elo, *record in replay.stored_standings(sql, pictures):
+    ledger = replay.Replay(picture_set.rule)
+    for contender, elo, *record in replay.stored_standings(sql, picture_set):
         ledger.ratings[contender], ledger.records[contender] = elo, record
 
     def rows() -> Iterator[tuple[object, ...]]:
         for vote, left, right in zip(votes, sides[::2], sides[1::2], strict=True):
             voter_id, excluded = voters[vote.voter]
-            prompt = storable(vote.prompt) if pictures.arena and vote.prompt else None
+            prompt = storable(vote.prompt) if picture_set.arena and vote.prompt else None
             before = (ledger.ratings[left], ledger.ratings[right])
             if not excluded:
                 ledger.play(left, right, vote.result)
-            yield pictures.id, voter_id, left, right, prompt, vote.result, vote.time, *before
+            yield picture_set.id, voter_id, left, right, prompt, vote.result, vote.time, *before
 
     sql.many(
         "INSERT INTO votes (set_id, voter_id, left_id, right_id, prompt, result, cast_at,"
@@ -165,4 +165,4 @@ def _append(
         rows(),
     )
     replay.save_standings(sql, ledger, set(sides))
-    sets.count_votes(sql, pictures, ledger.votes)
+    sets.count_votes(sql, picture_set, ledger.votes)

@@ -33,20 +33,20 @@ class VoteArrays(NamedTuple):
     counted: NDArray[np.bool_]
 
 
-def load(sql: Sql, pictures: PictureSet) -> VoteArrays:
+def load(sql: Sql, picture_set: PictureSet) -> VoteArrays:
     """Call inside a snapshot."""
-    contender_ids, hidden = _ids_and_flags(sql, "contenders", "hidden", pictures)
-    voter_ids, excluded = _ids_and_flags(sql, "voters", "excluded", pictures)
-    _, sideless = _ids_and_flags(sql, "voters", "substr(key, 1, 9) = 'sideless:'", pictures)
+    contender_ids, hidden = _ids_and_flags(sql, "contenders", "hidden", picture_set)
+    voter_ids, excluded = _ids_and_flags(sql, "voters", "excluded", picture_set)
+    _, sideless = _ids_and_flags(sql, "voters", "substr(key, 1, 9) = 'sideless:'", picture_set)
     # Every voter row keeps count of its votes, so the array can be sized before reading them.
-    size = sql.value("SELECT sum(votes) FROM voters WHERE set_id = ?", pictures.id)
+    size = sql.value("SELECT sum(votes) FROM voters WHERE set_id = ?", picture_set.id)
     votes = np.zeros(int(size or 0), _VOTE)
     prompts: dict[str | None, int] = {None: -1}
     filled = 0
     for rows in sql.batches(
         "SELECT v.id, v.left_id, v.right_id, v.result, v.voter_id, v.cast_at, v.prompt"
         f" FROM {ANSWERED} AND v.set_id = ? AND v.id > ? ORDER BY v.id",
-        pictures.id,
+        picture_set.id,
     ):
         if filled + len(rows) > len(votes):
             votes = np.resize(votes, 2 * (filled + len(rows)))
@@ -56,7 +56,7 @@ def load(sql: Sql, pictures: PictureSet) -> VoteArrays:
         batch["right"] = np.searchsorted(contender_ids, right)
         batch["voter"] = np.searchsorted(voter_ids, voter)
         batch["time"] = np.array(time, dtype=float)
-        if pictures.arena:
+        if picture_set.arena:
             batch["prompt"] = [prompts.setdefault(name, len(prompts) - 1) for name in prompt]
         filled += len(rows)
     votes = votes[:filled]
@@ -64,8 +64,8 @@ def load(sql: Sql, pictures: PictureSet) -> VoteArrays:
 
 
 def _ids_and_flags(
-    sql: Sql, table: str, flag: str, pictures: PictureSet
+    sql: Sql, table: str, flag: str, picture_set: PictureSet
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    rows = sql.all(f"SELECT id, {flag} FROM {table} WHERE set_id = ? ORDER BY id", pictures.id)
+    rows = sql.all(f"SELECT id, {flag} FROM {table} WHERE set_id = ? ORDER BY id", picture_set.id)
     both = np.array(rows, dtype=np.int64).reshape(-1, 2)
     return both[:, 0].copy(), both[:, 1].astype(bool)

@@ -48,13 +48,13 @@ class Replay(Ledger):
         return corrections
 
 
-def log_batches(sql: Sql, pictures: PictureSet, after: int = 0) -> Iterator[list[Row]]:
-    return sql.batches(_LOG, pictures.id, after=after)
+def log_batches(sql: Sql, picture_set: PictureSet, after: int = 0) -> Iterator[list[Row]]:
+    return sql.batches(_LOG, picture_set.id, after=after)
 
 
-def stored_standings(sql: Sql, pictures: PictureSet) -> list[Row]:
+def stored_standings(sql: Sql, picture_set: PictureSet) -> list[Row]:
     return sql.all(
-        "SELECT id, elo, wins, losses, ties FROM contenders WHERE set_id = ?", pictures.id
+        "SELECT id, elo, wins, losses, ties FROM contenders WHERE set_id = ?", picture_set.id
     )
 
 
@@ -65,62 +65,62 @@ def save_standings(sql: Sql, ledger: Ledger, contenders: Iterable[int]) -> None:
     )
 
 
-def has_long_log(sql: Sql, pictures: PictureSet) -> bool:
+def has_long_log(sql: Sql, picture_set: PictureSet) -> bool:
     beyond = "SELECT 1 FROM votes WHERE set_id = ? LIMIT 1 OFFSET ?"
-    return sql.one(beyond, pictures.id, SHORT_LOG) is not None
+    return sql.one(beyond, picture_set.id, SHORT_LOG) is not None
 
 
-def request(sql: Sql, pictures: PictureSet) -> None:
+def request(sql: Sql, picture_set: PictureSet) -> None:
     """Call inside the transaction that made the change. A long log is left for `finish`."""
-    pictures = sets.current(sql, pictures)
-    if has_long_log(sql, pictures):
-        sql.run("UPDATE sets SET replay_due = revision WHERE id = ?", pictures.id)
+    picture_set = sets.current(sql, picture_set)
+    if has_long_log(sql, picture_set):
+        sql.run("UPDATE sets SET replay_due = revision WHERE id = ?", picture_set.id)
     else:
-        _complete(sql, pictures, Replay(pictures.rule))
+        _complete(sql, picture_set, Replay(picture_set.rule))
 
 
 def finish(slug: str) -> PictureSet:
     """Carries out a requested replay while voting goes on. Safe to kill, and to run twice."""
-    while (pictures := sets.find(slug)).replay_due:
+    while (picture_set := sets.find(slug)).replay_due:
         started = time.monotonic()
-        ledger = Replay(pictures.rule)
-        if not _replay_settled_votes(pictures, ledger):
+        ledger = Replay(picture_set.rule)
+        if not _replay_settled_votes(picture_set, ledger):
             continue
         with sets.locked(slug) as (sql, now):
-            if now.replay_due == pictures.replay_due:
+            if now.replay_due == picture_set.replay_due:
                 _complete(sql, now, ledger)
                 log.info("Replayed %s in %.1f s", slug, time.monotonic() - started)
-    return pictures
+    return picture_set
 
 
-def _replay_settled_votes(pictures: PictureSet, ledger: Replay) -> bool:
+def _replay_settled_votes(picture_set: PictureSet, ledger: Replay) -> bool:
     """Plays all but the recent votes. False if the request was overtaken."""
     while True:
         horizon = time.time() - RECENT_SECONDS - _CLOCK_MARGIN_SECONDS
-        rows = next(log_batches(reading(), pictures, ledger.last_vote), [])
+        rows = next(log_batches(reading(), picture_set, ledger.last_vote), [])
         settled = next((i for i, row in enumerate(rows) if row[-1] > horizon), len(rows))
         if corrections := ledger.follow(rows[:settled]):
-            with sets.locked(pictures.slug) as (sql, now):
-                if now.replay_due != pictures.replay_due:
+            with sets.locked(picture_set.slug) as (sql, now):
+                if now.replay_due != picture_set.replay_due:
                     return False
                 sql.many(SAVE_HISTORY, corrections)
         if not rows or settled < len(rows):
             if not reading().one(
                 "SELECT 1 FROM votes WHERE set_id = ? AND id > ? AND pair IS NULL LIMIT 1 OFFSET ?",
-                *(pictures.id, ledger.last_vote, _LONGEST_IMPORTED_TAIL),
+                *(picture_set.id, ledger.last_vote, _LONGEST_IMPORTED_TAIL),
             ):
                 return True
             time.sleep(1)
 
 
-def _complete(sql: Sql, pictures: PictureSet, ledger: Replay) -> None:
-    for rows in log_batches(sql, pictures, ledger.last_vote):
+def _complete(sql: Sql, picture_set: PictureSet, ledger: Replay) -> None:
+    for rows in log_batches(sql, picture_set, ledger.last_vote):
         sql.many(SAVE_HISTORY, ledger.follow(rows))
-    stored = stored_standings(sql, pictures)
+    stored = stored_standings(sql, picture_set)
     save_standings(sql, ledger, [row[0] for row in stored if row[1:] != ledger.standing(row[0])])
     sql.run(
         "UPDATE sets SET votes = ?, replay_due = 0, revision = revision + 1, edits = edits + 1"
         " WHERE id = ?",
         ledger.votes,
-        pictures.id,
+        picture_set.id,
     )

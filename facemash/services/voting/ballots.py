@@ -47,13 +47,13 @@ class Claim(NamedTuple):
     attempt: int
 
 
-def identify(sql: Sql, pictures: PictureSet, visitor: Visitor) -> Voter | None:
+def identify(sql: Sql, picture_set: PictureSet, visitor: Visitor) -> Voter | None:
     """The visitor as a voter in this set; None if they lack the cookie or invitation for it."""
-    if pictures.visibility == "private":
+    if picture_set.visibility == "private":
         if visitor.maintainer is None:
             raise sets.no_such_set()
         key = f"maintainer:{visitor.maintainer}"
-    elif pictures.invite_only:
+    elif picture_set.invite_only:
         if visitor.invitation is None:
             return None
         key = f"code:{visitor.invitation}"
@@ -64,7 +64,7 @@ def identify(sql: Sql, pictures: PictureSet, visitor: Visitor) -> Voter | None:
     row = sql.one(
         "SELECT id, excluded, votes, skips, last_pair, hand FROM voters"
         " WHERE set_id = ? AND key = ?",
-        pictures.id,
+        picture_set.id,
         key,
     )
     if row is None:
@@ -72,14 +72,14 @@ def identify(sql: Sql, pictures: PictureSet, visitor: Visitor) -> Voter | None:
     return Voter(key, *row)
 
 
-def sign(pictures: PictureSet, voter: Voter, claim: Claim) -> str:
+def sign(picture_set: PictureSet, voter: Voter, claim: Claim) -> str:
     body = f"{claim.left}.{claim.right}.{claim.attempt}"
-    return f"{body}.{site().sign('ballot', pictures.slug, voter.key, body)}"
+    return f"{body}.{site().sign('ballot', picture_set.slug, voter.key, body)}"
 
 
-def verify(pictures: PictureSet, voter: Voter, token: str) -> Claim:
+def verify(picture_set: PictureSet, voter: Voter, token: str) -> Claim:
     body, _, signature = token.rpartition(".")
-    if not site().verify(signature, "ballot", pictures.slug, voter.key, body):
+    if not site().verify(signature, "ballot", picture_set.slug, voter.key, body):
         raise not_yours()
     left, right, attempt = body.split(".")
     return Claim(left, right, int(attempt))

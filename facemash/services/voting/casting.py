@@ -53,8 +53,8 @@ def cast(slug: str, visitor: Visitor, token: str, choice: str, after: str | None
     return site().shared(_queue).submit(slug, request).receipt
 
 
-def require_open(pictures: PictureSet) -> None:
-    if not pictures.is_open:
+def require_open(picture_set: PictureSet) -> None:
+    if not picture_set.is_open:
         raise Forbidden(translatable("Voting has closed."), "closed")
 
 
@@ -71,35 +71,35 @@ def _queue() -> GroupCommit[_Request, _Cast]:
 
 def _commit(slug: str, requests: list[_Request]) -> list[_Cast | Exception]:
     outcomes: list[_Cast | Exception] = []
-    with sets.locked(slug) as (sql, pictures):
+    with sets.locked(slug) as (sql, picture_set):
         for request in requests:
             try:
-                outcomes.append(_cast(sql, pictures, request))
+                outcomes.append(_cast(sql, picture_set, request))
             except Problem as refusal:
                 outcomes.append(refusal)
         if counted := sum(isinstance(cast, _Cast) and cast.counted for cast in outcomes):
-            sets.count_votes(sql, pictures, counted)
+            sets.count_votes(sql, picture_set, counted)
     return outcomes
 
 
-def _cast(sql: Sql, pictures: PictureSet, request: _Request) -> _Cast:
+def _cast(sql: Sql, picture_set: PictureSet, request: _Request) -> _Cast:
     """Raises a Problem only before its first write, since others share the transaction."""
-    voter = ballots.identify(sql, pictures, request.visitor)
+    voter = ballots.identify(sql, picture_set, request.visitor)
     if voter is None:
-        if pictures.invite_only:
+        if picture_set.invite_only:
             raise Forbidden(translatable("Voting here needs an invitation."), "invitation")
         raise ballots.not_yours()
-    claim = ballots.verify(pictures, voter, request.token)
-    showing = ballots.verify(pictures, voter, request.after) if request.after else None
-    dealer = Dealer(sql, pictures, voter)
+    claim = ballots.verify(picture_set, voter, request.token)
+    showing = ballots.verify(picture_set, voter, request.after) if request.after else None
+    dealer = Dealer(sql, picture_set, voter)
     pair = dealer.pair_of(claim)
     if pair is None:
         # The vote may have arrived before the picture was hidden, and then it counts.
         gone = Conflict(translatable("One of these pictures has been removed."), "picture_gone")
         raise _already_used(sql, voter, claim) or gone
-    hand = dealer.hand() if pictures.votes_per_voter else []
+    hand = dealer.hand() if picture_set.votes_per_voter else []
     try:
-        _check_allowed(pictures, voter, request.result, out_of_turn=pair in hand[1:])
+        _check_allowed(picture_set, voter, request.result, out_of_turn=pair in hand[1:])
     except Problem as refusal:
         # A retry of a vote that did arrive must hear so, even if it was the last one allowed.
         raise _already_used(sql, voter, claim) or refusal from None
@@ -111,7 +111,7 @@ def _cast(sql: Sql, pictures: PictureSet, request: _Request) -> _Cast:
     )
     sides = rows if rows[0][0] == left.contender_id else rows[::-1]
     before = sides[0][2], sides[1][2]
-    vote_id = _append(sql, pictures, voter, pair, claim, request.result, before)
+    vote_id = _append(sql, picture_set, voter, pair, claim, request.result, before)
 
     changes: tuple[Change, ...] = ()
     counted = False
@@ -120,29 +120,29 @@ def _cast(sql: Sql, pictures: PictureSet, request: _Request) -> _Cast:
     else:
         voter.votes += 1
         if counted := not voter.excluded:
-            after = _rate(sql, pictures, dealer, pair, before, request.result)
+            after = _rate(sql, picture_set, dealer, pair, before, request.result)
             # In an arena even a rating would tell whose picture it was.
-            if pictures.results == "public" and not pictures.arena:
+            if picture_set.results == "public" and not picture_set.arena:
                 changes = tuple(
                     Change(picture.public_id, side[1], new, new - side[2])
                     for picture, side, new in zip(pair, sides, after, strict=True)
                 )
     voter.last_pair = pair_key(left.id, right.id)
-    if pictures.votes_per_voter:
+    if picture_set.votes_per_voter:
         dealer.keep_hand([held for held in hand if set(held) != set(pair)])
     save_voter(sql, voter)
     return _Cast(Receipt(vote_id, changes, dealer.turn(showing)), counted)
 
 
 def _check_allowed(
-    pictures: PictureSet, voter: Voter, result: float | None, out_of_turn: bool
+    picture_set: PictureSet, voter: Voter, result: float | None, out_of_turn: bool
 ) -> None:
-    require_open(pictures)
-    if pictures.votes_per_voter is None:
+    require_open(picture_set)
+    if picture_set.votes_per_voter is None:
         return
-    if voter.votes >= pictures.votes_per_voter:
+    if voter.votes >= picture_set.votes_per_voter:
         raise Forbidden(translatable("You have used all your votes."), "quota")
-    if result is None and voter.skips >= (pictures.skips_per_voter or 0):
+    if result is None and voter.skips >= (picture_set.skips_per_voter or 0):
         raise Forbidden(translatable("You have no skips left."), "no_skips")
     if out_of_turn:
         raise Conflict(translatable("Another pair is waiting for your answer."), "out_of_turn")
@@ -150,7 +150,7 @@ def _check_allowed(
 
 def _append(
     sql: Sql,
-    pictures: PictureSet,
+    picture_set: PictureSet,
     voter: Voter,
     pair: Pair,
     claim: Claim,
@@ -161,14 +161,14 @@ def _append(
         voter.id = sql.value(
             "INSERT INTO voters (set_id, key, label, excluded, votes, skips, hand)"
             " VALUES (?, ?, ?, FALSE, 0, 0, '') RETURNING id",
-            *(pictures.id, voter.key, voter.key.partition(":")[2]),
+            *(picture_set.id, voter.key, voter.key.partition(":")[2]),
         )
     left, right = pair
     vote_id: int | None = sql.value(
         "INSERT INTO votes (set_id, voter_id, left_id, right_id, prompt, result, cast_at, pair,"
         " attempt, undone, left_before, right_before)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
-        *(pictures.id, voter.id, left.contender_id, right.contender_id, left.prompt, result),
+        *(picture_set.id, voter.id, left.contender_id, right.contender_id, left.prompt, result),
         *(time.time(), pair_key(left.id, right.id), claim.attempt, *before),
     )
     if vote_id is None:
@@ -207,13 +207,13 @@ def _already_used(sql: Sql, voter: Voter, claim: Claim) -> Conflict | None:
 
 def _rate(
     sql: Sql,
-    pictures: PictureSet,
+    picture_set: PictureSet,
     dealer: Dealer,
     pair: Pair,
     before: tuple[float, float],
     result: float,
 ) -> tuple[float, float]:
-    after = pictures.rule.play(*before, result)
+    after = picture_set.rule.play(*before, result)
     left, right = pair[0].contender_id, pair[1].contender_id
     won, lost, tied = int(result == WIN), int(result == LOSS), int(result == DRAW)
     update = (

@@ -27,16 +27,16 @@ class Turn(NamedTuple):
     skips_left: int | None = None
 
 
-def next_turn(pictures: PictureSet, visitor: Visitor, after: str | None = None) -> Turn:
+def next_turn(picture_set: PictureSet, visitor: Visitor, after: str | None = None) -> Turn:
     """The ballot to show now or, given the token of the one on show, the one to follow it."""
     sql = reading()
-    voter = ballots.identify(sql, pictures, visitor)
+    voter = ballots.identify(sql, picture_set, visitor)
     if voter is None:
-        if after and not pictures.invite_only:
+        if after and not picture_set.invite_only:
             raise ballots.not_yours()
-        return Turn(None, "invitation" if pictures.is_open else "closed")
-    dealer = Dealer(sql, pictures, voter)
-    return dealer.turn(ballots.verify(pictures, voter, after) if after else None)
+        return Turn(None, "invitation" if picture_set.is_open else "closed")
+    dealer = Dealer(sql, picture_set, voter)
+    return dealer.turn(ballots.verify(picture_set, voter, after) if after else None)
 
 
 class Dealer:
@@ -46,11 +46,11 @@ class Dealer:
     the voter is, and each vote stores the next. Reloading then never shows anything new.
     """
 
-    def __init__(self, sql: Sql, pictures: PictureSet, voter: Voter) -> None:
+    def __init__(self, sql: Sql, picture_set: PictureSet, voter: Voter) -> None:
         self._sql = sql
-        self._set = pictures
+        self._set = picture_set
         self._voter = voter
-        self.board = board_of(sql, pictures)
+        self.board = board_of(sql, picture_set)
 
     def turn(self, showing: Claim | None = None) -> Turn:
         quota = self._set.votes_per_voter

@@ -34,15 +34,15 @@ def items_of(key: int) -> tuple[int, int]:
 class Roster:
     """A set's visible pictures. Their contenders are numbered 0 to n - 1, in id order."""
 
-    def __init__(self, sql: Sql, pictures: PictureSet) -> None:
+    def __init__(self, sql: Sql, picture_set: PictureSet) -> None:
         started = time.monotonic()
-        self._edits, self._uploads = pictures.edits, pictures.uploads
+        self._edits, self._uploads = picture_set.edits, picture_set.uploads
         self.pictures = [
             Picture._make(row)
             for row in sql.all(
                 "SELECT id, public_id, width, height, prompt, contender_id FROM items"
                 " WHERE set_id = ? AND NOT hidden ORDER BY id",
-                pictures.id,
+                picture_set.id,
             )
         ]
         self.by_id = {picture.id: picture for picture in self.pictures}
@@ -57,17 +57,17 @@ class Roster:
             outputs[picture.prompt][self.number[picture.contender_id]] = picture
         self.groups = [group for group in outputs.values() if len(group) > 1]
         self.prompt_texts: dict[str, str] = {}
-        if pictures.arena:
-            self.prompt_texts = prompts.texts_for(pictures, [name for name in outputs if name])
+        if picture_set.arena:
+            self.prompt_texts = prompts.texts_for(picture_set, [name for name in outputs if name])
 
         # During an upload to a large set, reloading after every file would stall the votes.
         cost = time.monotonic() - started
         self._fresh_until = started + 20 * cost if len(self.pictures) > 1000 else 0
 
-    def serves(self, pictures: PictureSet) -> bool:
-        return self._edits >= pictures.edits and (
-            self.has_every_upload(pictures) or time.monotonic() < self._fresh_until
+    def serves(self, picture_set: PictureSet) -> bool:
+        return self._edits >= picture_set.edits and (
+            self.has_every_upload(picture_set) or time.monotonic() < self._fresh_until
         )
 
-    def has_every_upload(self, pictures: PictureSet) -> bool:
-        return self._uploads >= pictures.uploads
+    def has_every_upload(self, picture_set: PictureSet) -> bool:
+        return self._uploads >= picture_set.uploads

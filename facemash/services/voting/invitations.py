@@ -27,28 +27,28 @@ def issue(slug: str, count: int, submission: str | None = None) -> list[Invitati
     if not 1 <= count <= MOST_AT_ONCE:
         raise Invalid(f"Ask for 1 to {MOST_AT_ONCE:,} invitations at a time.", field="count")
     codes = ["".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH)) for _ in range(count)]
-    with sets.editing(slug) as (sql, pictures):
+    with sets.editing(slug) as (sql, picture_set):
         submissions.record(submission)
-        first = sql.value(f"SELECT count(*) FROM {_ISSUED}", pictures.id) + 1
+        first = sql.value(f"SELECT count(*) FROM {_ISSUED}", picture_set.id) + 1
         labels = [f"Invitation {number}" for number in range(first, first + count)]
         sql.many(
             "INSERT INTO voters (set_id, key, label, excluded, votes, skips, hand)"
             " VALUES (?, 'code:' || ?, ?, FALSE, 0, 0, '')",
-            [(pictures.id, *both) for both in zip(codes, labels, strict=True)],
+            [(picture_set.id, *both) for both in zip(codes, labels, strict=True)],
         )
-        sql.run("UPDATE sets SET invite_only = TRUE WHERE id = ?", pictures.id)
+        sql.run("UPDATE sets SET invite_only = TRUE WHERE id = ?", picture_set.id)
     return [Invitation(label, _printed(code), 0) for label, code in zip(labels, codes, strict=True)]
 
 
-def issued(pictures: PictureSet) -> list[Invitation]:
-    rows = reading().all(f"SELECT label, key, votes FROM {_ISSUED} ORDER BY id", pictures.id)
+def issued(picture_set: PictureSet) -> list[Invitation]:
+    rows = reading().all(f"SELECT label, key, votes FROM {_ISSUED} ORDER BY id", picture_set.id)
     return [Invitation(label, _printed(key[5:]), votes) for label, key, votes in rows]
 
 
-def recognise(pictures: PictureSet, typed: str) -> str | None:
+def recognise(picture_set: PictureSet, typed: str) -> str | None:
     """The code in its stored form, if the set issued it."""
     code = re.sub("[^0-9A-Z]", "", typed.upper())
-    found = reading().one(f"SELECT 1 FROM {_ISSUED} AND key = ?", pictures.id, f"code:{code}")
+    found = reading().one(f"SELECT 1 FROM {_ISSUED} AND key = ?", picture_set.id, f"code:{code}")
     return code if found else None
 
 

@@ -29,11 +29,11 @@ class ReportRow(NamedTuple):
 
 def submit(slug: str, visitor: Visitor, public_id: str, reason: str) -> None:
     """A visitor has one report on a picture; a second replaces the first."""
-    with sets.locked(slug) as (sql, pictures):
-        voter = ballots.identify(sql, pictures, visitor)
+    with sets.locked(slug) as (sql, picture_set):
+        voter = ballots.identify(sql, picture_set, visitor)
         item_id = media.PUBLIC_ID.fullmatch(public_id) and sql.value(
             "SELECT id FROM items WHERE public_id = ? AND set_id = ? AND NOT hidden",
-            *(public_id, pictures.id),
+            *(public_id, picture_set.id),
         )
         if not item_id:
             raise media.no_such_picture()
@@ -48,12 +48,12 @@ def submit(slug: str, visitor: Visitor, public_id: str, reason: str) -> None:
         )
 
 
-def latest(pictures: PictureSet) -> list[ReportRow]:
+def latest(picture_set: PictureSet) -> list[ReportRow]:
     """Those that wait come first."""
     rows = reading().all(
         f"SELECT i.public_id, i.title, i.hidden, r.reason, r.created_at FROM {_IN_SET}"
         " ORDER BY i.hidden, r.created_at DESC LIMIT 500",
-        pictures.id,
+        picture_set.id,
     )
     return [ReportRow._make(row) for row in rows]
 
@@ -72,8 +72,8 @@ def counts() -> dict[int, int]:
 
 def dismiss(slug: str, public_id: str, made_until: float = math.inf) -> int:
     """Returns how many later reports on the picture remain."""
-    with sets.locked(slug) as (_, pictures):
-        item = select(Item.id).filter_by(public_id=storable(public_id), set_id=pictures.id)
+    with sets.locked(slug) as (_, picture_set):
+        item = select(Item.id).filter_by(public_id=storable(public_id), set_id=picture_set.id)
         on_it = Report.item_id.in_(item)
         db.session.execute(delete(Report).where(on_it, Report.created_at <= made_until))
         return db.session.scalars(select(func.count(Report.id)).where(on_it)).one()

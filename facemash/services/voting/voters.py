@@ -34,14 +34,14 @@ class VoterPage(NamedTuple):
     flagged: int
 
 
-def page(pictures: PictureSet, limit: int, offset: int) -> VoterPage:
+def page(picture_set: PictureSet, limit: int, offset: int) -> VoterPage:
     """The most flagged first, then the busiest. A long log shows its latest stored screening."""
     with snapshot() as sql:
-        if replay.has_long_log(sql, pictures):
-            stored = sql.value("SELECT conduct FROM fits WHERE set_id = ?", pictures.id)
+        if replay.has_long_log(sql, picture_set):
+            stored = sql.value("SELECT conduct FROM fits WHERE set_id = ?", picture_set.id)
             records = np.frombuffer(stored or b"", dtype=conduct.CONDUCT)
         else:
-            records = conduct.measure(arrays.load(sql, pictures))
+            records = conduct.measure(arrays.load(sql, picture_set))
         order = np.lexsort((records["votes"], np.bitwise_count(records["flags"])))[::-1]
         shown = records[order[offset : offset + limit]]
         ids = shown["id"].tolist()
@@ -62,11 +62,11 @@ def page(pictures: PictureSet, limit: int, offset: int) -> VoterPage:
 
 def set_excluded(slug: str, voter_id: int, excluded: bool) -> None:
     """An excluded voter's votes stay in the log, and count again when they are restored."""
-    with sets.editing(slug) as (sql, pictures):
+    with sets.editing(slug) as (sql, picture_set):
         if voter_id >= 2**31 or not sql.one(
             "UPDATE voters SET excluded = ? WHERE id = ? AND set_id = ? RETURNING id",
-            *(excluded, voter_id, pictures.id),
+            *(excluded, voter_id, picture_set.id),
         ):
             raise NotFound("This set has no such voter.")
-        replay.request(sql, pictures)
+        replay.request(sql, picture_set)
     log.info("%s voter %d of %s", "Excluded" if excluded else "Restored", voter_id, slug)

@@ -45,11 +45,11 @@ def invite(slug: str) -> Response | str:
 
 @pages.get("/sets/<slug>/invitations")
 def invitation_cards(slug: str) -> str:
-    pictures = sets.find(slug)
+    picture_set = sets.find(slug)
     return render_template(
         "admin/invitations.html",
-        pictures=pictures,
-        issued=invitations.issued(pictures),
+        picture_set=picture_set,
+        issued=invitations.issued(picture_set),
         pager=requested_page(120),
         **_reach(),
     )
@@ -57,11 +57,11 @@ def invitation_cards(slug: str) -> str:
 
 @pages.get("/sets/<slug>/reports")
 def reports_page(slug: str) -> str:
-    pictures = sets.find(slug)
+    picture_set = sets.find(slug)
     by_picture: dict[str, list[reports.ReportRow]] = {}
-    for report in reports.latest(pictures):
+    for report in reports.latest(picture_set):
         by_picture.setdefault(report.item_id, []).append(report)
-    return render_template("admin/reports.html", pictures=pictures, by_picture=by_picture)
+    return render_template("admin/reports.html", picture_set=picture_set, by_picture=by_picture)
 
 
 @pages.post("/sets/<slug>/reports/dismiss")
@@ -76,20 +76,20 @@ def dismiss_reports(slug: str) -> Response:
 
 @pages.get("/sets/<slug>/projector")
 def projector(slug: str) -> str:
-    return render_template("admin/projector.html", pictures=sets.find(slug), **_reach())
+    return render_template("admin/projector.html", picture_set=sets.find(slug), **_reach())
 
 
 @pages.get("/sets/<slug>/projector/count")
 def live_count(slug: str) -> str:
-    return render_template("admin/_count.html", pictures=sets.find(slug))
+    return render_template("admin/_count.html", picture_set=sets.find(slug))
 
 
 @pages.get("/sets/<slug>/close")
 def confirm_closing(slug: str) -> Response | str:
-    pictures = sets.find(slug)
-    if not pictures.is_open:
+    picture_set = sets.find(slug)
+    if not picture_set.is_open:
         return back_to(".reveal", slug=slug)
-    return render_template("admin/close_voting.html", pictures=pictures)
+    return render_template("admin/close_voting.html", picture_set=picture_set)
 
 
 @pages.post("/sets/<slug>/close")
@@ -100,13 +100,13 @@ def close_voting(slug: str) -> Response:
 
 @pages.get("/sets/<slug>/reveal")
 def reveal(slug: str) -> str:
-    pictures = sets.find(slug)
-    ranking = standings.refitted(pictures)
+    picture_set = sets.find(slug)
+    ranking = standings.refitted(picture_set)
     rows = ranking.rows[:_REVEALED]
     # A picture that nobody has judged leads only by its starting rating.
     if rows and not rows[0].wins + rows[0].ties + rows[0].losses:
         rows = []
-    return render_template("admin/reveal.html", pictures=pictures, ranking=ranking, rows=rows)
+    return render_template("admin/reveal.html", picture_set=picture_set, ranking=ranking, rows=rows)
 
 
 @pages.post("/sets/<slug>/publish")
@@ -116,10 +116,10 @@ def publish(slug: str) -> Response:
 
 
 def _share_page(slug: str, form: InvitationsForm) -> str:
-    pictures = sets.find(slug)
-    issued = invitations.issued(pictures)
+    picture_set = sets.find(slug)
+    issued = invitations.issued(picture_set)
     return render_template(
-        "admin/share.html", pictures=pictures, issued=issued, form=form, **_reach()
+        "admin/share.html", picture_set=picture_set, issued=issued, form=form, **_reach()
     )
 
 

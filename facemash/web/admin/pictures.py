@@ -28,11 +28,11 @@ def pictures(slug: str) -> str:
 
 @pages.post("/sets/<slug>/upload")
 def upload(slug: str) -> Response | str:
-    pictures = sets.find(slug)
+    picture_set = sets.find(slug)
     if request.headers.get("Accept") == _LINES:
-        return _upload_with_progress(pictures)
+        return _upload_with_progress(picture_set)
     with flashing_refusals(), uploads.entries_of(uploads.uploaded("files")) as entries:
-        outcomes = list(adding.add(pictures, entries))
+        outcomes = list(adding.add(picture_set, entries))
         tally = Counter(outcome.status for outcome in outcomes)
         return _page(sets.find(slug), LabelsForm(), outcomes=outcomes, tally=tally)
     return back_to(".pictures", slug=slug)
@@ -54,10 +54,10 @@ def edit_pictures(slug: str) -> Response | str:
         elif not form.ticked:
             raise Invalid("Tick the pictures first.")
         elif action == "delete":
-            pictures = sets.find(slug)
-            if chosen := [row.id for row in catalogue.existing(pictures, form.ticked)]:
+            picture_set = sets.find(slug)
+            if chosen := [row.id for row in catalogue.existing(picture_set, form.ticked)]:
                 return render_template(
-                    "admin/delete_pictures.html", pictures=pictures, chosen=chosen
+                    "admin/delete_pictures.html", picture_set=picture_set, chosen=chosen
                 )
             _tell("Deleted", 0, form.ticked)
         elif action == "confirm-delete":
@@ -70,29 +70,29 @@ def edit_pictures(slug: str) -> Response | str:
     return back_to(".pictures", slug=slug, page=request.args.get("page"), q=request.args.get("q"))
 
 
-def _page(pictures: PictureSet, form: LabelsForm, **shown: object) -> str:
+def _page(picture_set: PictureSet, form: LabelsForm, **shown: object) -> str:
     pager = requested_page(_PER_PAGE)
-    rows, total = catalogue.page(pictures, pager.size, pager.offset, request.args.get("q", ""))
+    rows, total = catalogue.page(picture_set, pager.size, pager.offset, request.args.get("q", ""))
     # What was typed or ticked stays in view, even if its picture has moved to another page.
     elsewhere = {*form.edits, *form.ticked} - {row.id for row in rows}
     if elsewhere:
-        rows += catalogue.existing(pictures, [*elsewhere])
+        rows += catalogue.existing(picture_set, [*elsewhere])
     listed = {row.id for row in rows}
     return render_template(
         "admin/pictures.html",
-        pictures=pictures,
+        picture_set=picture_set,
         form=form,
         rows=rows,
         deleted=[edits for public_id, edits in form.edits.items() if public_id not in listed],
         total=total,
         pager=pager,
-        missing=arena_contents.missing_outputs(pictures),
-        warnings=arena_contents.warnings(pictures),
+        missing=arena_contents.missing_outputs(picture_set),
+        warnings=arena_contents.warnings(picture_set),
         **shown,
     )
 
 
-def _upload_with_progress(pictures: PictureSet) -> Response:
+def _upload_with_progress(picture_set: PictureSet) -> Response:
     """A JSON line for each picture as it is done, so that a large zip shows its progress."""
     files = uploads.uploaded("files")
     beside = request.form.get("beside", "").splitlines()
@@ -102,7 +102,9 @@ def _upload_with_progress(pictures: PictureSet) -> Response:
         try:
             with spool, uploads.entries_of(files) as entries:
                 yield {"total": len(entries)}
-                yield from (outcome._asdict() for outcome in adding.add(pictures, entries, beside))
+                yield from (
+                    outcome._asdict() for outcome in adding.add(picture_set, entries, beside)
+                )
             yield {"done": True}
         except Exception as error:
             if (problem := failures.explain(error)) is None:

@@ -20,9 +20,9 @@ def index() -> str:
     return render_template(
         "admin/index.html",
         sets=every,
-        sizes={pictures.id: catalogue.visible_count(pictures) for pictures in every},
+        sizes={picture_set.id: catalogue.visible_count(picture_set) for picture_set in every},
         reports=reports.counts(),
-        covers={pictures.id: catalogue.covers(pictures, 1) for pictures in every},
+        covers={picture_set.id: catalogue.covers(picture_set, 1) for picture_set in every},
     )
 
 
@@ -42,8 +42,8 @@ def new_set() -> Response | str:
 
 @pages.route("/sets/<slug>/settings", methods=["GET", "POST"])
 def settings(slug: str) -> Response | str:
-    pictures = sets.find(slug)
-    form = SettingsForm(pictures)
+    picture_set = sets.find(slug)
+    form = SettingsForm(picture_set)
     if form.validate_on_submit():
         with form.marking_refusals():
             edits = form.edits()
@@ -54,15 +54,15 @@ def settings(slug: str) -> Response | str:
                     assert isinstance(clash, Clash)
                     form.mark_clash(clash)
             else:
-                flash(_saved_message(pictures, changed, "closes_at" in edits))
+                flash(_saved_message(picture_set, changed, "closes_at" in edits))
                 return back_to(".settings", slug=slug)
     form.catch_up()
-    return render_template("admin/settings.html", pictures=pictures, form=form)
+    return render_template("admin/settings.html", picture_set=picture_set, form=form)
 
 
 @pages.get("/sets/<slug>/delete")
 def confirm_deleting_set(slug: str) -> str:
-    return render_template("admin/delete_set.html", pictures=sets.find(slug))
+    return render_template("admin/delete_set.html", picture_set=sets.find(slug))
 
 
 @pages.post("/sets/<slug>/delete")

@@ -79,8 +79,8 @@ class SettingsForm(Form):
         "rating:K, such as 0:40, 1800:20.",
     )
 
-    def __init__(self, pictures: PictureSet) -> None:
-        stored = as_fields(pictures.settings)
+    def __init__(self, picture_set: PictureSet) -> None:
+        stored = as_fields(picture_set.settings)
         super().__init__(data={name: _displayed(name, stored[name]) for name in stored})
         self._stored = {name: stored[name] for name in stored if name in self}
         # The fingerprints of the values that this person started from. A script sends none.

@@ -31,11 +31,11 @@ def download_table(slug: str, table: str, file_format: str) -> Response:
 
 @pages.get("/sets/<slug>/<any(originals, sidecars):kind>.zip")
 def download_best(slug: str, kind: str) -> Response:
-    pictures = sets.find(slug)
-    best = max(1, request.args.get("best", pictures.top_k, type=int))
-    return downloads.delivery(pictures, kind, best)
+    picture_set = sets.find(slug)
+    best = max(1, request.args.get("best", picture_set.top_k, type=int))
+    return downloads.delivery(picture_set, kind, best)
 
 
 def _page(slug: str, **shown: object) -> str:
-    pictures, columns = sets.find(slug), uploads.COLUMN_FIELDS
-    return render_template("admin/transfer.html", pictures=pictures, columns=columns, **shown)
+    picture_set, columns = sets.find(slug), uploads.COLUMN_FIELDS
+    return render_template("admin/transfer.html", picture_set=picture_set, columns=columns, **shown)

@@ -11,9 +11,9 @@ from facemash.web.paging import requested_page
 
 @pages.get("/sets/<slug>/voters")
 def voters_page(slug: str) -> str:
-    pictures, pager = sets.find(slug), requested_page(100)
-    found = voters.page(pictures, pager.size, pager.offset)
-    return render_template("admin/voters.html", pictures=pictures, found=found, pager=pager)
+    picture_set, pager = sets.find(slug), requested_page(100)
+    found = voters.page(picture_set, pager.size, pager.offset)
+    return render_template("admin/voters.html", picture_set=picture_set, found=found, pager=pager)
 
 
 @pages.post("/sets/<slug>/voters/<int:voter_id>")

@@ -25,21 +25,21 @@ def list_items(paging: Json, slug: str) -> Json:
 @routes.response(200, schemas.UploadReply)
 def add_items(slug: str) -> Json:
     """Upload pictures or zips. One bad file never stops the rest."""
-    pictures = sets.find(slug)
+    picture_set = sets.find(slug)
     by_status: dict[str, list[Json]] = {"added": [], "duplicate": [], "rejected": [], "prompts": []}
     with uploads.entries_of(uploads.uploaded("files")) as entries:
-        for outcome in adding.add(pictures, entries):
+        for outcome in adding.add(picture_set, entries):
             by_status[outcome.status].append(outcome._asdict())
     reply: Json = {**by_status, "duplicates": by_status["duplicate"]}
-    if pictures.arena:
-        reply["missing"] = arena_contents.missing_outputs(pictures)
+    if picture_set.arena:
+        reply["missing"] = arena_contents.missing_outputs(picture_set)
         reply["warnings"] = [
             *(
                 f"{read['filename']}: {read['reason']}"
                 for read in reply["prompts"]
                 if read["reason"]
             ),
-            *arena_contents.warnings(pictures),
+            *arena_contents.warnings(picture_set),
         ]
     return reply
 

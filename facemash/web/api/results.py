@@ -25,9 +25,9 @@ def _file_reply(*media_types: str) -> Json:
 @routes.response(200, schemas.RankingReply)
 def get_ranking(query: Json, slug: str) -> Response:
     """Read the live ranking, at most 2 s behind the votes."""
-    pictures = identity.set_with_results(slug)
-    view = query["limit"], query["offset"], query.get("sort", pictures.order)
-    snapshot = snapshots.cached(pictures, view, lambda: json.dumps(_ranking(pictures, *view)))
+    picture_set = identity.set_with_results(slug)
+    view = query["limit"], query["offset"], query.get("sort", picture_set.order)
+    snapshot = snapshots.cached(picture_set, view, lambda: json.dumps(_ranking(picture_set, *view)))
     return snapshot.response("application/json")
 
 
@@ -48,8 +48,8 @@ def export_table(query: Json, slug: str, table: str) -> Response:
 @routes.arguments(schemas.BestQuery, location="query")
 def export_best(query: Json, slug: str, kind: str) -> Response:
     """Download a zip of the best originals, or of XMP sidecars with star ratings."""
-    pictures = sets.find(slug)
-    return downloads.delivery(pictures, kind, query.get("best", pictures.top_k))
+    picture_set = sets.find(slug)
+    return downloads.delivery(picture_set, kind, query.get("best", picture_set.top_k))
 
 
 @routes.route("/sets/<slug>/import", methods=["POST"])
@@ -62,19 +62,19 @@ def import_votes(slug: str) -> Json:
     return {"imported": imported.votes, "notes": imported.notes}
 
 
-def _ranking(pictures: PictureSet, limit: int, offset: int, order: str) -> Json:
-    ranking = standings.page(pictures, limit, offset, order)
+def _ranking(picture_set: PictureSet, limit: int, offset: int, order: str) -> Json:
+    ranking = standings.page(picture_set, limit, offset, order)
     progress = ranking.scores.progress
     rows = [
         {
             **row._asdict(),
-            "image": portrait_url(pictures, row.id, "large"),
-            "thumbnail": portrait_url(pictures, row.id, "thumbnail"),
+            "image": portrait_url(picture_set, row.id, "large"),
+            "thumbnail": portrait_url(picture_set, row.id, "thumbnail"),
         }
         for row in ranking.rows
     ]
     return {
-        "votes": pictures.votes,
+        "votes": picture_set.votes,
         "total": ranking.total,
         "groups": ranking.scores.groups,
         "progress": dataclasses.asdict(progress) if progress else None,

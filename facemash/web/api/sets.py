@@ -14,7 +14,7 @@ def list_sets() -> Json:
     """List the listed sets; for a maintainer, all of them."""
     everything = identity.is_maintainer()
     shown = (found for found in sets.every_set() if everything or found.visibility == "listed")
-    return {"sets": [_described(pictures) for pictures in shown]}
+    return {"sets": [_described(picture_set) for picture_set in shown]}
 
 
 @routes.route("/sets", methods=["POST"])
@@ -50,5 +50,5 @@ def delete_set(slug: str) -> None:
     set_editing.delete(slug)
 
 
-def _described(pictures: PictureSet) -> Json:
-    return {"slug": pictures.slug, "votes": pictures.votes, **pictures.settings}
+def _described(picture_set: PictureSet) -> Json:
+    return {"slug": picture_set.slug, "votes": picture_set.votes, **picture_set.settings}

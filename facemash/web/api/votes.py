@@ -20,10 +20,10 @@ _NEW_VOTE = {"required": True, "content": {"application/json": {"schema": schema
 @routes.response(200, schemas.TurnReply)
 def get_ballot(query: dict[str, str], slug: str) -> Response:
     """Get a pair to vote on. The first request sets the voter's cookie."""
-    pictures = identity.visible_set(slug)
+    picture_set = identity.visible_set(slug)
     after = query.get("after")
     # Whoever holds a ballot was given a cookie with it. A new one would only spend the allowance.
-    turn = dealing.next_turn(pictures, identity.visitor(slug, enrol=not after), after)
+    turn = dealing.next_turn(picture_set, identity.visitor(slug, enrol=not after), after)
     return _reply(turn_json(turn), 200)
 
 

@@ -18,9 +18,9 @@ def type_code(slug: str) -> Response:
 
 @pages.get("/s/<slug>/join/<code>")
 def join(slug: str, code: str) -> Response:
-    pictures = identity.visible_set(slug)
+    picture_set = identity.visible_set(slug)
     throttle().check("WRONG_CODES")
-    if known := invitations.recognise(pictures, code):
+    if known := invitations.recognise(picture_set, code):
         identity.accept_invitation(slug, known)
     else:
         throttle().spend("WRONG_CODES")
@@ -35,7 +35,7 @@ def report_form(slug: str) -> str:
         raise media.no_such_picture()
     return render_template(
         "public/report.html",
-        pictures=identity.visible_set(slug),
+        picture_set=identity.visible_set(slug),
         shown=shown,
         longest=reports.LONGEST_REASON,
     )

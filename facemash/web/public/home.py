@@ -13,12 +13,12 @@ from facemash.web.public.blueprint import pages
 
 @pages.get("/")
 def index() -> str:
-    listed = [pictures for pictures in sets.every_set() if pictures.visibility == "listed"]
+    listed = [picture_set for picture_set in sets.every_set() if picture_set.visibility == "listed"]
     return render_template(
         "public/index.html",
         sets=listed,
-        sizes={pictures.id: catalogue.visible_count(pictures) for pictures in listed},
-        covers={pictures.id: catalogue.covers(pictures, 3) for pictures in listed},
+        sizes={picture_set.id: catalogue.visible_count(picture_set) for picture_set in listed},
+        covers={picture_set.id: catalogue.covers(picture_set, 3) for picture_set in listed},
     )
 
 

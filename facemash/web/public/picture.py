@@ -20,23 +20,23 @@ class Chart(NamedTuple):
 
 @pages.get("/s/<slug>/items/<public_id>")
 def picture(slug: str, public_id: str) -> str:
-    pictures = identity.set_with_results(slug)
-    row = standings.row_of(pictures, public_id) if media.PUBLIC_ID.fullmatch(public_id) else None
+    picture_set = identity.set_with_results(slug)
+    row = standings.row_of(picture_set, public_id) if media.PUBLIC_ID.fullmatch(public_id) else None
     if row is None:
         raise media.no_such_picture()
 
     def record() -> dict[str, object]:
-        points = history.ratings_over_time(pictures, public_id)
+        points = history.ratings_over_time(picture_set, public_id)
         chart = _chart([point.elo for point in points]) if points else None
         return {"points": points, "chart": chart, "opponents": history.head_to_head(public_id)}
 
     return render_template(
         "public/picture.html",
-        pictures=pictures,
+        picture_set=picture_set,
         row=row,
-        item=None if pictures.arena else catalogue.find(pictures, public_id),
-        record=snapshots.fragment(pictures, "public/_record.html", public_id, record),
-        covers=[] if pictures.arena else [public_id],
+        item=None if picture_set.arena else catalogue.find(picture_set, public_id),
+        record=snapshots.fragment(picture_set, "public/_record.html", public_id, record),
+        covers=[] if picture_set.arena else [public_id],
     )
 
 

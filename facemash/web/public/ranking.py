@@ -27,14 +27,14 @@ class View(NamedTuple):
 
 @pages.get("/s/<slug>/ranking")
 def ranking(slug: str) -> str:
-    pictures = identity.set_with_results(slug)
+    picture_set = identity.set_with_results(slug)
     view = _requested_view()
     return render_template(
         "public/ranking.html",
-        pictures=pictures,
+        picture_set=picture_set,
         view=view,
-        standings=Markup(_standings(pictures, view).body.decode()),
-        covers=catalogue.covers(pictures, 1),
+        standings=Markup(_standings(picture_set, view).body.decode()),
+        covers=catalogue.covers(picture_set, 1),
     )
 
 
@@ -46,9 +46,9 @@ def live_ranking(slug: str) -> Response:
 
 @pages.get("/s/<slug>/meter")
 def live_meter(slug: str) -> str:
-    pictures = identity.set_with_results(slug)
-    scores = standings.latest_scores(pictures)
-    return render_template("public/_cull_meter.html", pictures=pictures, scores=scores)
+    picture_set = identity.set_with_results(slug)
+    scores = standings.latest_scores(picture_set)
+    return render_template("public/_cull_meter.html", picture_set=picture_set, scores=scores)
 
 
 @pages.get("/s/<slug>/ranking.<any(csv, json):file_format>")
@@ -58,25 +58,25 @@ def download_ranking(slug: str, file_format: str) -> Response:
 
 @pages.get("/s/<slug>/breakdown")
 def breakdown(slug: str) -> str:
-    pictures = identity.set_with_results(slug)
-    if not pictures.arena:
+    picture_set = identity.set_with_results(slug)
+    if not picture_set.arena:
         raise NotFound(translatable("There is nothing at this address."))
     pager, is_maintainer = requested_page(_ROWS), identity.is_maintainer()
-    found = memos.recall(pictures, "breakdown", lambda: win_rates.breakdown(pictures))
+    found = memos.recall(picture_set, "breakdown", lambda: win_rates.breakdown(picture_set))
 
     def values() -> dict[str, object]:
         return {
-            "contenders": standings.page(pictures, _MATRIX_SIZE, 0, pictures.order).rows,
+            "contenders": standings.page(picture_set, _MATRIX_SIZE, 0, picture_set.order).rows,
             "found": found.value,
             "pager": pager,
             # Visitors may vote again, so they never see whose picture is whose.
-            "outputs": win_rates.outputs(pictures) if is_maintainer else {},
+            "outputs": win_rates.outputs(picture_set) if is_maintainer else {},
         }
 
     variant = pager, is_maintainer
     return render_template(
         "public/breakdown.html",
-        pictures=pictures,
+        picture_set=picture_set,
         win_rates=snapshots.fragment(found.of, "public/_win_rates.html", variant, values),
         pager=pager,
         prompt_count=len(found.value.prompts),
@@ -90,17 +90,17 @@ def _requested_view() -> View:
     )
 
 
-def _standings(pictures: PictureSet, view: View) -> snapshots.Snapshot:
-    order, pager = view.sort or pictures.order, view.pager
+def _standings(picture_set: PictureSet, view: View) -> snapshots.Snapshot:
+    order, pager = view.sort or picture_set.order, view.pager
 
     def render() -> str:
         return render_template(
             "public/_standings.html",
-            pictures=pictures,
+            picture_set=picture_set,
             order=order,
             pager=pager,
-            ranking=standings.page(pictures, pager.size, pager.offset, order),
-            span=standings.score_span(pictures),
+            ranking=standings.page(picture_set, pager.size, pager.offset, order),
+            span=standings.score_span(picture_set),
         )
 
-    return snapshots.cached(pictures, view, render)
+    return snapshots.cached(picture_set, view, render)

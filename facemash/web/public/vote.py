@@ -19,8 +19,8 @@ from facemash.web.public.blueprint import pages
 
 @pages.get("/s/<slug>")
 def vote(slug: str) -> str:
-    pictures = identity.visible_set(slug)
-    return _page(pictures, dealing.next_turn(pictures, identity.visitor(slug, enrol=True)))
+    picture_set = identity.visible_set(slug)
+    return _page(picture_set, dealing.next_turn(picture_set, identity.visitor(slug, enrol=True)))
 
 
 @pages.post("/s/<slug>")
@@ -66,19 +66,19 @@ def _offer_undo(slug: str, vote_id: int) -> None:
         session["just_cast"] = True
 
 
-def _page(pictures: PictureSet, turn: Turn) -> str:
-    undoable = [vote for slug, vote in session.get("undoable", []) if slug == pictures.slug]
-    culling = pictures.preset == "cull"
-    shows_meter = culling and identity.may_see_results(pictures)
+def _page(picture_set: PictureSet, turn: Turn) -> str:
+    undoable = [vote for slug, vote in session.get("undoable", []) if slug == picture_set.slug]
+    culling = picture_set.preset == "cull"
+    shows_meter = culling and identity.may_see_results(picture_set)
     return render_template(
         "public/vote.html",
-        pictures=pictures,
+        picture_set=picture_set,
         turn=turn_json(turn),
         last_vote=undoable[-1] if undoable else None,
         just_cast=session.pop("just_cast", False),
         changes=session.pop("changes", []),
-        covers=catalogue.covers(pictures, 1),
+        covers=catalogue.covers(picture_set, 1),
         can_throw_out=culling and identity.is_maintainer(),
         can_see_detail=culling or identity.is_maintainer(),
-        scores=standings.latest_scores(pictures) if shows_meter else None,
+        scores=standings.latest_scores(picture_set) if shows_meter else None,
     )
