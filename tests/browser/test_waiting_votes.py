@@ -219,7 +219,7 @@ def test_voting_needs_nothing_that_safari_15_lacks(site, open_tab, slug):
 
     tab = open_tab("about:blank", "phone")
     tab.add_init_script("delete AbortSignal.timeout")
-    tab.route("**/style.css*", without_new_css)
+    tab.route("**/*.css*", without_new_css)
     tab.goto(f"{site.url}/s/{slug}")
     counted(tab)
     stage = tab.locator(".stage").bounding_box()
