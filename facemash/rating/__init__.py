@@ -2,4 +2,5 @@
 
 `elo`, `ledger` and `rules` are Elo. `bradley_terry` is the score, and `certainty` says how sure it
 is. `pairing` chooses pairs, `screening` judges voters, and `by_name` ranks the votes of a file.
+The score is found by `estimation`, with `propagation` and the `hessian` of the `graph` of pairs.
 """

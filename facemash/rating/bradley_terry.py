@@ -32,7 +32,7 @@ class Fit:
     score: Floats
     low: Floats
     high: Floats
-    # The doubt that bears on the order. `low` and `high` add doubt about the scale's stretch.
+    # The uncertainty that bears on the order. `low` and `high` add that of the scale's stretch.
     sd: Floats
     games: Ints
     provisional: Bools
@@ -52,7 +52,23 @@ def fit(
 ) -> Fit:
     """Fit items 0 to n-1 on the Elo scale, with their mean at `centre`.
 
-    `result` is the left side's score: 1, 0.5 or 0. `clusters` gives each vote's prompt, or -1.
+    Parameters
+    ----------
+    left, right
+        The two items of each vote.
+    result
+        The left item's score in each vote: 1, 0.5 or 0.
+    prior
+        Whether to use a normal prior, whose spread is learnt. If not, maximum likelihood.
+    clusters
+        Each vote's prompt, or -1. Votes that share one are not taken as independent.
+
+    Raises
+    ------
+    NoFiniteFit
+        If there is no prior and the likelihood has no maximum.
+    ValueError
+        If a vote has an unknown item, one item twice, or another result.
     """
     left, right = np.asarray(left, dtype=np.int64), np.asarray(right, dtype=np.int64)
     result = np.asarray(result, dtype=np.float64)

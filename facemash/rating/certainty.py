@@ -39,7 +39,7 @@ _BEST_FEW = _Goal(allowed=0.125, effort=1.0, patience=0.25)
 
 
 @dataclass(frozen=True)
-class _Doubt:
+class _Risk:
     """How wrong the answer to a mode's question is expected to be."""
 
     goal: _Goal
@@ -59,17 +59,17 @@ def rank_ranges(score: Floats, sd: Floats) -> tuple[Ints, Ints]:
     if n < 2:
         return np.ones(n, dtype=np.int64), np.ones(n, dtype=np.int64)
     # A fixed seed, so that the same votes always show the same ranges.
-    worlds = _plausible_scores(score, _independent(sd), np.random.default_rng(0))
+    samples = _plausible_scores(score, _independent(sd), np.random.default_rng(0))
     places = np.arange(1, n + 1)
-    for world in worlds:
-        world[np.argsort(-world)] = places
-    worlds.sort(axis=0)
-    tail = len(worlds) // 40
+    for draw in samples:
+        draw[np.argsort(-draw)] = places
+    samples.sort(axis=0)
+    tail = len(samples) // 40
     descending = np.sort(-score)
     return (
-        np.minimum(worlds[tail].astype(np.int64), np.searchsorted(descending, -score) + 1),
+        np.minimum(samples[tail].astype(np.int64), np.searchsorted(descending, -score) + 1),
         np.maximum(
-            worlds[-1 - tail].astype(np.int64), np.searchsorted(descending, -score, "right")
+            samples[-1 - tail].astype(np.int64), np.searchsorted(descending, -score, "right")
         ),
     )
 
@@ -77,27 +77,35 @@ def rank_ranges(score: Floats, sd: Floats) -> tuple[Ints, Ints]:
 def assess(
     score: Floats, sd: Floats, games: Ints, *, mode: str, top_k: int, rng: np.random.Generator
 ) -> Progress:
-    """How near the goal is: the order in `smart`, the best `top_k` in `top`, else the winner."""
+    """How near the goal is: the order in `smart`, the best `top_k` in `top`, else the winner.
+
+    Parameters
+    ----------
+    score, sd, games
+        Each item's posterior mean and standard deviation in points, and its number of votes.
+    rng
+        Draws the samples of the posterior from which the chances are counted.
+    """
     n = len(score)
     if n < 2:
         return Progress(float(n), n, n, 0.0, None, "early")
     top_k = min(max(top_k, 1), n - 1)
     order = np.argsort(-score, kind="stable")
     score, sd = score[order], _independent(sd[order])
-    worlds = _plausible_scores(score, sd, rng)
+    samples = _plausible_scores(score, sd, rng)
     leader_chance = _leader_chance(score, sd)
-    cut = np.array([np.partition(world, -top_k)[-top_k] for world in worlds])
-    stays_in = (worlds[:, :top_k] >= cut[:, None]).mean(axis=0)
+    cut = np.array([np.partition(draw, -top_k)[-top_k] for draw in samples])
+    stays_in = (samples[:, :top_k] >= cut[:, None]).mean(axis=0)
     secure = int(np.count_nonzero(stays_in >= SECURE_CHANCE))
 
     if mode == "smart":
-        doubt = _order_doubt(worlds, rng)
+        risk = _order_risk(samples, rng)
     elif mode == "top":
-        doubt = _Doubt(_BEST_FEW, 1 - float(stays_in.mean()), 1 - top_k / n, _stake(worlds, top_k))
+        risk = _Risk(_BEST_FEW, 1 - float(stays_in.mean()), 1 - top_k / n, _stake(samples, top_k))
     else:
-        doubt = _Doubt(_WINNER, 1 - leader_chance, 1 - 1 / n, _stake(worlds, 1))
-    verdict, votes_needed = _judge(doubt, score, games)
-    settled = 1.0 if verdict == "settled" else min(_meter(doubt), 0.99) * float(games.any())
+        risk = _Risk(_WINNER, 1 - leader_chance, 1 - 1 / n, _stake(samples, 1))
+    verdict, votes_needed = _judge(risk, score, games)
+    settled = 1.0 if verdict == "settled" else min(_meter(risk), 0.99) * float(games.any())
     return Progress(leader_chance, top_k, secure, settled, votes_needed, verdict)
 
 
@@ -112,11 +120,11 @@ def _plausible_scores(score: Floats, sd: Floats, rng: np.random.Generator) -> Fl
     Each item runs through the same quantiles in its own order, which makes a few rows enough.
     """
     rows = min(max(100_000 // len(score), 60), 1000)
-    worlds = np.repeat(normal_quantiles(rows)[:, None], len(score), axis=1)
-    rng.permuted(worlds, axis=0, out=worlds)
-    worlds *= sd
-    worlds += score
-    return worlds
+    samples = np.repeat(normal_quantiles(rows)[:, None], len(score), axis=1)
+    rng.permuted(samples, axis=0, out=samples)
+    samples *= sd
+    samples += score
+    return samples
 
 
 def _leader_chance(score: Floats, sd: Floats) -> float:
@@ -126,43 +134,43 @@ def _leader_chance(score: Floats, sd: Floats) -> float:
     return float(np.mean([normal_cdf((level - score) / sd).prod() for level in levels]))
 
 
-def _stake(worlds: Floats, top_k: int) -> float:
+def _stake(samples: Floats, top_k: int) -> float:
     """The mean gap between an item wrongly left out of the best `top_k` and one wrongly let in."""
     lost, swaps = 0.0, 0
-    for rows in np.array_split(worlds, 10):
+    for rows in np.array_split(samples, 10):
         best = np.partition(rows, -top_k, axis=1)[:, -top_k:]
         lost += best.sum() - rows[:, :top_k].sum()
         swaps += int(np.count_nonzero(rows[:, :top_k] < best[:, :1]))
     return float(lost / swaps) if swaps else 0.0
 
 
-def _order_doubt(worlds: Floats, rng: np.random.Generator) -> _Doubt:
-    rows, n = worlds.shape
-    sample = 100_000
-    a = rng.integers(n, size=sample)
-    b = (a + rng.integers(1, n, size=sample)) % n
-    world = np.arange(sample) % rows
-    lead = worlds[world, np.minimum(a, b)] - worlds[world, np.maximum(a, b)]
+def _order_risk(samples: Floats, rng: np.random.Generator) -> _Risk:
+    rows, n = samples.shape
+    count = 100_000
+    a = rng.integers(n, size=count)
+    b = (a + rng.integers(1, n, size=count)) % n
+    draw = np.arange(count) % rows
+    lead = samples[draw, np.minimum(a, b)] - samples[draw, np.maximum(a, b)]
     wrong = lead[lead < 0]
-    return _Doubt(_ORDER, len(wrong) / sample, 0.5, -float(wrong.mean()) if len(wrong) else 0)
+    return _Risk(_ORDER, len(wrong) / count, 0.5, -float(wrong.mean()) if len(wrong) else 0)
 
 
-def _meter(doubt: _Doubt) -> float:
+def _meter(risk: _Risk) -> float:
     """From 0 to 1 on a logarithmic scale, as the last errors take most of the votes."""
-    error = min(max(doubt.error, doubt.allowed), doubt.blind_error)
-    return math.log(doubt.blind_error / error) / math.log(doubt.blind_error / doubt.allowed)
+    error = min(max(risk.error, risk.allowed), risk.blind_error)
+    return math.log(risk.blind_error / error) / math.log(risk.blind_error / risk.allowed)
 
 
-def _judge(doubt: _Doubt, score: Floats, games: Ints) -> tuple[Verdict, int | None]:
+def _judge(risk: _Risk, score: Floats, games: Ints) -> tuple[Verdict, int | None]:
     if games.mean() < EARLY_BELOW_GAMES:
         return "early", None
     votes = int(games.sum()) // 2
-    needed = votes * ((doubt.error / doubt.allowed) ** doubt.goal.effort - 1)
+    needed = votes * ((risk.error / risk.allowed) ** risk.goal.effort - 1)
     if unseen := int(np.count_nonzero(games == 0)):
         return "going", math.ceil(max(needed, EARLY_BELOW_GAMES * unseen))
     # Among equals, luck alone can look like certainty; a narrow field gives it away.
     narrow = np.ptp(score) < CLOSE_POINTS / 2
-    if doubt.stake < CLOSE_POINTS and (narrow or needed > doubt.goal.patience * votes):
+    if risk.stake < CLOSE_POINTS and (narrow or needed > risk.goal.patience * votes):
         return "too_close", None
     if needed <= 0:
         return "settled", 0

@@ -24,12 +24,12 @@ def widening(strength: Floats, left: Ints, right: Ints, result: Floats, clusters
         np.concatenate([cluster * n + left, cluster * n + right]), return_inverse=True
     )
     item = cells % n
-    surprise = np.bincount(cell, np.concatenate([result - chance, chance - result]))
+    gradient = np.bincount(cell, np.concatenate([result - chance, chance - result]))
     information = np.bincount(cell, np.tile(np.maximum(chance * (1 - chance), 1e-12), 2))
 
     total = np.bincount(item, information, n)
     leverage = information / total[item]
-    residual = surprise - leverage * np.bincount(item, surprise, n)[item]
+    residual = gradient - leverage * np.bincount(item, gradient, n)[item]
     inflation = np.bincount(item, residual**2 / np.maximum(1 - leverage, 1e-6), n) / total
     freedom = np.maximum(1 / np.bincount(item, leverage**2, n) - 1, 1)
     student = np.interp(1 / freedom, _RECIPROCAL_FREEDOM, _STUDENT_95)

@@ -64,12 +64,12 @@ class Matchmaker:
             return
         mean, variance = self._mean, self._variance
         with self._lock:
-            doubt = variance[a] + variance[b]
-            slope = 1 / math.sqrt(1 + math.pi / 8 * doubt)
+            gap_variance = variance[a] + variance[b]
+            slope = 1 / math.sqrt(1 + math.pi / 8 * gap_variance)
             chance = 0.5 + 0.5 * math.tanh(slope * (mean[a] - mean[b]) / 2)
             information = slope**2 * chance * (1 - chance)
-            for item, surprise in (a, result - chance), (b, chance - result):
-                mean[item] += variance[item] * slope * surprise
+            for item, residual in (a, result - chance), (b, chance - result):
+                mean[item] += variance[item] * slope * residual
                 variance[item] /= 1 + variance[item] * information
                 self._games[item] += 1
                 self._need[item] = self._need_of(item)

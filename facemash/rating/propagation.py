@@ -1,15 +1,16 @@
-"""Posterior means and variances under a normal prior of known spread.
+"""Posterior means and variances under a normal prior of marginal_precision spread.
 
 This is expectation propagation (Minka, "Expectation Propagation for Approximate Bayesian
-Inference", 2001): each vote is weighed against what all the other votes say, doubt included. The
-posterior's mode would be simpler, but it is drawn inwards when votes are few, and a spread fitted
-to it collapses. The means move by Newton steps, which cross a long ranking at once.
+Inference", 2001): each vote is stood in for by a Gaussian, its site, which is fitted against the
+cavity: the posterior without that vote. The posterior's mode would be simpler, but it is drawn
+inwards when votes are few, and a spread fitted to it collapses. The means move by Newton steps,
+which cross a long ranking at once.
 """
 
 import numpy as np
 
-from facemash.rating.curvature import Curvature, curvature_of
 from facemash.rating.graph import Pairs
+from facemash.rating.hessian import Hessian, hessian_of
 from facemash.rating.scale import Floats, flattening, logistic
 
 MAX_SWEEPS = 50
@@ -26,55 +27,67 @@ class Propagation:
         self._pairs = pairs
         # Few votes an item say so little about the spread that small errors would outweigh them.
         self._tolerance = TOLERANCE * min(pairs.games.sum() / (10 * pairs.n), 1) ** 2
-        # For one vote of each pair: its push on the pair's gap, and its information about that gap.
-        self._push = np.zeros(len(pairs.games))
-        self._information = np.full(len(pairs.games), 0.15)
-        # The precision that each pair lends to either item.
-        self._to_first = pairs.games * self._information
+        # Each site's gradient and precision, along its pair's gap. A pair's votes share one site.
+        self._site_gradient = np.zeros(len(pairs.games))
+        self._site_precision = np.full(len(pairs.games), 0.15)
+        # The precision of each pair's message to either item, and each item's total.
+        self._to_first = pairs.games * self._site_precision
         self._to_second = self._to_first.copy()
-        self._lent = pairs.totals(self._to_first, self._to_second)
+        self._incoming = pairs.totals(self._to_first, self._to_second)
 
     def solve(self, spread: float, strength: Floats) -> tuple[Floats, Floats]:
-        """The means and variances, starting from the guess `strength`."""
+        """Each item's posterior mean and variance, in logits.
+
+        Parameters
+        ----------
+        spread
+            The prior's standard deviation, in logits.
+        strength
+            The means to start from.
+        """
         precision = spread**-2
         for sweep in range(MAX_SWEEPS):
-            gradient, curvature = self._sweep(precision, strength)
-            step = self._pairs.trusted(curvature.solve(gradient))
+            gradient, hessian = self._sweep(precision, strength)
+            step = self._pairs.trusted(hessian.solve(gradient))
             strength = strength + step
             if sweep and np.abs(step).max() < self._tolerance * spread:
                 break
-        # Messages count the doubt about the whole set's mean, which scores do not have.
-        local = 1 / (precision + self._lent)
+        # Messages count the variance of the whole set's mean, which scores do not have.
+        local = 1 / (precision + self._incoming)
         local -= np.minimum(spread**2, 2 * local) / self._pairs.n
-        return strength, curvature.variances(strength, local)
+        return strength, hessian.variances(strength, local)
 
-    def _sweep(self, precision: float, strength: Floats) -> tuple[Floats, Curvature]:
-        pairs, known = self._pairs, precision + self._lent
+    def _sweep(self, precision: float, strength: Floats) -> tuple[Floats, Hessian]:
+        pairs, marginal_precision = self._pairs, precision + self._incoming
         for start in range(0, len(pairs.games), BLOCK):
-            self._update(slice(start, start + BLOCK), strength, known)
-        self._lent = pairs.totals(self._to_first, self._to_second)
-        push = pairs.games * self._push
-        gradient = pairs.totals(push, -push) - precision * strength
-        return gradient, curvature_of(pairs, pairs.games * self._information, precision)
+            self._update(slice(start, start + BLOCK), strength, marginal_precision)
+        self._incoming = pairs.totals(self._to_first, self._to_second)
+        pair_gradient = pairs.games * self._site_gradient
+        gradient = pairs.totals(pair_gradient, -pair_gradient) - precision * strength
+        return gradient, hessian_of(pairs, pairs.games * self._site_precision, precision)
 
-    def _update(self, block: slice, strength: Floats, known: Floats) -> None:
+    def _update(self, block: slice, strength: Floats, marginal_precision: Floats) -> None:
         pairs = self._pairs
         first, second, games = pairs.first[block], pairs.second[block], pairs.games[block]
-        push, information = self._push[block], self._information[block]
-        # The doubt about each item without this pair, then about the gap without one vote.
-        first_doubt = 1 / (known[first] - self._to_first[block])
-        second_doubt = 1 / (known[second] - self._to_second[block])
-        doubt = 1 / (1 / (first_doubt + second_doubt) + (games - 1) * information)
+        site_gradient, site_precision = self._site_gradient[block], self._site_precision[block]
+        # The cavity of each item leaves out this pair; that of the gap leaves out one vote.
+        first_variance = 1 / (marginal_precision[first] - self._to_first[block])
+        second_variance = 1 / (marginal_precision[second] - self._to_second[block])
+        others_precision = (games - 1) * site_precision
+        cavity_variance = 1 / (1 / (first_variance + second_variance) + others_precision)
+        cavity_mean = strength[first] - strength[second] - cavity_variance * site_gradient
 
-        slope = flattening(doubt)
-        chance = logistic(slope * (strength[first] - strength[second] - doubt * push))
-        bend = np.maximum(slope * slope * chance * (1 - chance), 1e-12)
+        # The derivatives of the log partition function by the cavity's mean, the second negated.
+        slope = flattening(cavity_variance)
+        chance = logistic(slope * cavity_mean)
+        gradient = slope * (pairs.first_wins[block] / games - chance)
+        curvature = np.maximum(slope * slope * chance * (1 - chance), 1e-12)
         # Taking the vote out moved the gap against it; this solves for that feedback.
-        feedback = 1 / (1 - bend * doubt)
-        push += feedback * (slope * (pairs.first_wins[block] / games - chance) - push)
+        feedback = 1 / (1 - curvature * cavity_variance)
+        site_gradient += feedback * (gradient - site_gradient)
         # A pair's many votes all move at once, and undamped they would swing to and fro.
-        information += (0.5 + 0.5 / games) * (feedback * bend - information)
+        site_precision += (0.5 + 0.5 / games) * (feedback * curvature - site_precision)
 
-        weight = games * information
-        self._to_first[block] = weight / (1 + weight * second_doubt)
-        self._to_second[block] = weight / (1 + weight * first_doubt)
+        pair_precision = games * site_precision
+        self._to_first[block] = pair_precision / (1 + pair_precision * second_variance)
+        self._to_second[block] = pair_precision / (1 + pair_precision * first_variance)

@@ -33,7 +33,7 @@ def logistic(logit: Floats) -> Floats:
 
 
 def flattening(variance: Floats) -> Floats:
-    """The factor by which doubt about a lead, in logits, pulls its odds towards even.
+    """The factor by which the variance of a lead, in logits, pulls its odds towards even.
 
     MacKay, "The Evidence Framework Applied to Classification Networks", 1992.
     """

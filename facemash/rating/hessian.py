@@ -1,4 +1,4 @@
-"""The fit's matrix of second derivatives: solving with it, and the variances it implies.
+"""The Hessian of the negative log posterior: solving with it, and the variances it implies.
 
 The matrix is the Laplacian of the pairs, weighted by their information, plus the prior's precision
 on the diagonal. Votes say nothing about the mean score, so everything here is about that mean.
@@ -25,7 +25,7 @@ def _centred_inverse(matrix: Floats, sizes: Floats) -> Floats:
     return centred
 
 
-class DenseCurvature:
+class DenseHessian:
     def __init__(self, pairs: Pairs, information: Floats, precision: float) -> None:
         self.diagonal = pairs.totals(information, information) + precision
         matrix = np.diag(self.diagonal)
@@ -39,7 +39,7 @@ class DenseCurvature:
         return self._covariance.diagonal()
 
 
-class SparseCurvature:
+class SparseHessian:
     def __init__(self, pairs: Pairs, information: Floats, precision: float) -> None:
         self.diagonal = pairs.totals(information, information) + precision
         self._pairs = pairs
@@ -71,7 +71,7 @@ class SparseCurvature:
         return solution - float(solution.mean())
 
     def variances(self, strength: Floats, local: Floats) -> Floats:
-        """`local` is right when the pairs form no loops; this adds the doubt that loops share."""
+        """`local` is right when the pairs form no loops; this adds what loops share."""
         pairs = self._pairs
         loops = 1 - (pairs.n - pairs.groups) / len(pairs.games)
         from_votes = 1 - self._precision / self.diagonal
@@ -96,9 +96,9 @@ class SparseCurvature:
         return np.maximum(covariance.diagonal() - 1 / diagonal, 0)[band]
 
 
-Curvature = DenseCurvature | SparseCurvature
+Hessian = DenseHessian | SparseHessian
 
 
-def curvature_of(pairs: Pairs, information: Floats, precision: float) -> Curvature:
-    kind = DenseCurvature if pairs.n <= DENSE_UP_TO else SparseCurvature
+def hessian_of(pairs: Pairs, information: Floats, precision: float) -> Hessian:
+    kind = DenseHessian if pairs.n <= DENSE_UP_TO else SparseHessian
     return kind(pairs, information, precision)
