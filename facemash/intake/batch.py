@@ -13,6 +13,7 @@ from facemash.imaging.limits import Limits, Refused
 from facemash.intake.archives import Archive, is_zip
 from facemash.intake.entry import Entry, read_within_limit, refused_entry, unreadable
 from facemash.intake.names import clean_path, is_junk, is_junk_folder, natural_key
+from facemash.intake.stretch import Stretch
 
 
 class Batch:
@@ -79,7 +80,8 @@ class Batch:
                 reason = "This is a device or a pipe, not a file. Add ordinary files only."
                 self.entries.append(refused_entry(name, reason))
                 return
-            stream = cast(IO[bytes], _Reopened(path, status.st_size))
+            # A folder may hold more zips than can be open at once.
+            stream = cast(IO[bytes], Stretch(lambda: path.open("rb"), 0, status.st_size))
             if is_zip(stream):
                 self._add_zip(stream, name, zip_prefix)
             else:
@@ -112,30 +114,6 @@ class Batch:
                 return read_within_limit(stream, size, self._limits)
         except OSError as error:
             raise Refused(unreadable(error)) from error
-
-
-class _Reopened(io.RawIOBase):
-    """A file that is open only during a read: a folder may hold more zips than can be open."""
-
-    def __init__(self, path: Path, size: int) -> None:
-        self._path, self._size, self._position = path, size, 0
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        position = (0, self._position, self._size)[whence] + offset
-        if position < 0:
-            raise OSError("before the start of the file")  # which zipfile expects of a short one
-        self._position = position
-        return position
-
-    def read(self, size: int = -1) -> bytes:
-        with self._path.open("rb") as stream:
-            stream.seek(self._position)
-            data = stream.read(size)
-        self._position += len(data)
-        return data
 
 
 def _is_folder(path: Path) -> bool:

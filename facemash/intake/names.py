@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from natsort import natsort_keygen, ns
+
 _DRIVE = re.compile(r"^[A-Za-z]:(?=/|$)")
 # Control characters, line separators, and the overrides that make text read backwards.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -14,11 +16,13 @@ PICTURE_ENDING = re.compile(r"(?i)(?<=.)\.(png|jpe?g|jfif|webp|avif|hei[cf]|gif|
 _HIDDEN = re.compile(r"\.(?!\.|\d+ )")
 _JUNK_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
 _JUNK_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "picasa.ini", "zbthumbnail.info", "icon"}
-_SIDECAR_ENDINGS = (
-    *(".xmp", ".aae", ".json", ".pp3", ".dop", ".on1", ".arp", ".acr", ".cos", ".nksc"),
-    *(".cop", ".cot", ".cof", ".thm", ".lrv", ".ctg", ".xml"),
-    *("zone.identifier", "archive_browser.html"),
+_SIDECAR = re.compile(
+    r"(\.(xmp|aae|json|pp3|dop|on1|arp|acr|cos|nksc|cop|cot|cof|thm|lrv|ctg|xml)"
+    r"|zone\.identifier|archive_browser\.html)$"
 )
+
+# Sorts paths folder by folder, ignoring case, with 2 before 10. int() refuses very long numbers.
+natural_key = natsort_keygen(lambda path: path[:4000].split("/"), ns.IGNORECASE)
 
 
 def clean_path(name: str) -> str:
@@ -42,17 +46,5 @@ def is_junk(path: str) -> bool:
         any(is_junk_folder(folder) for folder in folders)
         or bool(_HIDDEN.match(name))
         or name in _JUNK_FILES
-        or name.endswith(_SIDECAR_ENDINGS)
+        or bool(_SIDECAR.search(name))
     )
-
-
-def natural_key(path: str) -> list[list[tuple[str, int, str]]]:
-    """Sorts folder by folder, ignoring case, with 2 before 10."""
-    # Length and then digits orders numbers without int(), which refuses very long ones.
-    return [
-        [
-            (text, len(digits.lstrip("0")), digits.lstrip("0"))
-            for text, digits in re.findall(r"([^0-9]*)([0-9]*)", part)
-        ]
-        for part in path.casefold().split("/")
-    ]

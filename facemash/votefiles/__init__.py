@@ -1,10 +1,14 @@
-"""Reading and writing tables of votes."""
+"""Files of votes and of prompts. `tables` reads and writes the rows; the rest says what they mean.
+
+`reading` finds the columns with `layouts`, gathers their cells as `entries`, and reads `outcomes`
+and `times` from those. `prompts` reads an arena's texts.
+"""
 
 from facemash.votefiles.errors import VoteFileError, note_on_names
 from facemash.votefiles.layouts import Columns
 from facemash.votefiles.prompts import read_prompts
 from facemash.votefiles.reading import FileVote, VoteFile, read_votes
-from facemash.votefiles.writing import write_csv, write_json, write_json_lines
+from facemash.votefiles.tables.writing import write_csv, write_json, write_json_lines
 
 __all__ = [
     "Columns",

@@ -7,9 +7,9 @@ from itertools import compress, islice
 from operator import itemgetter
 
 from facemash.votefiles.errors import SHOWN, VoteFileError, left_out, name_rows
-from facemash.votefiles.formulas import unguard
 from facemash.votefiles.layouts import Layout
-from facemash.votefiles.table import Row, Table, is_unstorable, tidy
+from facemash.votefiles.tables.formulas import unguard
+from facemash.votefiles.tables.table import Row, Table, is_unstorable, tidy
 from facemash.votefiles.times import read_time
 
 BATCH_ROWS = 500

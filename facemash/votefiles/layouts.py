@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, dataclass
 
 from facemash.votefiles.errors import VoteFileError, quote
-from facemash.votefiles.table import heading_key, tidy
+from facemash.votefiles.tables.table import heading_key, tidy
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from facemash.votefiles import words
 from facemash.votefiles.entries import Entries
 from facemash.votefiles.errors import VoteFileError, quote
 from facemash.votefiles.layouts import side_asked_about
-from facemash.votefiles.table import heading_key
+from facemash.votefiles.tables.table import heading_key
 from facemash.votefiles.words import LEFT_WON, RIGHT_WON, TIE, word
 
 

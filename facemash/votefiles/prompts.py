@@ -6,8 +6,8 @@ from itertools import chain
 
 from facemash.votefiles import limits
 from facemash.votefiles.errors import VoteFileError, name_rows
-from facemash.votefiles.opening import open_table
-from facemash.votefiles.table import NoHeaderError, Row, heading_key, is_unstorable, tidy
+from facemash.votefiles.tables.opening import open_table
+from facemash.votefiles.tables.table import NoHeaderError, Row, heading_key, is_unstorable, tidy
 
 _NAMES = ("filename", "file", "name", "promptname", "image", "promptid", "id", "prompt")
 _TEXTS = ("prompttext", "prompt", "text", "caption", "description")

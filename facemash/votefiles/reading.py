@@ -11,9 +11,9 @@ from facemash.votefiles import words
 from facemash.votefiles.entries import Entries, gather
 from facemash.votefiles.errors import VoteFileError, quote
 from facemash.votefiles.layouts import Columns, is_vote_header, layout_of
-from facemash.votefiles.opening import open_table
 from facemash.votefiles.outcomes import read_results
-from facemash.votefiles.table import NoHeaderError, heading_key
+from facemash.votefiles.tables.opening import open_table
+from facemash.votefiles.tables.table import NoHeaderError, heading_key
 from facemash.votefiles.times import settle_times
 
 _FILE_PATH = re.compile(r"[/\\]|\.[A-Za-z]{3,4}$")

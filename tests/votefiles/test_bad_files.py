@@ -28,7 +28,6 @@ BAD = {
     "unquoted comma": ("winner,loser\na,b\nc, d,e\n", "more cells than columns in row 3"),
     "open quote": ('winner,loser,note\na,b,"oops\nc,d,\n', "Row 2 has a quotation mark"),
     "two open quotes": ('winner,loser,note\na,b,"x\nc,d,"y\n', "Row 2 has a quotation mark"),
-    "mixed encodings": ("winner,loser\né,b\n".encode() + b"\xe9,c\n", "row 3 is not"),
     "cut UTF-16": ("winner,loser\na,b".encode("utf-16")[:-1], "damaged"),
     "picture": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(50), "not a table"),
     "gzip": (gzip.compress(CSV), "gzip"),

@@ -7,7 +7,8 @@ from datetime import datetime
 
 import pytest
 
-from facemash.votefiles import read_votes, records
+from facemash.votefiles import read_votes
+from facemash.votefiles.tables import records
 from tests.votefiles.samples import matches, read, workbook
 
 PLAIN = "winner,loser\nCafé,Zoë’s\nZoë’s,barn\n"
@@ -28,6 +29,7 @@ SAVED = {
     "empty rows": PLAIN.replace("\n", "\n\n , \n"),
     "empty columns": "".join(f",{line},,\n" for line in PLAIN.splitlines()),
     "title": "Votes, spring; final\n\n" + PLAIN,
+    "title that starts like a bitmap": "BMW votes\n" + PLAIN,
     "bracketed title": "[draft]\n" + PLAIN,
     "decomposed accents": unicodedata.normalize("NFD", PLAIN),
     "xlsx": workbook(About=[["Notes"]], Votes=[["Spring"], [], *CELLS]),
@@ -46,6 +48,12 @@ def test_the_way_of_saving_does_not_change_the_votes(way):
 
 def test_windows_text_that_is_partly_valid_utf8_by_accident_is_read():
     assert matches("winner,loser\n„Spaß“,Müßig\n".encode("cp1252")) == [("„Spaß“", "Müßig", 1)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_that_comes_only_late_in_a_file_is_read(encoding):
+    text = "winner,loser,note\n" + f"a,b,{'x' * 1000}\n" * 1100 + "Café,b,\n"
+    assert matches(text.encode(encoding))[-1] == ("Café", "b", 1)
 
 
 def test_rows_are_numbered_as_an_editor_shows_them():

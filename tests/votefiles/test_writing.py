@@ -21,24 +21,23 @@ AWKWARD = [
 ] + ["+1", "@SUM(A1)", "＝1", "'tis", "left", "None", "猫"]
 
 
-def written(writer, columns, rows, **options):
-    return b"".join(writer(columns, rows, **options))
+def written(writer, columns, rows):
+    return b"".join(writer(columns, rows))
 
 
-def test_csv_has_a_byte_order_mark_unless_asked_otherwise():
+def test_csv_has_a_byte_order_mark():
     assert written(write_csv, ["é"], []) == codecs.BOM_UTF8 + "é\r\n".encode()
-    assert written(write_csv, ["é"], [], bom=False) == "é\r\n".encode()
 
 
 def test_csv_keeps_numbers_as_numbers_at_full_precision():
-    data = written(write_csv, "abcd", [(-0.1 - 0.2, -3, None, "-3")], bom=False)
+    data = written(write_csv, "abcd", [(-0.1 - 0.2, -3, None, "-3")])
     assert data.splitlines()[1] == b"-0.30000000000000004,-3,,'-3"
 
 
 @pytest.mark.parametrize("separator", ",;")
 def test_no_text_starts_a_formula_whichever_separator_the_spreadsheet_expects(separator):
     titles = [*AWKWARD, "\t=1", "\r=1", " =1"]
-    text = b"".join(written(write_csv, "ab", [(title, title)], bom=False) for title in titles)
+    text = written(write_csv, "ab", [(title, title) for title in titles])
     rows = csv.reader(io.StringIO(text.decode(), newline=""), delimiter=separator)
     assert [cell for row in rows for cell in row if cell.lstrip()[:1] in tuple("=+-@＝")] == []
 

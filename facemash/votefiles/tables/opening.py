@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, TextIO
 
-from facemash.votefiles import limits
-from facemash.votefiles.decoding import open_text
-from facemash.votefiles.delimited import read_delimited
-from facemash.votefiles.errors import VoteFileError
-from facemash.votefiles.records import looks_like_json, read_records
-from facemash.votefiles.table import HeaderTest, Table
-from facemash.votefiles.workbooks import open_workbook
+import chardet
 
+from facemash.votefiles import limits
+from facemash.votefiles.errors import VoteFileError
+from facemash.votefiles.tables.delimited import read_delimited
+from facemash.votefiles.tables.records import looks_like_json, read_records
+from facemash.votefiles.tables.table import HeaderTest, Table
+from facemash.votefiles.tables.workbooks import open_workbook
+
+# Left to choose among all encodings, chardet misreads files with few accents.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook. Save it as xlsx or CSV",
     b"\x1f\x8b": "compressed with gzip. Unpack it first",
@@ -36,10 +39,30 @@ def open_table(stream: BinaryIO, is_header: HeaderTest) -> Iterator[Table]:
         with open_workbook(stream, is_header) as table:
             yield table
     else:
-        with open_text(stream) as text:
+        with _open_text(stream) as text:
             is_json = looks_like_json(text)
             _check_row_count(text, row_marks="{" if is_json else "\r\n")
             yield read_records(text, is_header) if is_json else read_delimited(text, is_header)
+
+
+@contextmanager
+def _open_text(stream: BinaryIO) -> Iterator[TextIO]:
+    """The stream as text, with its line endings untouched. The stream itself stays open."""
+    stream.seek(0)
+    # All of it, since the first accent may be in the last row.
+    found = chardet.detect(stream.read(), include_encodings=_ENCODINGS, max_bytes=limits.FILE_BYTES)
+    stream.seek(0)
+    # chardet names none for text that starts like a binary format, as "BMW" does.
+    text = io.TextIOWrapper(stream, found["encoding"] or "utf-8", newline="")
+    try:
+        yield text
+    except UnicodeError:
+        raise VoteFileError(
+            "The file is damaged, not a table, or not in UTF-8, UTF-16 or Windows-1252. "
+            "Save it as “CSV UTF-8” and try again."
+        ) from None
+    finally:
+        text.detach()
 
 
 def _check_row_count(text: TextIO, row_marks: str) -> None:

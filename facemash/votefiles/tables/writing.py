@@ -1,6 +1,5 @@
 """Tables as streams of bytes."""
 
-import codecs
 import csv
 import io
 import json
@@ -9,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 
-from facemash.votefiles.formulas import guard, may_hold_formula
+from facemash.votefiles.tables.formulas import guard, may_hold_formula
 
 CHUNK_CHARACTERS = 64 * 1024
 BATCH_ROWS = 64
@@ -19,7 +18,7 @@ Rows = Iterable[Sequence[object]]
 _encode_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
-def write_csv(columns: Sequence[str], rows: Rows, *, bom: bool = True) -> Iterator[bytes]:
+def write_csv(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
     """UTF-8 CSV. Without the byte-order mark, Excel garbles accents."""
     guard_text = lru_cache(maxsize=65_536)(guard)
 
@@ -32,8 +31,7 @@ def write_csv(columns: Sequence[str], rows: Rows, *, bom: bool = True) -> Iterat
             [guard_text(cell) if isinstance(cell, str) else cell for cell in row] for row in batch
         )
 
-    mark = codecs.BOM_UTF8.decode() if bom else ""
-    return _chunks(chain([mark, lines([columns])], map(lines, _batches(rows))))
+    return _chunks(chain(["\ufeff", lines([columns])], map(lines, _batches(rows))))
 
 
 def write_json(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:

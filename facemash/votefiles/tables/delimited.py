@@ -10,7 +10,7 @@ from typing import TextIO
 
 from facemash.votefiles import limits
 from facemash.votefiles.errors import VoteFileError, name_rows
-from facemash.votefiles.table import (
+from facemash.votefiles.tables.table import (
     HeaderTest,
     NoHeaderError,
     Row,

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from facemash.votefiles import limits
 from facemash.votefiles.errors import VoteFileError, quote
-from facemash.votefiles.table import (
+from facemash.votefiles.tables.table import (
     HeaderTest,
     NoHeaderError,
     Row,

@@ -9,7 +9,14 @@ from typing import Any, TextIO, cast
 
 from facemash.votefiles import limits
 from facemash.votefiles.errors import VoteFileError
-from facemash.votefiles.table import HeaderTest, NoHeaderError, Row, Table, heading_key, is_filled
+from facemash.votefiles.tables.table import (
+    HeaderTest,
+    NoHeaderError,
+    Row,
+    Table,
+    heading_key,
+    is_filled,
+)
 
 BLOCK_CHARACTERS = 256 * 1024
 HEADER_RECORDS = 1000
