@@ -34,6 +34,7 @@ _READ_ONLY_STANDBY = "25006"
 
 def init_app(app: Flask) -> None:
     app.register_error_handler(Exception, _respond)
+    app.register_error_handler(HTTPException, _respond)
 
 
 def explain(error: Exception) -> Problem | None:

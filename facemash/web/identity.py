@@ -30,8 +30,8 @@ def is_maintainer() -> bool:
 
 def bearer_token() -> str | None:
     # Other schemes are not ours: a proxy in front may use Basic for the whole site.
-    scheme, _, token = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
-    return str(token.strip()) if scheme.lower() == "bearer" else None
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
 
 
 def sign_in(who: Maintainer) -> None:

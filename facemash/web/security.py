@@ -6,7 +6,6 @@ from datetime import timedelta
 from flask import Flask, Response, g, request
 from flask.sessions import SecureCookieSessionInterface
 from flask_wtf import CSRFProtect
-from itsdangerous import URLSafeTimedSerializer
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 # Blueprints call csrf.protect() themselves, after deciding how large a body may be read.
@@ -20,12 +19,7 @@ _YEAR_SECONDS = 365 * 24 * 3600
 
 
 class _Sessions(SecureCookieSessionInterface):
-    _serializer: URLSafeTimedSerializer | None = None
-
-    def get_signing_serializer(self, app: Flask) -> URLSafeTimedSerializer | None:
-        # Flask would build a new one for every request.
-        self._serializer = self._serializer or super().get_signing_serializer(app)
-        return self._serializer
+    """One site may be reached by HTTP and by HTTPS, or under a proxy's prefix."""
 
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure
@@ -77,11 +71,11 @@ def guarding_headers(nonce: str | None = None) -> list[tuple[str, str]]:
 
 
 def _finish(response: Response) -> Response:
-    state, headers = vars(g), response.headers
-    headers.extend(guarding_headers(state.get("style_nonce")))
+    headers = response.headers
+    headers.extend(guarding_headers(g.get("style_nonce")))
     if "Cache-Control" not in headers:
         headers.add("Cache-Control", "no-store")
-    for name, value in state.get("cookies", {}).items():
+    for name, value in g.get("cookies", {}).items():
         response.set_cookie(
             name,
             value,

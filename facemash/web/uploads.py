@@ -4,14 +4,15 @@ import dataclasses
 import io
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import IO, Any, BinaryIO, cast
 
 from flask import Request, g, request
 from werkzeug.datastructures import FileStorage
+from werkzeug.formparser import FormDataParser
 
 from facemash.errors import Invalid
-from facemash.intake import Batch, Entry
+from facemash.intake import Batch, Entry, Stretch
 from facemash.services.background import release_connection
 from facemash.services.items import media
 from facemash.services.site import site
@@ -21,52 +22,21 @@ from facemash.votefiles import Columns
 COLUMN_FIELDS = [field.name for field in dataclasses.fields(Columns)]
 
 
-class _Part(io.RawIOBase):
-    """One uploaded file: a stretch of the request's spool."""
-
-    def __init__(self, spool: IO[bytes]) -> None:
-        self._spool = spool
-        self._start = spool.seek(0, io.SEEK_END)
-        self._size = self._position = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def close(self) -> None:
-        """The spool's owner closes it, for all parts at once."""
-
-    def write(self, data: Any) -> int:
-        self._spool.seek(self._start + self._size)
-        self._size += self._spool.write(data)
-        return len(data)
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = max(0, offset + (0, self._position, self._size)[whence])
-        return self._position
-
-    def read(self, size: int | None = -1) -> bytes:
-        left = max(0, self._size - self._position)
-        self._spool.seek(self._start + self._position)
-        data = self._spool.read(left if size is None or size < 0 else min(size, left))
-        self._position += len(data)
-        return data
-
-    def readinto(self, buffer: Any) -> int:
-        data = self.read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-
 class SpoolingRequest(Request):
+    """Each uploaded file is a stretch of one temporary file, the spool."""
+
     spool: IO[bytes] | None = None
 
-    def _get_file_stream(self, *args: Any, **kwargs: Any) -> IO[bytes]:
+    def make_form_data_parser(self) -> FormDataParser:
+        parser = super().make_form_data_parser()
+        parser.stream_factory = self._next_stretch
+        return parser
+
+    def _next_stretch(self, *args: Any, **kwargs: Any) -> IO[bytes]:
         if self.spool is None:
             self.spool = tempfile.TemporaryFile(dir=site().scratch_dir)  # noqa: SIM115
-        return cast(IO[bytes], _Part(self.spool))
+        spool = self.spool
+        return cast(IO[bytes], Stretch(lambda: nullcontext(spool), spool.seek(0, io.SEEK_END), 0))
 
     def close(self) -> None:
         super().close()

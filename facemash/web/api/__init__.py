@@ -17,9 +17,6 @@ __all__ = ["items", "results", "sets", "voters", "votes"]
 class _Api(flask_smorest.Api):
     ERROR_SCHEMA = ErrorReply
 
-    def _register_error_handlers(self) -> None:
-        """failures.py answers for the whole app."""
-
 
 def init_app(app: Flask) -> None:
     app.config.update(API_TITLE="Facemash", API_VERSION="1", OPENAPI_VERSION="3.1.0")
