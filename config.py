@@ -1,4 +1,7 @@
-"""Every setting, with its default. FACEMASH_<NAME> in the environment overrides each."""
+"""The site's settings, with their defaults. FACEMASH_<NAME> in the environment overrides each.
+
+A set's own settings are in its admin page. Host, port and workers are options of `facemash serve`.
+"""
 
 # One folder for the database, the secret key and the uploads. Empty: instance/ and uploads/ in a
 # checkout, the platform's user data folder when installed.

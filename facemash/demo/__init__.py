@@ -1,4 +1,7 @@
-"""The demo's pictures, drawn from seeds so that no image files need to be shipped."""
+"""The demo's pictures, drawn from seeds so that no image files need to be shipped.
+
+`gallery` lists them. `noise`, `paint` and `scenery` are shared; each other module draws one kind.
+"""
 
 from facemash.demo.gallery import draw_demo
 

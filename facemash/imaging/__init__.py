@@ -1,4 +1,8 @@
-"""Pixels: a file's bytes in, and the renditions that visitors are served out."""
+"""Pixels: a file's bytes in, and the renditions that visitors are served out.
+
+`renditions` runs the steps: `formats` names the file, `headers` checks it against the `limits`,
+`memory` waits for room, then come `decoding` or `animation`, `colour`, `scaling` and `encoding`.
+"""
 
 from facemash.imaging.limits import Limits, Refused
 from facemash.imaging.renditions import Rendered, render, render_card, render_detail

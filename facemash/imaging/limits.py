@@ -1,5 +1,6 @@
 """How much is taken, and the error for everything that is not."""
 
+import sys
 from dataclasses import dataclass
 
 
@@ -9,11 +10,14 @@ class Refused(Exception):
 
 @dataclass(frozen=True)
 class Limits:
-    max_file_bytes: int = 256 * 2**20
-    max_pixels: int = 260_000_000
-    max_frames: int = 1000
-    max_zip_entries: int = 100_000
-    max_unpacked_bytes: int = 20 * 2**30
+    max_file_bytes: int
+    max_pixels: int
+    max_frames: int
+    max_zip_entries: int
+    max_unpacked_bytes: int
+
+
+UNLIMITED = Limits(sys.maxsize, sys.maxsize, sys.maxsize, sys.maxsize, sys.maxsize)
 
 
 def describe_bytes(count: int) -> str:

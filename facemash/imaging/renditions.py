@@ -15,7 +15,7 @@ from facemash.imaging.decoding import decode_still
 from facemash.imaging.encoding import encode_detail, encode_rendition, is_graphic
 from facemash.imaging.formats import picture_format
 from facemash.imaging.headers import Header, open_image, read_header
-from facemash.imaging.limits import Limits, Refused, check_file_size
+from facemash.imaging.limits import UNLIMITED, Limits, Refused, check_file_size
 from facemash.imaging.memory import DECODING_BUDGET
 from facemash.imaging.scaling import shrink
 from facemash.imaging.sizes import SIZES, detail_size, rendition_size
@@ -51,7 +51,8 @@ def render_detail(data: bytes, limits: Limits) -> bytes:
 
 def render_card(rendition: bytes) -> bytes:
     """A JPEG of a rendition's first frame, for the link previews that cannot show WebP."""
-    return _guarded(_render_card, rendition, Limits())
+    # A rendition is our own work, made from a picture that was within the limits.
+    return _guarded(_render_card, rendition, UNLIMITED)
 
 
 def _guarded(job: Callable[[bytes, Header], _Result], data: bytes, limits: Limits) -> _Result:

@@ -6,6 +6,9 @@ import pytest
 from PIL import Image
 
 from facemash.demo import draw_demo
+from tests.support.heavy import heavy
+
+pytestmark = heavy
 
 
 @pytest.fixture(scope="module")

@@ -5,15 +5,22 @@ import random
 import struct
 import zipfile
 import zlib
+from dataclasses import fields
 
 import pillow_heif
 from PIL import Image, ImageChops, ImageStat
 
+import config
 from facemash.imaging import Limits, render
 from facemash.intake import Batch
 
 RED, GREEN, BLUE, YELLOW = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0)
 FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIC", "GIF", "TIFF", "BMP"]
+
+
+def limits(**changes):
+    defaults = {field.name: getattr(config, field.name.upper()) for field in fields(Limits)}
+    return Limits(**defaults | changes)
 
 
 def encoded(image, format="PNG", **options):
@@ -41,7 +48,7 @@ def opened(data):
 
 
 def shown(data, size="large"):
-    return opened(render(data, Limits()).renditions[size])
+    return opened(render(data, limits()).renditions[size])
 
 
 def corners(image):
@@ -76,8 +83,8 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
-def uploaded(data, name="upload.zip", **limits):
-    batch = Batch(Limits(**limits))
+def uploaded(data, name="upload.zip", **changes):
+    batch = Batch(limits(**changes))
     batch.add_stream(name, io.BytesIO(data))
     return batch
 

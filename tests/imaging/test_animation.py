@@ -1,9 +1,9 @@
 import pytest
 from PIL import ExifTags, Image, ImageSequence
 
-from facemash.imaging import Limits, Refused, render, render_card, render_detail
+from facemash.imaging import Refused, render, render_card, render_detail
 
-from .samples import BLUE, GREEN, RED, corners, encoded, noise, opened, shown
+from .samples import BLUE, GREEN, RED, corners, encoded, limits, noise, opened, shown
 
 ANIMATED_FORMATS = ["GIF", "WEBP", "PNG", "AVIF"]
 
@@ -22,7 +22,7 @@ def played(image):
 def test_every_rendition_keeps_the_frames_and_their_timing(format):
     data = animated(format, size=(480, 64), duration=[40, 250, 1000])
 
-    for rendition in [*render(data, Limits()).renditions.values(), render_detail(data, Limits())]:
+    for rendition in [*render(data, limits()).renditions.values(), render_detail(data, limits())]:
         assert played(opened(rendition)) == [(RED, 40), (GREEN, 250), (BLUE, 1000)]
 
 
@@ -59,7 +59,7 @@ def test_a_sideways_animation_is_turned_upright():
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
 
-    rendered = render(animated("WEBP", exif=exif), Limits())
+    rendered = render(animated("WEBP", exif=exif), limits())
 
     assert (
         (rendered.width, rendered.height) == opened(rendered.renditions["large"]).size == (32, 48)
@@ -71,20 +71,20 @@ def test_footage_between_black_bars_is_not_sent_to_phones_losslessly():
     for step, frame in enumerate(frames):
         frame.paste(noise(90 + step, 60).resize((300, 180)), (0, 110))
 
-    assert len(render(animated("PNG", frames), Limits()).renditions["small"]) < 150_000
+    assert len(render(animated("PNG", frames), limits()).renditions["small"]) < 150_000
 
 
 def test_a_card_shows_the_first_frame():
-    rendition = render(animated("GIF"), Limits()).renditions["small"]
+    rendition = render(animated("GIF"), limits()).renditions["small"]
 
     assert corners(opened(render_card(rendition))) == [RED] * 4
 
 
 @pytest.mark.parametrize("format", ANIMATED_FORMATS)
 def test_too_many_frames_are_refused(format):
-    assert render(animated(format), Limits(max_frames=3)).width == 48
+    assert render(animated(format), limits(max_frames=3)).width == 48
     with pytest.raises(Refused, match="limit of 2 frames"):
-        render(animated(format), Limits(max_frames=2))
+        render(animated(format), limits(max_frames=2))
 
 
 def test_too_many_pixels_over_all_frames_are_refused():
@@ -92,7 +92,7 @@ def test_too_many_pixels_over_all_frames_are_refused():
     on_a_large_canvas = data[:6] + (2000).to_bytes(2, "little") * 2 + data[10:]
 
     with pytest.raises(Refused, match="800 megapixels in all its frames"):
-        render(on_a_large_canvas, Limits())
+        render(on_a_large_canvas, limits())
 
 
 @pytest.mark.parametrize("format", ANIMATED_FORMATS)
@@ -100,7 +100,7 @@ def test_an_animation_cut_off_in_a_later_frame_is_refused(format):
     data = animated(format, [noise(64, 64).rotate(angle) for angle in (0, 90, 180)])
 
     with pytest.raises(Refused, match="cut off"):
-        render(data[: len(data) * 5 // 6], Limits())
+        render(data[: len(data) * 5 // 6], limits())
 
 
 def test_a_gif_that_lacks_only_its_trailer_is_whole():

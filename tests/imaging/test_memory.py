@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from facemash.imaging.memory import MemoryBudget
+from tests.support.heavy import heavy
 
 from ..support import CHECKOUT
 
@@ -13,10 +14,11 @@ RENDER_UNDER_A_CAP = """
 import pathlib, resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 from concurrent.futures import ThreadPoolExecutor
-from facemash.imaging import Limits, render
+from facemash.imaging import render
+from tests.imaging.samples import limits
 
 def width(name):
-    return render(pathlib.Path(name).read_bytes(), Limits()).width
+    return render(pathlib.Path(name).read_bytes(), limits()).width
 
 with ThreadPoolExecutor(6) as pool:
     print(*pool.map(width, sys.argv[1:]))
@@ -47,6 +49,7 @@ def test_room_is_given_back_when_a_job_fails_even_one_larger_than_the_budget():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this cap")
+@heavy
 def test_huge_pictures_arriving_together_fit_in_a_gigabyte(tmp_path):
     jpeg, png = tmp_path / "200-megapixels.jpg", tmp_path / "50-megapixels.png"
     Image.new("RGB", (16320, 12240), "teal").save(jpeg)

@@ -1,9 +1,9 @@
 import pytest
 from PIL import Image
 
-from facemash.imaging import Limits, Refused, render
+from facemash.imaging import Refused, render
 
-from .samples import difference, opened, shown
+from .samples import difference, limits, opened, shown
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_the_pizza_has_the_same_colours_in_every_space(picture, name):
     ],
 )
 def test_stills_are_accepted_and_lose_their_metadata(picture, name, size):
-    rendered = render(picture(name), Limits())
+    rendered = render(picture(name), limits())
 
     assert (rendered.width, rendered.height) == size
     for image in map(opened, rendered.renditions.values()):
@@ -61,13 +61,13 @@ def test_the_animated_webp_keeps_its_frames(picture):
 
 def test_the_tiff_that_pillow_cannot_open_is_refused_as_a_tiff(picture):
     with pytest.raises(Refused, match="TIFF"):
-        render(picture("hpredict_cmyk.tiff"), Limits())
+        render(picture("hpredict_cmyk.tiff"), limits())
 
 
 def test_a_detailed_photograph_is_light_on_a_phone_and_true_to_a_full_decode(real_data):
     data = (real_data / "photos" / "tea-gardens.jpg").read_bytes()
 
-    small = render(data, Limits()).renditions["small"]
+    small = render(data, limits()).renditions["small"]
 
     assert len(small) <= 250_000
     assert difference(opened(small), opened(data).resize((1200, 800), Image.Resampling.LANCZOS)) < 6

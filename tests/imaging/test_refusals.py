@@ -4,9 +4,19 @@ import struct
 import pytest
 from PIL import Image
 
-from facemash.imaging import Limits, Refused, render, render_card, render_detail
+from facemash.imaging import Refused, render, render_card, render_detail
 
-from .samples import FORMATS, encoded, noise, png_chunk, png_claiming, quarters, shown, zipped
+from .samples import (
+    FORMATS,
+    encoded,
+    limits,
+    noise,
+    png_chunk,
+    png_claiming,
+    quarters,
+    shown,
+    zipped,
+)
 
 
 def tiff_with(tags):
@@ -52,7 +62,7 @@ NOT_PICTURES = {
 @pytest.mark.parametrize(("data", "words"), NOT_PICTURES.values(), ids=NOT_PICTURES)
 def test_a_refusal_says_what_the_file_is(data, words):
     with pytest.raises(Refused, match=words):
-        render(data, Limits())
+        render(data, limits())
 
 
 def test_a_tiff_exported_from_a_camera_raw_is_a_picture():
@@ -65,7 +75,7 @@ def test_a_file_cut_off_anywhere_is_refused(format):
 
     for length in (3, 12, 30, 100, *(len(data) * tenths // 10 for tenths in range(1, 10))):
         with pytest.raises(Refused):
-            render(data[:length], Limits())
+            render(data[:length], limits())
 
 
 @pytest.mark.parametrize("ending", [b"\xff\xd9", bytes(50_000)], ids=["end marker", "zeros"])
@@ -76,7 +86,7 @@ def test_a_cut_off_jpeg_with_something_after_it_is_not_shown_half_grey(mode, opt
     data = encoded(noise(256, 192).convert(mode), "JPEG", **options)
 
     with pytest.raises(Refused, match="cut off"):
-        render(data[: len(data) // 2] + ending, Limits())
+        render(data[: len(data) // 2] + ending, limits())
 
 
 @pytest.mark.parametrize("format", ["PNG", "GIF"])
@@ -84,7 +94,7 @@ def test_an_interrupted_download_that_ends_in_zeros_is_refused(format):
     data = encoded(noise(128, 96), format)
 
     with pytest.raises(Refused, match="cut off"):
-        render(data[: len(data) // 2].ljust(len(data), b"\0"), Limits())
+        render(data[: len(data) // 2].ljust(len(data), b"\0"), limits())
 
 
 def test_a_tiff_that_would_be_read_as_noise_is_refused():
@@ -92,7 +102,7 @@ def test_a_tiff_that_would_be_read_as_noise_is_refused():
     deep_planes = eight_bits.replace(b"\x08\0" * 3, b"\x10\0" * 3) + bytes(96 * 64 * 3)
 
     with pytest.raises(Refused, match="of a kind that cannot be read"):
-        render(deep_planes, Limits())
+        render(deep_planes, limits())
 
 
 def test_a_tiff_whose_whites_would_be_read_as_black_is_refused():
@@ -101,12 +111,12 @@ def test_a_tiff_whose_whites_would_be_read_as_black_is_refused():
 
     assert shown(signed).size == (8, 8)
     with pytest.raises(Refused, match="of a kind that cannot be read"):
-        render(unsigned, Limits())
+        render(unsigned, limits())
 
 
 def test_a_png_with_fewer_rows_than_it_claims_is_refused():
     with pytest.raises(Refused, match="cut off"):
-        render(png_claiming(96, 128), Limits())
+        render(png_claiming(96, 128), limits())
 
 
 @pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
@@ -121,7 +131,7 @@ def test_a_jpeg_that_really_is_half_grey_is_accepted(options):
 def test_a_jpeg_that_lacks_only_its_end_marker_is_whole(options):
     data = encoded(noise(128, 96), "JPEG", **options)
 
-    assert render(data[:-2], Limits()) == render(data, Limits())
+    assert render(data[:-2], limits()) == render(data, limits())
 
 
 @pytest.mark.parametrize(
@@ -132,7 +142,7 @@ def test_a_jpeg_cut_off_cleanly_between_two_parts_is_refused(options, marker):
     data = encoded(noise(128, 96), "JPEG", **options)
 
     with pytest.raises(Refused, match="cut off"):
-        render(data[: data.rindex(marker)], Limits())
+        render(data[: data.rindex(marker)], limits())
 
 
 def test_a_motion_photo_with_a_video_after_the_jpeg_is_accepted():
@@ -148,7 +158,7 @@ def test_random_damage_gives_renditions_or_a_refusal_and_nothing_else(format):
         for _ in range(3):
             data[chance.randrange(min(len(data), 400))] = chance.randrange(256)
         try:
-            outcomes.add(len(render(bytes(data), Limits(max_pixels=100_000)).renditions))
+            outcomes.add(len(render(bytes(data), limits(max_pixels=100_000)).renditions))
         except Refused:
             outcomes.add("refused")
 
@@ -159,9 +169,9 @@ def test_random_damage_gives_renditions_or_a_refusal_and_nothing_else(format):
 def test_the_pixel_limit_holds_for_every_format(format):
     data = encoded(quarters(96, 64), format)
 
-    assert render(data, Limits(max_pixels=96 * 64)).width == 96
+    assert render(data, limits(max_pixels=96 * 64)).width == 96
     with pytest.raises(Refused, match="6,144 pixels, and the limit is 6,143"):
-        render(data, Limits(max_pixels=96 * 64 - 1))
+        render(data, limits(max_pixels=96 * 64 - 1))
 
 
 @pytest.mark.parametrize(
@@ -177,7 +187,7 @@ def test_the_pixel_limit_holds_for_every_format(format):
 )
 def test_a_huge_picture_is_refused_from_its_header(data, words):
     with pytest.raises(Refused, match=words):
-        render(data, Limits())
+        render(data, limits())
 
 
 def test_a_second_png_header_cannot_slip_past_the_limits():
@@ -185,18 +195,18 @@ def test_a_second_png_header_cannot_slip_past_the_limits():
     larger = png_chunk(b"IHDR", struct.pack(">II", 50_000, 50_000) + data[24:29])
 
     with pytest.raises(Refused, match="damaged"):
-        render(data[:33] + larger + data[33:], Limits())
+        render(data[:33] + larger + data[33:], limits())
 
 
 def test_too_many_bytes_are_refused():
     with pytest.raises(Refused, match="limit is 1 kB"):
-        render(encoded(quarters(), "BMP"), Limits(max_file_bytes=1024))
+        render(encoded(quarters(), "BMP"), limits(max_file_bytes=1024))
 
 
 def test_details_and_cards_refuse_bad_input_in_the_same_way():
     cut_off = encoded(noise(64, 64), "WEBP")[:500]
 
     with pytest.raises(Refused, match="cut off"):
-        render_detail(cut_off, Limits())
+        render_detail(cut_off, limits())
     with pytest.raises(Refused, match="cut off"):
         render_card(cut_off)

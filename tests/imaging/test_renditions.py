@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 
-from facemash.imaging import SIZES, Limits, render, render_card, render_detail, rendition_size
+from facemash.imaging import SIZES, render, render_card, render_detail, rendition_size
 from facemash.imaging.scaling import shrink
 from facemash.imaging.sizes import detail_size
 
@@ -17,6 +17,7 @@ from .samples import (
     corners,
     difference,
     encoded,
+    limits,
     noise,
     opened,
     quarters,
@@ -28,7 +29,7 @@ UPRIGHT = [RED, GREEN, BLUE, YELLOW]
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_every_format_becomes_three_webp_renditions(format):
-    rendered = render(encoded(quarters(), format), Limits())
+    rendered = render(encoded(quarters(), format), limits())
 
     assert (rendered.width, rendered.height) == (96, 64)
     assert tuple(rendered.renditions) == SIZES
@@ -67,7 +68,7 @@ def test_every_orientation_comes_out_upright(format, orientation):
     stored.getexif()[ExifTags.Base.Orientation] = orientation
     expected = ImageOps.exif_transpose(stored)
 
-    rendered = render(encoded(quarters(), format, exif=stored.getexif().tobytes()), Limits())
+    rendered = render(encoded(quarters(), format, exif=stored.getexif().tobytes()), limits())
 
     assert (rendered.width, rendered.height) == expected.size
     assert corners(opened(rendered.renditions["small"])) == corners(expected)
@@ -94,8 +95,8 @@ def test_no_metadata_reaches_a_visitor(format):
     data = encoded(quarters(), format, exif=exif.tobytes(), xmp=b"<x>secret</x>", comment="secret")
     assert b"secret" in data
 
-    renditions = render(data, Limits()).renditions
-    served = [*renditions.values(), render_detail(data, Limits()), render_card(renditions["large"])]
+    renditions = render(data, limits()).renditions
+    served = [*renditions.values(), render_detail(data, limits()), render_card(renditions["large"])]
 
     for output in served:
         assert b"secret" not in output
@@ -163,13 +164,13 @@ def test_a_busy_picture_on_a_plain_ground_is_not_sent_to_phones_losslessly():
     image = Image.new("RGB", (1200, 800), "white")
     image.paste(noise(500, 400))
 
-    assert len(render(encoded(image, "BMP"), Limits()).renditions["small"]) <= 250_000
+    assert len(render(encoded(image, "BMP"), limits()).renditions["small"]) <= 250_000
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 30000), (30000, 40), (3841, 1601), (1601, 2500)])
 @pytest.mark.parametrize("format", ["JPEG", "PNG"])
 def test_renditions_have_the_sizes_promised(size, format):
-    rendered = render(encoded(Image.new("L", size, 90), format), Limits())
+    rendered = render(encoded(Image.new("L", size, 90), format), limits())
 
     for name, data in rendered.renditions.items():
         assert opened(data).size == rendition_size(*size, name)
@@ -204,7 +205,7 @@ def test_the_detail_view_is_upright_at_full_resolution():
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
 
-    image = opened(render_detail(encoded(quarters(2600, 900), "JPEG", exif=exif), Limits()))
+    image = opened(render_detail(encoded(quarters(2600, 900), "JPEG", exif=exif), limits()))
 
     assert (image.size, corners(image)) == ((900, 2600), [BLUE, RED, YELLOW, GREEN])
 
@@ -222,7 +223,7 @@ def test_a_transparent_detail_view_has_a_lower_cap():
 
 
 def test_a_card_is_a_jpeg_on_a_ground_that_shows_black_and_white():
-    rendition = render(encoded(Image.new("RGBA", (1600, 800))), Limits()).renditions["large"]
+    rendition = render(encoded(Image.new("RGBA", (1600, 800))), limits()).renditions["large"]
 
     card = Image.open(io.BytesIO(render_card(rendition)))
 
@@ -234,6 +235,6 @@ def test_threads_get_the_same_renditions_as_one_caller():
     files = [encoded(noise(160, 120), format) for format in FORMATS] * 2
 
     with ThreadPoolExecutor(4) as pool:
-        together = list(pool.map(render, files, [Limits()] * len(files)))
+        together = list(pool.map(render, files, [limits()] * len(files)))
 
-    assert together == [render(data, Limits()) for data in files]
+    assert together == [render(data, limits()) for data in files]

@@ -7,8 +7,7 @@ import inflate64
 import pytest
 
 from facemash.imaging import Refused
-
-from .samples import noise, paths, uploaded, zipped
+from tests.imaging.samples import noise, paths, uploaded, zipped
 
 DIRECTORY_RECORD = b"PK\x01\x02"
 
@@ -80,6 +79,7 @@ def test_links_in_a_zip_are_left_out():
         ("cp950", ["照片/風景.jpg"]),
         ("cp949", ["사진/고양이.jpg"]),
         ("cp949", ["스크린샷 1.png"]),
+        ("utf-8", ["BMW été.jpg"]),
         ("utf-8", ["猫.jpg", "Фото.jpg"]),
     ],
 )

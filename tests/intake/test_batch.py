@@ -5,17 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from facemash.imaging import Limits, Refused
+from facemash.imaging import Refused
 from facemash.intake import Batch
-
-from .samples import paths, uploaded, zipped
+from tests.imaging.samples import limits, paths, uploaded, zipped
 
 needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links and pipes")
 
 
 @pytest.fixture
 def batch():
-    with Batch(Limits()) as batch:
+    with Batch(limits()) as batch:
         yield batch
 
 

@@ -3,10 +3,11 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from facemash.rating import curvature
+from facemash.rating import hessian
 from facemash.rating.bradley_terry import DEFAULT_SPREAD, PROVISIONAL_BELOW, NoFiniteFit, fit
 from facemash.rating.scale import POINTS_PER_LOGIT
 from tests.rating.votes import llmfao, numbered, random_votes, read_rows, true_ratings
+from tests.support.heavy import heavy
 
 
 def shares(score):
@@ -94,7 +95,7 @@ def test_one_vote_each_says_nothing_about_the_spread():
 def test_the_sparse_path_agrees_with_inverting_the_matrix(monkeypatch, prior):
     votes = random_votes(true_ratings(200, 150), 5000)
     sparse = fit(200, *votes, prior=prior)
-    monkeypatch.setattr(curvature, "DENSE_UP_TO", 200)
+    monkeypatch.setattr(hessian, "DENSE_UP_TO", 200)
     dense = fit(200, *votes, prior=prior)
     assert sparse.score == pytest.approx(dense.score, abs=1)
     assert sparse.sd == pytest.approx(dense.sd, rel=0.02)
@@ -161,6 +162,7 @@ def test_votes_without_a_prompt_are_independent():
     assert fit(5, *votes, clusters=np.full(600, -1)).sd.tolist() == fit(5, *votes).sd.tolist()
 
 
+@heavy
 def test_the_plain_fit_matches_evalica():
     evalica = pytest.importorskip("evalica")
     left, right, result = random_votes(true_ratings(200, 150), 6000)
