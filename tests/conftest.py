@@ -1,5 +1,6 @@
 import os
 import secrets
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +9,7 @@ from facemash.web import create_app
 from tests.support import unavailable
 from tests.support.processes import Installation
 
-pytest_plugins = ["tests.support.no_skips", "tests.support.s3"]
+pytest_plugins = [f"tests.support.{name}" for name in ("no_skips", "s3", "shortcuts", "slow")]
 
 POSTGRES_URL = os.environ.get("TEST_POSTGRES_URL")
 DATABASES = ["sqlite", "postgres"] if POSTGRES_URL or os.getenv("TEST_EVERYTHING") else ["sqlite"]
@@ -51,13 +52,16 @@ def database_url(request):
 
 
 @pytest.fixture
-def make_app(tmp_path):
+def make_app(tmp_path, premigrate):
     """Apps in this process, all on one data folder unless told otherwise. They run no upkeep."""
     apps = []
 
     def make(**settings):
         usual = {"TESTING": True, "DATA_DIR": tmp_path / "data", "RATELIMIT_ENABLED": False}
-        apps.append(create_app(usual | settings))
+        settings = usual | settings
+        if not settings.get("DATABASE_URL") and not Path(settings["DATA_DIR"]).exists():
+            premigrate(Path(settings["DATA_DIR"]))
+        apps.append(create_app(settings))
         return apps[-1]
 
     yield make

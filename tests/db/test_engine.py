@@ -9,6 +9,7 @@ from tests.support.seeded import ask
 def test_a_sqlite_too_old_to_take_a_vote_is_refused_at_the_start(make_app, tmp_path, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    (tmp_path / "data").mkdir()
     with pytest.raises(Invalid, match=r"needs SQLite 3\.35\.0 or later, .* has 3\.34\.1"):
         make_app()
     assert not (tmp_path / "data" / "facemash.db").exists()

@@ -71,6 +71,7 @@ def sign_in(page, address):
     page.wait_for_url(address)
 
 
+@pytest.mark.slow
 def test_a_visitor_votes_undoes_and_watches_the_ranking_under_a_prefix(nginx, page):
     root = nginx.https_url
     faults = watch(page, root)
@@ -102,6 +103,7 @@ def test_a_visitor_votes_undoes_and_watches_the_ranking_under_a_prefix(nginx, pa
     assert faults == []
 
 
+@pytest.mark.slow
 def test_a_maintainer_uploads_and_finds_every_link_under_the_prefix(installation, nginx, page):
     installation.run("user", "add", "ada", "--password-stdin", stdin=PASSWORD)
     root = nginx.https_url
@@ -148,6 +150,7 @@ def test_the_api_gives_addresses_under_the_prefix(installation, nginx):
 
 
 @pytest.mark.parametrize("prefix", ["", PREFIX])
+@pytest.mark.slow
 def test_only_uploads_may_be_large(installation, nginx):
     maintainer = Client(nginx.plain_url, installation.token)
     padded = pictures.picture("large") + os.urandom(3 * 2**20)
@@ -160,6 +163,7 @@ def test_only_uploads_may_be_large(installation, nginx):
 
 
 @pytest.mark.parametrize("prefix", [""])
+@pytest.mark.slow
 def test_at_the_root_nginx_replaces_a_visitors_headers_and_logs_nothing(nginx):
     claims = {"Prefix": "/mine", "Host": "mine.example", "Proto": "http", "For": "203.0.113.9"}
     headers = {f"X-Forwarded-{name}": value for name, value in claims.items()}

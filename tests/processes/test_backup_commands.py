@@ -12,6 +12,7 @@ from tests.support.crowd import Crowd, logged_votes
 from tests.support.http import Client
 from tests.support.processes import Installation
 from tests.support.seeded import seed
+from tests.support.slow import slow
 from tests.support.whole_site import back_up, faults, files_of, furnish, rows_of
 
 # The real command, which gets kill -9 just as it would have called the named function.
@@ -58,13 +59,14 @@ def test_a_backup_is_consistent_while_votes_uploads_and_deletions_go_on(
     assert crowd.refusals == []
 
     with Installation(tmp_path / "elsewhere") as elsewhere:
-        assert elsewhere.run("restore", path).stdout.startswith("Restored 2 sets")
-        checked = elsewhere.run("check")
+        assert elsewhere.call("restore", path).stdout.startswith("Restored 2 sets")
+        checked = elsewhere.call("check")
         assert (checked.stdout[:2], checked.stderr) == ("OK", "")
     restored = logged_votes(make_app(DATA_DIR=elsewhere.data_dir))
     assert before.items() <= restored.items() <= crowd.acknowledged.items()
 
 
+@pytest.mark.slow
 def test_a_running_server_follows_a_restore(installation, make_app, database_url, tmp_path):
     app = seed(installation, make_app, database_url, size=2)
     back_up(app, path := tmp_path / "site.tar")
@@ -89,7 +91,7 @@ def test_a_running_server_follows_a_restore(installation, make_app, database_url
 
 
 @pytest.mark.parametrize(
-    "moment", ["backup.restoring.exclusively", "backup.restoring._outdate_caches"]
+    "moment", [slow("backup.restoring.exclusively"), "backup.restoring._outdate_caches"]
 )
 def test_a_killed_restore_leaves_the_old_site_and_can_be_run_again(
     installation, make_app, database_url, tmp_path, moment
@@ -103,7 +105,7 @@ def test_a_killed_restore_leaves_the_old_site_and_can_be_run_again(
     assert rows_of(app) == old_rows
     assert old_files.items() <= files_of(app).items()
 
-    assert "restart it" in installation.run("restore", "--force", path).stderr
+    assert "restart it" in installation.call("restore", "--force", path).stderr
     assert (rows_of(app), files_of(app)) == (rows_of(source), files_of(source))
 
 
@@ -124,18 +126,18 @@ def test_a_damaged_archive_is_refused_before_a_site_is_even_made(installation, m
     assert not installation.data_dir.exists()
 
 
-@pytest.mark.parametrize("intact_bytes", [0, 40960])
+@pytest.mark.parametrize("intact_bytes", [slow(0), 40960])
 def test_a_restore_says_how_to_get_past_a_damaged_database(
     installation, make_app, tmp_path, intact_bytes
 ):
     back_up(furnish(make_app()), path := tmp_path / "site.tar")
-    installation.run("restore", path)
+    installation.call("restore", path)
     database = installation.data_dir / "facemash.db"
     whole = database.read_bytes()
     database.write_bytes(whole[:intact_bytes].ljust(len(whole), b"!"))
     assert "move facemash.db" in installation.run("restore", "--force", path, check=False).stderr
     database.rename(tmp_path / "damaged.db")
-    assert installation.run("restore", path).stdout == "Restored 2 sets, 6 pictures, 5 votes.\n"
+    assert installation.call("restore", path).stdout == "Restored 2 sets, 6 pictures, 5 votes.\n"
 
 
 def test_a_dash_is_not_taken_for_the_name_of_a_backup(installation):

@@ -13,7 +13,7 @@ VOTES_EACH = 40
 
 
 def table(installation, name):
-    printed = installation.run("export", "crowd", name).stdout
+    printed = installation.call("export", "crowd", name).stdout
     return list(csv.DictReader(io.StringIO(printed.removeprefix("\ufeff"))))
 
 
@@ -53,4 +53,4 @@ def test_sixteen_clients_through_two_servers_lose_nothing(installation, database
         ratings[left], ratings[right] = Rule().play(ratings[left], ratings[right], result)
     stored = {row["title"]: float(row["elo"]) for row in table(installation, "ranking")}
     assert stored == pytest.approx(ratings, abs=1e-9)
-    installation.run("check")
+    installation.call("check")

@@ -50,7 +50,7 @@ class Victim:
             if landed == KILLS[phase]:
                 break
         assert landed == KILLS[phase]
-        assert self.installation.run("check").stdout.startswith("OK")
+        assert self.installation.call("check").stdout.startswith("OK")
 
     def assert_whole(self):
         # The server must finish a replay by itself, before the check would do it.
@@ -126,6 +126,7 @@ def test_a_kill_during_a_replay_is_made_good_after_the_restart(victim):
     victim.kill_during("replay", kill)
 
 
+@pytest.mark.slow
 def test_a_full_replay_fails_no_vote(victim):
     def is_replaying():
         return ask(victim.app, "SELECT replay_due FROM sets") > 0

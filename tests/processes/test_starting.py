@@ -13,6 +13,7 @@ from tests.support import unavailable
 from tests.support.later_release import later_migrations
 from tests.support.processes import free_port, wait_for
 from tests.support.seeded import ask, seed
+from tests.support.slow import slow
 
 # Imports first and then waits for the word, so that all reach the database in the same instant.
 _RACER = """
@@ -57,6 +58,7 @@ def failure_of(installation, *arguments):
     return message
 
 
+@pytest.mark.slow
 def test_processes_that_start_together_make_one_schema_and_one_key(installation, database_url):
     installation.settings["DATABASE_URL"] = database_url
     keys, log = start_together(installation, schema.MIGRATIONS)
@@ -72,7 +74,7 @@ def test_processes_that_start_together_upgrade_once(installation, make_app, data
     assert ask(app, "SELECT motto FROM sets") == "migrated"
 
 
-@pytest.mark.parametrize("intact_bytes", [0, 3 * 4096], ids=["all", "some tables"])
+@pytest.mark.parametrize("intact_bytes", [slow(0), 3 * 4096], ids=["all", "some tables"])
 def test_a_corrupt_database_file_ends_in_one_message(installation, make_app, intact_bytes):
     seed(installation, make_app, size=2)
     path = installation.data_dir / "facemash.db"
@@ -112,7 +114,7 @@ def test_a_port_in_use_ends_in_one_message(installation):
     assert "Cannot listen on 127.0.0.1" in message
 
 
-@pytest.mark.parametrize("setting", ["LOG_LEVEL", "RATELIMIT_VOTES", "THREADS"])
+@pytest.mark.parametrize("setting", [slow("LOG_LEVEL"), "RATELIMIT_VOTES", slow("THREADS")])
 def test_a_wrong_setting_ends_the_server_in_one_message(installation, setting):
     installation.settings[setting] = "nonsense"
     assert f"FACEMASH_{setting}" in failure_of(installation, "serve", "--port", free_port())
@@ -131,8 +133,9 @@ def test_every_command_in_the_help_can_be_loaded():
     assert [main.get_command(None, name).name for name in COMMANDS] == [*COMMANDS]
 
 
+@pytest.mark.slow
 def test_of_two_servers_that_start_together_one_gets_the_port(installation):
-    installation.run("check")
+    installation.call("check")
     port = free_port()
     servers = [installation.start(port=port) for _ in range(2)]
     [loser] = wait_for(lambda: [each for each in servers if each.process.poll() is not None], 90)
@@ -141,5 +144,6 @@ def test_of_two_servers_that_start_together_one_gets_the_port(installation):
     servers[0].wait_until_ready()
 
 
+@pytest.mark.slow
 def test_the_host_may_be_a_name(installation):
     assert "Facemash is at http://localhost:" in installation.serve("--host", "localhost").output

@@ -58,7 +58,7 @@ def assert_whole(app, installation, held, monkeypatch):
         assert_includes(now, reply, path)
         if "/export/" in path:
             assert [*now[0]] == [*reply[0]], "a released table keeps its columns"
-    assert installation.run("check").stdout == "OK: 4 sets, 19 pictures, 6 votes.\n"
+    assert installation.call("check").stdout == "OK: 4 sets, 19 pictures, 6 votes.\n"
 
     for slug, token in held["ballots"].items():
         voter = holding(app, held["cookies"][slug])
@@ -103,7 +103,7 @@ def test_its_backup_restores_whole(
     release, held, installation, make_app, database_url, monkeypatch
 ):
     installation.settings["DATABASE_URL"] = database_url
-    installation.run("restore", release / "backup.tar")
+    installation.call("restore", release / "backup.tar")
     app = make_app(DATA_DIR=installation.data_dir, DATABASE_URL=database_url)
     assert_whole(app, installation, held, monkeypatch)
 
@@ -114,6 +114,6 @@ def test_its_cull_delivers_the_frame_that_won(release, held, installation):
     # A cull is filed under a digest of where the shoot is, and the shoot was recorded elsewhere.
     [cull] = (installation.data_dir / "culls").iterdir()
     cull.rename(cull.with_name(hashlib.sha256(os.fsencode(shoot)).hexdigest()[:16]))
-    installation.run("cull", shoot, "--to", best)
+    installation.call("cull", shoot, "--to", best)
     [delivered] = best.rglob("*.jpg")
     assert delivered.read_bytes() == (shoot / held["best_frame"]).read_bytes()

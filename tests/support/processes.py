@@ -11,6 +11,9 @@ import sys
 import time
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from facemash.cli import main
 from tests.support import CHECKOUT, pictures
 from tests.support.http import Client
 
@@ -66,14 +69,21 @@ class Installation:
         assert done.returncode == 0 or not check, done.stderr
         return done
 
+    def call(self, *arguments, stdin=""):
+        """A command that must succeed, run in this process to spare it the imports."""
+        runner = CliRunner(env=self.env(), catch_exceptions=False)
+        done = runner.invoke(main, [*map(str, arguments)], stdin)
+        assert done.exit_code == 0, done.output
+        return done
+
     def add(self, slug, files, *options):
-        return self.run("add", slug, pictures.write(self.folder / slug, files), *options)
+        return self.call("add", slug, pictures.write(self.folder / slug, files), *options)
 
     @functools.cached_property
     def token(self):
         """Of the maintainer "ada", who is created for it."""
-        self.run("user", "add", "ada", "--password-stdin", stdin=PASSWORD)
-        return self.run("token", "create", "ada").stdout.strip()
+        self.call("user", "add", "ada", "--password-stdin", stdin=PASSWORD)
+        return self.call("token", "create", "ada").stdout.strip()
 
     def start(self, *options, port=None, command=("-m", "facemash", "serve")):
         self._servers.append(Server(self, [*command, *map(str, options)], port or free_port()))

@@ -18,12 +18,8 @@ def app(make_app):
 
 
 @pytest.fixture
-def ada(app, monkeypatch):
-    """The first maintainer. Her password gets a cheap hash, to keep the tests quick."""
-    slow_hash = accounts.generate_password_hash
-    monkeypatch.setattr(
-        accounts, "generate_password_hash", lambda p: slow_hash(p, "pbkdf2:sha256:1")
-    )
+def ada(app):
+    """The first maintainer."""
     with app.app_context():
         return accounts.add("ada", PASSWORD)
 

@@ -50,7 +50,7 @@ def fuzz(server, folder, token, as_maintainer):
     }
     environment = {
         "PYTHONPATH": str(CHECKOUT),
-        "SCHEMATHESIS_HOOKS": "tests.deployment.steering",
+        "SCHEMATHESIS_HOOKS": "tests.web.api.steering",
         "FUZZED_URL": server.url,
         "FUZZED_TOKEN": token,
     }
@@ -79,6 +79,7 @@ def operations(description, as_maintainer):
 
 
 @pytest.mark.parametrize("as_maintainer", [True, False], ids=["maintainer", "visitor"])
+@pytest.mark.slow
 def test_no_request_gets_a_5xx_or_an_undescribed_reply(installation, server, as_maintainer):
     maintainer = Client(server.url, installation.token)
     fill(maintainer)
@@ -91,4 +92,4 @@ def test_no_request_gets_a_5xx_or_an_undescribed_reply(installation, server, as_
     replies = (installation.folder / "replies.txt").read_text()
     succeeded = set(re.findall(r"(.*) 2\d\d\n", replies))
     assert operations(description, as_maintainer) - succeeded == set()
-    installation.run("check")
+    installation.call("check")

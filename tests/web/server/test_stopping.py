@@ -17,6 +17,7 @@ from tests.support.crowd import Crowd, logged_votes
 from tests.support.http import Client
 from tests.support.processes import wait_for
 from tests.support.seeded import ask, seed
+from tests.support.slow import slow
 
 # With half an hour to drain in, a worker that hung or waited for idle connections fails the test.
 PATIENT_SERVER = (
@@ -34,7 +35,7 @@ STOPS = {
 }
 
 
-@pytest.fixture(params=STOPS)
+@pytest.fixture(params=["SIGTERM", slow("Ctrl+C"), slow("terminal closed")])
 def ask_to_stop(request):
     send, number = STOPS[request.param]
     # A server inherits this, and under nohup would rightly outlive its terminal.
@@ -86,6 +87,7 @@ def test_a_stop_under_load_answers_every_vote_that_it_counts(installation, make_
     assert logged_votes(app) == crowd.acknowledged
 
 
+@pytest.mark.slow
 def test_idle_connections_do_not_delay_a_stop(installation, ask_to_stop):
     server = installation.serve(command=PATIENT_SERVER)
     with (
@@ -100,6 +102,7 @@ def test_idle_connections_do_not_delay_a_stop(installation, ask_to_stop):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="signals a thread by its Linux id")
+@pytest.mark.slow
 def test_a_stop_is_heard_whichever_thread_it_lands_on(installation):
     def signal_a_side_thread(process_id):
         threads = {int(task.name) for task in Path(f"/proc/{process_id}/task").iterdir()}
@@ -118,6 +121,7 @@ def test_a_stop_is_heard_whichever_thread_it_lands_on(installation):
     assert server.process.wait(60) == 0
 
 
+@pytest.mark.slow
 def test_under_nohup_the_server_outlives_its_terminal(installation):
     ignoring = "import signal; signal.signal(signal.SIGHUP, signal.SIG_IGN); "
     server = installation.serve(command=("-c", ignoring + PATIENT_SERVER[1], "serve"))
