@@ -105,7 +105,7 @@ def test_a_visitor_votes_undoes_and_watches_the_ranking_under_a_prefix(nginx, pa
 
 @pytest.mark.slow
 def test_a_maintainer_uploads_and_finds_every_link_under_the_prefix(installation, nginx, page):
-    installation.run("user", "add", "ada", "--password-stdin", stdin=PASSWORD)
+    installation.call("user", "add", "ada", "--password-stdin", stdin=PASSWORD)
     root = nginx.https_url
     faults = watch(page, root)
     sign_in(page, f"{root}/admin/sets/cats")

@@ -37,7 +37,7 @@ def test_a_lost_bucket_gives_503_and_the_site_recovers_by_itself(installation, s
     assert visitor.get(image).body.startswith(b"RIFF")
     assert [added["title"] for added in maintainer.upload("cats", new).json["added"]] == ["new"]
     assert "Traceback" not in server.output
-    installation.run("check")
+    installation.call("check")
 
 
 @pytest.mark.slow
@@ -50,7 +50,7 @@ def test_a_picture_deleted_during_an_outage_leaves_the_site_sound(installation, 
 
     s3_link.mend()
     assert maintainer.get(doomed["image"]).status == 404
-    installation.run("check")
+    installation.call("check")
 
 
 @pytest.mark.slow

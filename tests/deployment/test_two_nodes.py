@@ -99,4 +99,4 @@ def test_killing_one_of_two_nodes_behind_nginx_loses_nothing(nodes, tmp_path):
     assert ratings == pytest.approx(replayed(log), abs=1e-9)
     assert images == [200] * PICTURES
     assert [path for node in nodes for path in node.data_dir.rglob("*.webp")] == []
-    second.run("check")
+    second.call("check")
