@@ -15,12 +15,12 @@ from PIL import Image
 
 from facemash.db import Sql, db, writing
 from facemash.rating.elo import LOSS, WIN, expected
+from facemash.rating.ledger import Ledger
 from facemash.services.items import media
 from facemash.services.maintenance import set_editing
 from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet
-from facemash.services.votelog import replay
-from facemash.services.voting.deck import pair_key
+from facemash.services.votelog import pair_key, tallies
 from facemash.web import create_app
 
 SLUG = "bench"
@@ -86,7 +86,7 @@ def _insert_items(sql: Sql, picture_set: PictureSet, public_ids: list[str]) -> N
 
 def _insert_votes(sql: Sql, picture_set: PictureSet, items: int, votes: int) -> None:
     """The database is new, so items, contenders and voters are all numbered from 1."""
-    rng, ledger = random.Random(0), replay.Replay(picture_set.rule)
+    rng, ledger = random.Random(0), Ledger(picture_set.rule)
     truth = [rng.gauss(0, 300) for _ in range(items + 1)]
     voters = votes // _VOTES_A_VOTER
     sql.many(
@@ -110,7 +110,7 @@ def _insert_votes(sql: Sql, picture_set: PictureSet, items: int, votes: int) -> 
         " left_before, right_before, attempt, undone) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, FALSE)",
         rows(),
     )
-    replay.save_standings(sql, ledger, range(1, items + 1))
+    tallies.save_standings(ledger, range(1, items + 1))
     sql.run("UPDATE sets SET votes = ?, revision = 1", ledger.votes)
 
 

@@ -1,6 +1,17 @@
-"""The engine, the models and transactions. Internal."""
+"""The engine, the `models`, their migrations' runner (`schema`), and `transactions`. Internal."""
 
 from facemash.db.models import db
+from facemash.db.queries import Prepared, batches, is_sqlite, upsert
 from facemash.db.transactions import Sql, reading, snapshot, writing
 
-__all__ = ["Sql", "db", "reading", "snapshot", "writing"]
+__all__ = [
+    "Prepared",
+    "Sql",
+    "batches",
+    "db",
+    "is_sqlite",
+    "reading",
+    "snapshot",
+    "upsert",
+    "writing",
+]

@@ -13,6 +13,7 @@ from sqlalchemy import (
     MetaData,
     Text,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry
 
@@ -36,6 +37,7 @@ Key = Annotated[int, mapped_column(primary_key=True)]
 SetId = Annotated[int, mapped_column(ForeignKey("sets.id", ondelete="CASCADE"))]
 Counter = Annotated[int, mapped_column(BigInteger, default=0)]
 Flag = Annotated[bool, mapped_column(default=False)]
+AddedFlag = Annotated[bool, mapped_column(server_default=false())]
 Created = Annotated[float, mapped_column(default=time.time)]
 
 # Caches, sessions and ballots remember ids, so SQLite must not reuse a deleted one.
@@ -111,6 +113,9 @@ class Set(Base):
     votes_per_voter: Mapped[int | None]
     invite_only: Mapped[bool]
     arena: Mapped[bool]
+    even_exposure: Mapped[AddedFlag]
+    culling: Mapped[AddedFlag]
+    full_resolution: Mapped[AddedFlag]
     # JSON: start, floor and k, as in the API.
     elo: Mapped[str]
     created_at: Mapped[Created]

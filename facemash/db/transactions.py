@@ -16,6 +16,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from facemash.db.models import db
+from facemash.db.queries import held_connection
 from facemash.errors import Unavailable, translatable
 
 Row = tuple[Any, ...]
@@ -98,11 +99,13 @@ def writing() -> Iterator[Sql]:
     session.expunge_all()
     sql = Sql(session.connection())
     with current_app.extensions.get("writer_lock") or nullcontext():
+        held_connection.set(session.connection())
         try:
             sql.run("BEGIN IMMEDIATE" if sql.is_sqlite else _begin())
             yield sql
             session.commit()
         finally:
+            held_connection.set(None)
             session.close()
 
 

@@ -26,7 +26,7 @@ def media_url(public_id: str, size: str) -> str:
 
 def portrait_url(picture_set: PictureSet, public_id: str, size: str) -> str:
     """What stands for a ranking's row. One of a contender's own pictures would unblind it."""
-    if picture_set.arena:
+    if picture_set.kind.is_blind:
         return url_for("public.emblem", public_id=public_id)
     return media_url(public_id, size)
 

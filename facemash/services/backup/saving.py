@@ -14,8 +14,9 @@ from facemash.services.backup.copying import overlapped
 from facemash.services.backup.dump import DatabaseRows, quoted, tables_of
 from facemash.services.items import media
 from facemash.services.site import site, stored_secret_key
-from facemash.services.votelog.replay import COUNTED
 from facemash.storage import FileMissing, sync_folder, sync_to_disk
+
+COUNTED = "votes v CROSS JOIN voters WHERE voters.id = v.voter_id AND v.result IS NOT NULL AND NOT v.undone AND NOT voters.excluded"  # noqa: E501 SHIM
 
 _CACHES = {"fits"}
 

@@ -163,7 +163,7 @@ def delete(slug: str, public_ids: Sequence[str], missing_ok: bool = False) -> in
                 sql.run("DELETE FROM contenders WHERE id = ?", contender_id)
         _follow_items(sql, {row[2] for row in rows})
         if removed:
-            replay.request(sql, picture_set)
+            replay.request(picture_set)
     log.info("Deleted %d pictures from %s", len(rows), slug)
     # They are no longer served. Files left behind are strays, which `facemash check` finds.
     with suppress(Unavailable):

@@ -4,7 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from facemash.db import Sql, db, reading
+from sqlalchemy import Connection, bindparam, select
+
+from facemash.db import Prepared, db
+from facemash.db.models import Item, Set
 from facemash.errors import NotFound, Unavailable, translatable
 from facemash.imaging import SIZES, Limits, render_card, render_detail
 from facemash.services.site import site
@@ -13,6 +16,14 @@ from facemash.storage import FileMissing
 PUBLIC_ID = re.compile("[0-9a-f]{24}")
 # Every item has these. "detail" and "card" are made when they are first asked for.
 REQUIRED_FILES = ("original", *SIZES)
+
+_access = Prepared(
+    lambda: (
+        select(Item.hidden, Set.visibility, Set.full_resolution)
+        .join(Set)
+        .where(Item.public_id == bindparam("public_id"), Set.slug.is_not(None))
+    )
+)
 
 
 def file_key(public_id: str, kind: str) -> str:
@@ -36,7 +47,7 @@ def original(public_id: str) -> bytes:
 
 def rendition(public_id: str, size: str, for_maintainer: bool) -> bytes:
     """One of SIZES or "detail" as WebP, or "card" as JPEG."""
-    if not may_have(reading(), public_id, size, for_maintainer):
+    if not may_have(public_id, size, for_maintainer):
         raise no_such_picture()
     store, key = site().store, file_key(public_id, size)
     try:
@@ -63,23 +74,19 @@ def public_reader() -> Callable[[str, str], bytes | None]:
 
     def read(public_id: str, size: str) -> bytes | None:
         with engine.connect() as connection:
-            is_public = may_have(Sql(connection), public_id, size, for_maintainer=False)
+            is_public = may_have(public_id, size, False, connection)
         return store.get(file_key(public_id, size)) if is_public else None
 
     return read
 
 
-def may_have(sql: Sql, public_id: str, size: str, for_maintainer: bool) -> bool:
-    row = PUBLIC_ID.fullmatch(public_id) and sql.one(
-        "SELECT items.hidden, sets.visibility, sets.preset FROM items"
-        " JOIN sets ON sets.id = items.set_id WHERE public_id = ? AND slug IS NOT NULL",
-        public_id,
-    )
-    if not row:
+def may_have(
+    public_id: str, size: str, for_maintainer: bool, connection: Connection | None = None
+) -> bool:
+    if not (rows := PUBLIC_ID.fullmatch(public_id) and _access(connection, public_id=public_id)):
         return False
-    hidden, visibility, preset = row
-    # Full resolution is as good as the original, so only a cull offers it to visitors.
-    withheld = hidden or visibility == "private" or (size == "detail" and preset != "cull")
+    [(hidden, visibility, full_resolution)] = rows
+    withheld = hidden or visibility == "private" or (size == "detail" and not full_resolution)
     return for_maintainer or not withheld
 
 

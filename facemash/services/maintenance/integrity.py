@@ -1,6 +1,5 @@
 """Checks that ratings equal a replay and that every file is there, and mends what can be."""
 
-import math
 import re
 import tempfile
 import time
@@ -8,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from facemash.db import db, reading, snapshot, writing
+from facemash.db import db, reading, writing
 from facemash.errors import NotFound, Unavailable
 from facemash.imaging import SIZES, Refused, render
 from facemash.services import sets
@@ -43,8 +42,8 @@ def check(repair: bool = False) -> Findings:
     for picture_set in sets.every_set():
         try:
             if repair:
-                with sets.editing(picture_set.slug) as (sql, _):
-                    replay.request(sql, picture_set)
+                with sets.changing(picture_set.slug):
+                    replay.request(picture_set)
             _check_ratings(picture_set, findings)
         except NotFound:
             continue  # deleted meanwhile
@@ -84,33 +83,13 @@ def _check_database_file() -> None:
 
 
 def _check_ratings(picture_set: PictureSet, findings: Findings) -> None:
-    while True:
-        replay.finish(picture_set.slug)
-        with snapshot() as sql:
-            picture_set = sets.current(sql, picture_set)
-            if picture_set.replay_due:
-                continue
-            ledger = replay.Replay(picture_set.rule)
-            astray = sum(
-                # Another machine's maths library may differ in the last digit.
-                not _close(row[4:6], ledger.play(*row[1:4]))
-                for rows in replay.log_batches(sql, picture_set)
-                for row in rows
-            )
-            stored = replay.stored_standings(sql, picture_set)
-            break
+    verdict = replay.verify(picture_set.slug)
     findings.sets += 1
-    findings.votes += ledger.votes
-    if wrong := sum(not _close(row[1:], ledger.standing(row[0])) for row in stored):
+    findings.votes += verdict.votes
+    if wrong := verdict.wrong_ratings:
         findings.faults.append(f"{picture_set.slug}: {wrong:,} ratings differ from a replay.")
-    elif astray or picture_set.votes != ledger.votes:
+    elif verdict.has_wrong_history:
         findings.faults.append(f"{picture_set.slug}: the rating history differs from a replay.")
-
-
-def _close(stored: tuple[float, ...], replayed: tuple[float, ...]) -> bool:
-    return stored == replayed or all(
-        math.isclose(a, b, rel_tol=0, abs_tol=1e-7) for a, b in zip(stored, replayed, strict=True)
-    )
 
 
 def _check_files(findings: Findings, repair: bool) -> None:

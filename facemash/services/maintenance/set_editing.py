@@ -90,7 +90,7 @@ def _apply(sql: Sql, before: PictureSet, changes: Mapping[str, Any]) -> None:
         settings["closes_at"] = None
     db.session.execute(update(Set).where(Set.id == before.id).values(_columns(settings)))
     if rule_of(settings["elo"]) != before.rule:
-        replay.request(sql, before)
+        replay.request(before)
 
 
 def delete(slug: str) -> None:

@@ -1,14 +1,20 @@
 """How each voter behaves, as records that can be stored and sorted."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sqlalchemy import select
 
-from facemash.rating.screening import screen
+from facemash.db import db
+from facemash.db.models import StoredFit
+from facemash.rating.screening import FLAGS, screen
+from facemash.services import votelog
+from facemash.services.sets import PictureSet
+from facemash.services.votelog import arrays
 from facemash.services.votelog.arrays import VoteArrays
 
-FLAGS = ("one_side", "random", "fast")
 # NaN where there is too little to tell. `flags` has one bit for each of FLAGS.
 CONDUCT = np.dtype(
     [
@@ -22,6 +28,14 @@ CONDUCT = np.dtype(
 )
 
 
+def latest(picture_set: PictureSet) -> NDArray[Any]:
+    """Call inside a snapshot. A long log was screened with its latest fit."""
+    if not votelog.is_long(picture_set):
+        return measure(arrays.load(picture_set))
+    stored = db.session.scalar(select(StoredFit.conduct).filter_by(set_id=picture_set.id))
+    return np.frombuffer(stored or b"", dtype=CONDUCT)
+
+
 def measure(log: VoteArrays) -> NDArray[Any]:
     """One record for each voter who has voted."""
     columns = (log.votes[name] for name in ("voter", "left", "right", "result", "time"))
@@ -31,16 +45,24 @@ def measure(log: VoteArrays) -> NDArray[Any]:
     )
     records = [
         (
-            *(voter_id, report.votes, report.pace, report.left_share, report.agreement),
-            sum(1 << FLAGS.index(flag) for flag in report.flags),
+            voter_id,
+            report.votes,
+            report.pace,
+            report.left_share,
+            report.agreement,
+            _bits(report.flags),
         )
         for voter_id, report in zip(log.voter_ids.tolist(), reports, strict=True)
     ]
     measured = np.array(records, dtype=CONDUCT)
     measured["left_share"][log.sideless] = np.nan
-    measured["flags"][log.sideless] &= ~(1 << FLAGS.index("one_side"))
+    measured["flags"][log.sideless] &= ~_bits(["one_side"])
     return measured[measured["votes"] > 0]
 
 
 def flag_names(bits: int) -> list[str]:
     return [name for place, name in enumerate(FLAGS) if bits >> place & 1]
+
+
+def _bits(flags: Iterable[str]) -> int:
+    return sum(1 << FLAGS.index(flag) for flag in flags)

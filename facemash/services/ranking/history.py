@@ -1,14 +1,17 @@
 """One contender's past: its rating over time, and its record against each opponent."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from facemash.db import reading
+from sqlalchemy import ScalarSelect, func, literal, select, union_all
+
+from facemash.db import db
+from facemash.db.models import Contender, Vote
+from facemash.rating.elo import DRAW, LOSS, WIN
 from facemash.services.sets import PictureSet
-from facemash.services.votelog.replay import COUNTED
+from facemash.services.votelog import counted
 
 LATEST_MATCHES = 1000
 _OPPONENTS = 50
-_CONTENDER = "(SELECT id FROM contenders WHERE public_id = ?)"
 
 
 class Point(NamedTuple):
@@ -26,14 +29,13 @@ class Opponent(NamedTuple):
 
 def ratings_over_time(picture_set: PictureSet, public_id: str) -> list[Point]:
     """The rating before the first of its latest matches, and after each."""
-    sql, rule = reading(), picture_set.rule
-    matches = []
-    for side, column in enumerate(("left_id", "right_id")):
-        matches += sql.all(
-            f"SELECT v.id, {side}, v.cast_at, v.left_before, v.right_before, v.result"
-            f" FROM {COUNTED} AND v.{column} = {_CONTENDER} ORDER BY v.id DESC LIMIT ?",
-            *(public_id, LATEST_MATCHES),
-        )
+    rule, matches = picture_set.rule, list[tuple[Any, ...]]()
+    for side, own in enumerate((Vote.left_id, Vote.right_id)):
+        played = counted(
+            Vote.id, literal(side), Vote.cast_at, Vote.left_before, Vote.right_before, Vote.result
+        ).where(own == _id_of(public_id))
+        latest = played.order_by(Vote.id.desc()).limit(LATEST_MATCHES)
+        matches += map(tuple, db.session.execute(latest))
     points: list[Point] = []
     for _, side, time, left, right, result in sorted(matches)[-LATEST_MATCHES:]:
         if not points:
@@ -44,13 +46,21 @@ def ratings_over_time(picture_set: PictureSet, public_id: str) -> list[Point]:
 
 def head_to_head(public_id: str) -> list[Opponent]:
     """The visible opponents that it met most often."""
-    rows = reading().all(
-        "SELECT c.public_id, c.title, count(*) FILTER (WHERE met.result = 1),"
-        " count(*) FILTER (WHERE met.result = 0.5), count(*) FILTER (WHERE met.result = 0) FROM ("
-        f" SELECT v.right_id AS opponent, v.result FROM {COUNTED} AND v.left_id = {_CONTENDER}"
-        f" UNION ALL SELECT v.left_id, 1 - v.result FROM {COUNTED} AND v.right_id = {_CONTENDER}"
-        ") met JOIN contenders c ON c.id = met.opponent WHERE NOT c.hidden"
-        " GROUP BY c.id ORDER BY count(*) DESC, c.elo DESC LIMIT ?",
-        *(public_id, public_id, _OPPONENTS),
+    own = _id_of(public_id)
+    met = union_all(
+        counted(Vote.right_id.label("opponent"), Vote.result).where(Vote.left_id == own),
+        counted(Vote.left_id, 1 - Vote.result).where(Vote.right_id == own),
+    ).subquery()
+    record = (func.count().filter(met.c.result == result) for result in (WIN, DRAW, LOSS))
+    query = (
+        select(Contender.public_id, Contender.title, *record)
+        .join(met, met.c.opponent == Contender.id)
+        .where(~Contender.hidden)
+        .group_by(Contender.id)
+        .order_by(func.count().desc(), Contender.elo.desc())
     )
-    return [Opponent._make(row) for row in rows]
+    return [Opponent._make(row) for row in db.session.execute(query.limit(_OPPONENTS))]
+
+
+def _id_of(public_id: str) -> ScalarSelect[int]:
+    return select(Contender.id).filter_by(public_id=public_id).correlate(None).scalar_subquery()

@@ -1,75 +1,52 @@
-"""What a process remembers of each set between requests: its roster and its latest scores."""
+"""The latest fit, laid over the contenders that are visible now. Each process keeps one a set."""
 
-import threading
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from sqlalchemy import select
 
-from facemash.db import Sql
-from facemash.rating.pairing import Matchmaker
+from facemash.db import db
+from facemash.db.models import Contender
 from facemash.services.ranking import scoring
+from facemash.services.ranking.scoring import Scores
 from facemash.services.sets import PictureSet
-from facemash.services.site import site
-from facemash.services.voting.deck import Roster
-
-_SETS_REMEMBERED = 64
+from facemash.services.sets.caches import LARGE_SET, SetCache
 
 
-class Board:
-    def __init__(self, sql: Sql, picture_set: PictureSet, roster: Roster) -> None:
-        self._set = picture_set
-        self.roster = roster
-        self.scores = scoring.latest(sql, picture_set)
-        # Indexed by the roster's contender numbers.
-        self.records = self.scores.covering(roster.contender_ids, picture_set.rule.start)
-
-    def serves(self, picture_set: PictureSet) -> bool:
-        return self._set.fitted >= picture_set.fitted and self.roster.serves(picture_set)
+class LiveScores:
+    def __init__(self, contender_ids: NDArray[np.int64], scores: Scores, start: float) -> None:
+        self.scores = scores
+        self.records = scores.covering(contender_ids, start)
+        self._start = start
 
     @cached_property
     def by_score(self) -> NDArray[np.int64]:
         """Contender ids, best first."""
-        return self.roster.contender_ids[np.argsort(-self.records["score"], kind="stable")]
+        ids: NDArray[np.int64] = self.records["id"]
+        return ids[np.argsort(-self.records["score"], kind="stable")]
 
     @cached_property
-    def score_span(self) -> tuple[float, float]:
-        """The lowest and highest ends of all intervals."""
-        start = self._set.rule.start
+    def span(self) -> tuple[float, float]:
+        """The lowest and highest ends of all intervals: the scale on which to draw them."""
         return (
-            float(self.records["low"].min(initial=start - 1)),
-            float(self.records["high"].max(initial=start + 1)),
+            float(self.records["low"].min(initial=self._start - 1)),
+            float(self.records["high"].max(initial=self._start + 1)),
         )
 
-    @cached_property
-    def matchmaker(self) -> Matchmaker:
-        score, sd, games = (self.records[name].copy() for name in ("score", "sd", "games"))
-        return Matchmaker(self._set.pairing, self._set.top_k, score, sd, games)
+
+class _Visible:
+    def __init__(self, picture_set: PictureSet) -> None:
+        query = select(Contender.id).filter_by(set_id=picture_set.id, hidden=False)
+        self.ids = np.sort(np.array(db.session.scalars(query).all(), dtype=np.int64))
+        self.live: LiveScores | None = None
 
 
-class _Boards:
-    def __init__(self) -> None:
-        self.by_set: dict[int, Board] = {}
-        self.loading = threading.Lock()
+_visible = SetCache(_Visible, "uploads", lambda visible: len(visible.ids) > LARGE_SET)
 
 
-def board_of(sql: Sql, picture_set: PictureSet, with_every_upload: bool = False) -> Board:
-    boards = site().shared(_Boards)
-    board = boards.by_set.get(picture_set.id)
-    if board and board.serves(picture_set) and not with_every_upload:
-        return board
-    with boards.loading:
-        board = boards.by_set.get(picture_set.id)
-        if (
-            board is None
-            or not board.roster.serves(picture_set)
-            or (with_every_upload and not board.roster.has_every_upload(picture_set))
-        ):
-            board = Board(sql, picture_set, Roster(sql, picture_set))
-        elif not board.serves(picture_set):
-            board = Board(sql, picture_set, board.roster)
-        boards.by_set.pop(picture_set.id, None)
-        boards.by_set[picture_set.id] = board
-        if len(boards.by_set) > _SETS_REMEMBERED:
-            del boards.by_set[next(iter(boards.by_set))]
-        return board
+def of(picture_set: PictureSet, may_lag: bool = True) -> LiveScores:
+    visible, scores = _visible(picture_set, may_lag), scoring.latest(picture_set)
+    if (live := visible.live) is None or live.scores is not scores:
+        visible.live = live = LiveScores(visible.ids, scores, picture_set.rule.start)
+    return live

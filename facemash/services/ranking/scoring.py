@@ -8,14 +8,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sqlalchemy import select
 
-from facemash.db import Sql, snapshot
+from facemash.db import db, snapshot, upsert
+from facemash.db.models import StoredFit
 from facemash.rating.bradley_terry import DEFAULT_SPREAD, fit
 from facemash.rating.certainty import Progress, assess, rank_ranges
-from facemash.services import sets
+from facemash.services import sets, votelog
 from facemash.services.ranking import conduct
 from facemash.services.sets import PictureSet
-from facemash.services.votelog import arrays, replay
+from facemash.services.sets.caches import SetCache
+from facemash.services.votelog import arrays
 from facemash.services.votelog.arrays import VoteArrays
 
 # One record for each visible contender, in id order.
@@ -66,7 +69,7 @@ def compute(picture_set: PictureSet, log: VoteArrays) -> Scores:
     """Hidden pictures' votes count, but they get no record."""
     ids, visible = log.contender_ids, log.visible
     left, right, result = (log.votes[name][log.counted] for name in ("left", "right", "result"))
-    prompts = log.votes["prompt"][log.counted] if picture_set.arena else None
+    prompts = log.votes["prompt"][log.counted] if picture_set.kind.has_prompts else None
     fitted = fit(len(ids), left, right, result, centre=picture_set.rule.start, clusters=prompts)
 
     records = np.zeros(int(visible.sum()), dtype=SCORE)
@@ -78,21 +81,17 @@ def compute(picture_set: PictureSet, log: VoteArrays) -> Scores:
     # Seeded, so that the same votes always give the same verdict.
     rng = np.random.default_rng(0)
     progress = assess(score, sd, games, mode=picture_set.mode, top_k=picture_set.top_k, rng=rng)
-    if (
-        picture_set.preset == "cull"
-        and picture_set.mode == "top"
-        and 0 < len(score) <= picture_set.top_k
-    ):
+    if picture_set.culling and picture_set.mode == "top" and 0 < len(score) <= picture_set.top_k:
         # Every frame that is left is among the best, whatever the votes say.
         progress = Progress(progress.leader_chance, len(score), len(score), 1.0, 0, "settled")
     return Scores(records, float(fitted.spread), int(fitted.groups), progress)
 
 
 def refresh(slug: str) -> None:
-    with snapshot() as sql:
+    with snapshot():
         seen = sets.find(slug)
-        log = arrays.load(sql, seen)
-        is_long = replay.has_long_log(sql, seen)
+        log = arrays.load(seen)
+        is_long = votelog.is_long(seen)
     scores = compute(seen, log)
     screened = conduct.measure(log).tobytes() if is_long else b""
     assert scores.progress is not None
@@ -101,21 +100,25 @@ def refresh(slug: str) -> None:
         "groups": scores.groups,
         "progress": dataclasses.asdict(scores.progress),
     }
-    with sets.locked(slug) as (sql, now):
+    stored = {
+        "summary": json.dumps(summary),
+        "scores": scores.records.tobytes(),
+        "conduct": screened,
+    }
+    with sets.locking(slug) as now:
         if now.id == seen.id and now.fitted < seen.revision:
-            sql.run(
-                "INSERT INTO fits (set_id, summary, scores, conduct) VALUES (?, ?, ?, ?)"
-                " ON CONFLICT (set_id) DO UPDATE SET summary = excluded.summary,"
-                " scores = excluded.scores, conduct = excluded.conduct",
-                *(seen.id, json.dumps(summary), scores.records.tobytes(), screened),
-            )
-            sql.run("UPDATE sets SET fitted = ? WHERE id = ?", seen.revision, seen.id)
+            save = upsert(StoredFit).values(set_id=seen.id, **stored)
+            db.session.execute(save.on_conflict_do_update(index_elements=["set_id"], set_=stored))
+            sets.note_fit(seen)
 
 
-def latest(sql: Sql, picture_set: PictureSet) -> Scores:
-    row = sql.one("SELECT summary, scores FROM fits WHERE set_id = ?", picture_set.id)
-    if row is None:
+def _load(picture_set: PictureSet) -> Scores:
+    query = select(StoredFit.summary, StoredFit.scores).filter_by(set_id=picture_set.id)
+    if (row := db.session.execute(query).first()) is None:
         return Scores(np.zeros(0, dtype=SCORE))
-    summary = json.loads(row[0])
+    summary = json.loads(row.summary)
     progress = Progress(**summary.pop("progress"))
-    return Scores(np.frombuffer(row[1], dtype=SCORE), progress=progress, **summary)
+    return Scores(np.frombuffer(row.scores, dtype=SCORE), progress=progress, **summary)
+
+
+latest = SetCache(_load, "fitted")

@@ -4,13 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
-from facemash.db import db, reading
-from facemash.db.models import Contender, Item
-from facemash.services.items import arena_contents
+from facemash.db import db
+from facemash.db.models import Contender, Item, Vote
 from facemash.services.sets import PictureSet, prompts
-from facemash.services.votelog.replay import COUNTED
+from facemash.services.votelog import counted
 
 
 @dataclass
@@ -34,13 +33,13 @@ class Breakdown(NamedTuple):
 
 
 def breakdown(picture_set: PictureSet) -> Breakdown:
-    sql = reading()
-    public = sql.mapping("SELECT id, public_id FROM contenders WHERE set_id = ?", picture_set.id)
+    contenders = select(Contender.id, Contender.public_id).filter_by(set_id=picture_set.id)
+    public = {row.id: row.public_id for row in db.session.execute(contenders)}
     found = Breakdown(defaultdict(Tally), defaultdict(Tally), prompt_texts(picture_set))
-    for left, right, prompt, points, votes in sql.all(
-        f"SELECT v.left_id, v.right_id, v.prompt, sum(v.result), count(*) FROM {COUNTED}"
-        " AND v.set_id = ? GROUP BY v.left_id, v.right_id, v.prompt",
-        picture_set.id,
+    meeting = Vote.left_id, Vote.right_id, Vote.prompt
+    sums = counted(*meeting, func.sum(Vote.result), func.count()).group_by(*meeting)
+    for left, right, prompt, points, votes in db.session.execute(
+        sums.where(Vote.set_id == picture_set.id)
     ):
         for own, other, scored in ((left, right, points), (right, left, votes - points)):
             name = public.get(own, "")
@@ -54,19 +53,17 @@ def breakdown(picture_set: PictureSet) -> Breakdown:
 
 
 def prompt_texts(picture_set: PictureSet) -> dict[str, str]:
-    names = arena_contents.prompt_names(picture_set)
+    used = select(Item.prompt).filter_by(set_id=picture_set.id).group_by(Item.prompt)
+    names = [name for name in db.session.scalars(used.order_by(func.min(Item.id))) if name]
     texts = prompts.texts_for(picture_set, names)
     return {name: texts.get(name, name) for name in names}
 
 
 def outputs(picture_set: PictureSet) -> dict[tuple[str, str], tuple[str, str]]:
     """Each picture's public id and path, by prompt and contender's name."""
-    rows = reading().all(
-        "SELECT i.prompt, c.title, i.public_id, i.path FROM items i"
-        " JOIN contenders c ON c.id = i.contender_id WHERE i.set_id = ? ORDER BY i.id",
-        picture_set.id,
-    )
-    return {(prompt, name): (public_id, path) for prompt, name, public_id, path in rows}
+    query = select(Item.prompt, Contender.title, Item.public_id, Item.path).join(Contender)
+    rows = db.session.execute(query.where(Item.set_id == picture_set.id).order_by(Item.id))
+    return {(row.prompt, row.title): (row.public_id, row.path) for row in rows}
 
 
 def hidden_outputs(picture_set: PictureSet) -> set[tuple[str | None, str]]:

@@ -1,25 +1,47 @@
-"""A set: its row, its settings, its kind, and what a process may remember about it."""
+"""A set: its row (`rows`), its `settings`, its kind (`kinds`) and an arena's `prompts`.
+
+`caches` and `memos` are what a process may keep of a set. `edits` tells a person's change from a
+value that their page merely showed.
+"""
 
 from facemash.services.sets.rows import (
     PictureSet,
-    count_votes,
-    current,
+    changing,
     editing,
     every_set,
     find,
+    insert,
     locked,
+    locking,
     no_such_set,
+    note_fit,
+    note_upload,
+    outdate_caches,
     outdated,
+    remove_retired,
+    retire,
+    retired_ids,
+    save_settings,
+    still_retired,
 )
 
 __all__ = [
     "PictureSet",
-    "count_votes",
-    "current",
+    "changing",
     "editing",
     "every_set",
     "find",
+    "insert",
     "locked",
+    "locking",
     "no_such_set",
+    "note_fit",
+    "note_upload",
+    "outdate_caches",
     "outdated",
+    "remove_retired",
+    "retire",
+    "retired_ids",
+    "save_settings",
+    "still_retired",
 ]

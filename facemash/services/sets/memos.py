@@ -28,10 +28,9 @@ _MOST_KEPT = 256
 class Memo(Generic[T]):
     value: T
     of: PictureSet
-    was_open: bool
 
     def may_stand_in(self, now: PictureSet) -> bool:
-        return self.of.edits >= now.edits and self.was_open == now.is_open
+        return self.of.edits >= now.edits and self.of.is_open == now.is_open
 
     def is_exact(self, now: PictureSet) -> bool:
         counters = ("revision", "uploads", "fitted")
@@ -69,8 +68,8 @@ def recall(picture_set: PictureSet, key: Hashable, work_out: Callable[[], T]) ->
     with slot.renewing:
         if slot.memo and slot.memo is not memo and slot.memo.may_stand_in(picture_set):
             return slot.memo
-        was_open, started = picture_set.is_open, time.thread_time()
-        slot.memo = renewed = Memo(work_out(), picture_set, was_open)
+        started = time.thread_time()
+        slot.memo = renewed = Memo(work_out(), picture_set)
         rest = max(_REST * (time.thread_time() - started), _SHORTEST_REST_SECONDS)
         slot.rested_at = max(slot.rested_at, time.monotonic() - _CREDIT_SECONDS) + rest
         return renewed

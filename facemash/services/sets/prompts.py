@@ -24,17 +24,13 @@ def save(picture_set: PictureSet, prompts_csv: bytes) -> list[str]:
         if texts.setdefault(name, storable(text)) != storable(text):
             raise VoteFileError(f"The prompt “{name}” is given two different texts. Keep one.")
     spellings = set(map(_loosely, texts))
-    with sets.editing(picture_set.slug) as (sql, now):
+    with sets.changing(picture_set.slug) as now:
         # A spreadsheet saves 001 as 1, and the earlier text must not outlive that.
-        outdated = [name for name in stored(now) if name in texts or _loosely(name) in spellings]
-        sql.many(
-            "DELETE FROM prompts WHERE set_id = ? AND name = ?",
-            [(now.id, name) for name in outdated],
-        )
-        sql.many(
-            "INSERT INTO prompts (set_id, name, text) VALUES (?, ?, ?)",
-            [(now.id, name, text) for name, text in texts.items()],
-        )
+        for prompt in db.session.scalars(select(Prompt).filter_by(set_id=now.id)).all():
+            if _loosely(prompt.name) in spellings:
+                db.session.delete(prompt)
+        db.session.flush()
+        db.session.add_all(Prompt(set_id=now.id, name=name, text=texts[name]) for name in texts)
     return [*texts]
 
 

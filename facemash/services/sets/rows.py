@@ -1,22 +1,31 @@
-"""Finds sets, and tells other processes' caches when one has changed."""
+"""Reads, locks and writes a set's row, whose counters tell every process what has changed."""
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from facemash.db import Sql, reading, writing
+from sqlalchemy import ColumnElement, ScalarSelect, bindparam, delete, select, update
+
+from facemash.db import Prepared, Sql, db, reading, writing
+from facemash.db.models import Set
 from facemash.errors import NotFound, translatable
 from facemash.rating.elo import Rule
 from facemash.rating.rules import rule_of
+from facemash.services import clock
+from facemash.services.sets.kinds import ARENA, GALLERY, Kind
 from facemash.services.sets.settings import DEFAULTS, SLUG
+
+_STORED_AS_JSON = [name for name, value in DEFAULTS.items() if isinstance(value, dict | list)]
+_FLAGS = [name for name, value in DEFAULTS.items() if isinstance(value, bool)]
 
 
 class PictureSet(NamedTuple):
     """A row of `sets` at one moment. db/models.py explains the counters."""
 
+    read_at: float
     id: int
     slug: str
     title: str
@@ -31,6 +40,9 @@ class PictureSet(NamedTuple):
     votes_per_voter: int | None
     invite_only: bool
     arena: bool
+    even_exposure: bool
+    culling: bool
+    full_resolution: bool
     elo: str
     votes: int
     revision: int
@@ -40,12 +52,16 @@ class PictureSet(NamedTuple):
     replay_due: int
 
     @property
+    def kind(self) -> Kind:
+        return ARENA if self.arena else GALLERY
+
+    @property
     def rule(self) -> Rule:
         return _parse_rule(self.elo)
 
     @property
     def is_open(self) -> bool:
-        return self.status == "open" and (self.closes_at is None or time.time() < self.closes_at)
+        return self.status == "open" and (self.closes_at is None or self.read_at < self.closes_at)
 
     @property
     def order(self) -> str:
@@ -53,10 +69,10 @@ class PictureSet(NamedTuple):
 
     @property
     def pairing(self) -> str:
-        """In a contest every entry deserves an equal share of the few votes there are."""
+        """Under a quota, random pairs would leave some entries with hardly any of the few votes."""
         if self.mode == "classic" and self.votes_per_voter:
             return "even"
-        return "even" if self.preset == "contest" and self.mode != "top" else self.mode
+        return "even" if self.even_exposure and self.mode != "top" else self.mode
 
     @property
     def skips_per_voter(self) -> int | None:
@@ -65,14 +81,16 @@ class PictureSet(NamedTuple):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("title", *DEFAULTS)} | {
-            "invite_only": bool(self.invite_only),
-            "arena": bool(self.arena),
-            "elo": json.loads(self.elo),
-        }
+        stored = {name: getattr(self, name) for name in ("title", *DEFAULTS)}
+        flags = {name: bool(stored[name]) for name in _FLAGS}
+        return stored | flags | {name: json.loads(stored[name]) for name in _STORED_AS_JSON}
 
 
-_SELECT = f"SELECT {', '.join(PictureSet._fields)} FROM sets"
+_ROWS = select(*(getattr(Set, name) for name in PictureSet._fields[1:]))
+_BY_SLUG = _ROWS.where(Set.slug == bindparam("slug"))
+_find = Prepared(lambda: _BY_SLUG)
+# SQLite's one writer needs no row lock, and its compiler leaves this out.
+_lock = Prepared(lambda: _BY_SLUG.with_for_update(key_share=True))
 
 
 @lru_cache(maxsize=256)
@@ -85,55 +103,104 @@ def no_such_set() -> NotFound:
 
 
 def find(slug: str) -> PictureSet:
-    return _by_slug(reading(), slug, "")
-
-
-def current(sql: Sql, picture_set: PictureSet) -> PictureSet:
-    """The set as `sql`'s transaction sees it."""
-    return _by_slug(sql, picture_set.slug, "")
+    return _by_slug(_find, slug)
 
 
 def every_set() -> list[PictureSet]:
-    rows = reading().all(f"{_SELECT} WHERE slug IS NOT NULL ORDER BY id DESC")
-    return [PictureSet._make(row) for row in rows]
+    return _those_where()
 
 
 def outdated() -> list[PictureSet]:
     """The sets whose stored fit is behind their votes, or whose replay is unfinished."""
-    rows = reading().all(
-        f"{_SELECT} WHERE slug IS NOT NULL AND (fitted < revision OR replay_due > 0)"
-    )
-    return [PictureSet._make(row) for row in rows]
+    return _those_where((Set.fitted < Set.revision) | (Set.replay_due > 0))
 
 
 @contextmanager
-def locked(slug: str) -> Iterator[tuple[Sql, PictureSet]]:
+def locking(slug: str) -> Iterator[PictureSet]:
     """A transaction in which nobody else writes to the set, so that log order is commit order."""
-    with writing() as sql:
-        yield sql, _by_slug(sql, slug, "" if sql.is_sqlite else " FOR NO KEY UPDATE")
+    with writing():
+        yield _by_slug(_lock, slug)
 
 
 @contextmanager
-def editing(slug: str) -> Iterator[tuple[Sql, PictureSet]]:
-    """`locked`, for a change that every process must notice at once."""
-    with locked(slug) as (sql, picture_set):
-        sql.run(
-            "UPDATE sets SET revision = revision + 1, edits = edits + 1 WHERE id = ?",
-            picture_set.id,
-        )
-        yield sql, picture_set
+def changing(slug: str) -> Iterator[PictureSet]:
+    """`locking`, for a change that every process must notice at once."""
+    with locking(slug) as picture_set:
+        _update(picture_set.id, revision=Set.revision + 1, edits=Set.edits + 1)
+        yield picture_set
 
 
-def count_votes(sql: Sql, picture_set: PictureSet, change: int) -> None:
-    sql.run(
-        "UPDATE sets SET votes = votes + ?, revision = revision + 1 WHERE id = ?",
-        change,
-        picture_set.id,
-    )
+def insert(slug: str, settings: Mapping[str, Any]) -> None:
+    db.session.add(Set(slug=slug, **_columns(settings)))
 
 
-def _by_slug(sql: Sql, slug: str, locking: str) -> PictureSet:
-    row = sql.one(f"{_SELECT} WHERE slug = ?{locking}", slug) if SLUG.fullmatch(slug) else None
-    if row is None:
+def save_settings(picture_set: PictureSet, settings: Mapping[str, Any]) -> None:
+    """Some or all of them. Call while `changing`."""
+    _update(picture_set.id, **_columns(settings))
+
+
+def note_upload(picture_set: PictureSet) -> None:
+    _update(picture_set.id, revision=Set.revision + 1, uploads=Set.uploads + 1)
+
+
+def note_fit(seen: PictureSet) -> None:
+    _update(seen.id, fitted=seen.revision)
+
+
+def retire(picture_set: PictureSet) -> None:
+    """Frees its address at once. What it holds is then cleared away, and the row removed."""
+    _update(picture_set.id, slug=None)
+
+
+def retired_ids() -> list[int]:
+    return [*db.session.scalars(select(Set.id).filter_by(slug=None))]
+
+
+def still_retired(set_id: int) -> ScalarSelect[int]:
+    """A restore may bring the set back, under the same id, between any two steps of clearing it."""
+    return select(Set.id).filter_by(id=set_id, slug=None).scalar_subquery()
+
+
+def remove_retired(set_id: int) -> None:
+    db.session.execute(delete(Set).filter_by(id=set_id, slug=None))
+
+
+def outdate_caches() -> None:
+    """After a restore: running servers reload every set, and have its fit made anew."""
+    # They may remember any set that ever had this id. No counter has outrun the microseconds.
+    now = time.time_ns() // 1000
+    db.session.execute(update(Set).values(revision=now, edits=now, fitted=0))
+    db.session.execute(update(Set).where(Set.replay_due > 0).values(replay_due=now))
+
+
+def _update(set_id: int, **values: object) -> None:
+    db.session.execute(update(Set).filter_by(id=set_id).values(values))
+
+
+def _columns(settings: Mapping[str, Any]) -> dict[str, Any]:
+    as_json = {name: json.dumps(settings[name]) for name in _STORED_AS_JSON if name in settings}
+    return {**settings, **as_json}
+
+
+def _by_slug(statement: Prepared, slug: str) -> PictureSet:
+    if not (rows := statement(slug=slug) if SLUG.fullmatch(slug) else None):
         raise no_such_set()
-    return PictureSet._make(row)
+    return PictureSet(clock.now(), *rows[0])
+
+
+def _those_where(*conditions: ColumnElement[bool]) -> list[PictureSet]:
+    query = _ROWS.where(Set.slug.is_not(None), *conditions).order_by(Set.id.desc())
+    now = clock.now()
+    return [PictureSet(now, *row) for row in db.session.execute(query)]
+
+
+@contextmanager
+def locked(slug: str) -> Iterator[tuple[Sql, PictureSet]]:  # SHIM
+    with locking(slug) as picture_set:
+        yield reading(), picture_set
+
+
+@contextmanager
+def editing(slug: str) -> Iterator[tuple[Sql, PictureSet]]:  # SHIM
+    with changing(slug) as picture_set:
+        yield reading(), picture_set

@@ -25,13 +25,22 @@ DEFAULTS: dict[str, Any] = {
     "votes_per_voter": None,
     "invite_only": False,
     "arena": False,
+    "even_exposure": False,
+    "culling": False,
+    "full_resolution": False,
     "elo": STANDARD,
 }
 
 PRESETS: dict[str, dict[str, Any]] = {
     "plain": {},
-    "contest": {"mode": "smart", "results": "hidden", "votes_per_voter": 20},
-    "cull": {"mode": "top", "top_k": 20, "visibility": "private"},
+    "contest": {"mode": "smart", "results": "hidden", "votes_per_voter": 20, "even_exposure": True},
+    "cull": {
+        "mode": "top",
+        "top_k": 20,
+        "visibility": "private",
+        "culling": True,
+        "full_resolution": True,
+    },
     "arena": {"mode": "smart", "arena": True},
 }
 

@@ -9,8 +9,9 @@ from facemash.errors import Invalid
 from facemash.rating.elo import DRAW, LOSS, WIN
 from facemash.services.ranking import standings, win_rates
 from facemash.services.sets import PictureSet
-from facemash.services.votelog.replay import COUNTED
 from facemash.votefiles import write_csv, write_json, write_json_lines
+
+COUNTED = "votes v CROSS JOIN voters WHERE voters.id = v.voter_id AND v.result IS NOT NULL AND NOT v.undone AND NOT voters.excluded"  # noqa: E501 SHIM
 
 RANKING_COLUMNS = ("rank", "title", "elo", "score", "low", "high", "wins", "losses", "ties")
 VOTE_COLUMNS = ("left", "right", "winner", "voter", "time", "left_id", "right_id")

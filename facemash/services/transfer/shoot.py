@@ -183,7 +183,7 @@ def _join_versions(picture_set: PictureSet, digests: set[str]) -> None:
 
 def _hand_over_votes(picture_set: PictureSet, giver: int, heir: int) -> None:
     """All but those between the two."""
-    with sets.editing(picture_set.slug) as (sql, now):
+    with sets.editing(picture_set.slug) as (_, now):
         for own, other in ((Vote.left_id, Vote.right_id), (Vote.right_id, Vote.left_id)):
             db.session.execute(update(Vote).where(own == giver, other != heir).values({own: heir}))
-        replay.request(sql, now)
+        replay.request(now)

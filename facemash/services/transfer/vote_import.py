@@ -11,10 +11,9 @@ from facemash.db import Sql, db
 from facemash.db.models import VoteImport
 from facemash.errors import Conflict, Invalid
 from facemash.rating.elo import LOSS
-from facemash.services import sets
+from facemash.services import sets, votelog
 from facemash.services.sets import PictureSet
 from facemash.services.transfer.name_matching import Matcher, NoMatch
-from facemash.services.votelog import replay
 from facemash.text import storable
 from facemash.votefiles import Columns, FileVote, VoteFile, VoteFileError, note_on_names, read_votes
 
@@ -53,8 +52,8 @@ def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> I
         # A later export repeats an earlier one from its start; a joined file may end with one.
         _refuse_if_held(sql, file.votes[0], sides[:2])
         _refuse_if_held(sql, file.votes[-1], sides[-2:])
-        voters = _enrol(sql, picture_set, file.votes, filename)
-        _append(sql, picture_set, file.votes, sides, voters)
+        voters = _enrol(picture_set, file.votes, filename)
+        votelog.append_imported(picture_set, _for_the_log(picture_set, file.votes, sides, voters))
         for digest in digests:
             db.session.add(VoteImport(set_id=picture_set.id, digest=digest, filename=filename))
     log.info("Imported %d votes into %s", len(file.votes), slug)
@@ -120,49 +119,20 @@ def _describe(fault: str, rows: list[int]) -> str:
     return f"Row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:5]))}{more}: {fault}."
 
 
-def _enrol(
-    sql: Sql, picture_set: PictureSet, votes: list[FileVote], filename: str
-) -> dict[str | None, tuple[int, bool]]:
-    """Each voter's id, and whether they are excluded. Unnamed voters take the file's name."""
+def _enrol(picture_set: PictureSet, votes: list[FileVote], filename: str) -> dict[str | None, int]:
+    """Each voter's id. Unnamed voters take the file's name."""
     # Where the winner always comes first, as in winner,loser, the sides say nothing of a voter.
     origin = "sideless" if all(vote.result != LOSS for vote in votes) else "import"
     voters = {}
     for name, count in Counter(vote.voter for vote in votes).items():
         label = storable(name or filename)[:200]
-        voter_id, excluded = sql.all(
-            "INSERT INTO voters (set_id, key, label, excluded, votes, skips, hand)"
-            " VALUES (?, ?, ?, FALSE, ?, 0, '') ON CONFLICT (set_id, key)"
-            " DO UPDATE SET votes = voters.votes + excluded.votes RETURNING id, excluded",
-            *(picture_set.id, f"{origin}:{label}", label, count),
-        )[0]
-        voters[name] = voter_id, bool(excluded)
+        voters[name] = votelog.enrol_imported(picture_set, f"{origin}:{label}", label, count)
     return voters
 
 
-def _append(
-    sql: Sql,
-    picture_set: PictureSet,
-    votes: list[FileVote],
-    sides: list[int],
-    voters: dict[str | None, tuple[int, bool]],
-) -> None:
-    ledger = replay.Replay(picture_set.rule)
-    for contender, elo, *record in replay.stored_standings(sql, picture_set):
-        ledger.ratings[contender], ledger.records[contender] = elo, record
-
-    def rows() -> Iterator[tuple[object, ...]]:
-        for vote, left, right in zip(votes, sides[::2], sides[1::2], strict=True):
-            voter_id, excluded = voters[vote.voter]
-            prompt = storable(vote.prompt) if picture_set.arena and vote.prompt else None
-            before = (ledger.ratings[left], ledger.ratings[right])
-            if not excluded:
-                ledger.play(left, right, vote.result)
-            yield picture_set.id, voter_id, left, right, prompt, vote.result, vote.time, *before
-
-    sql.many(
-        "INSERT INTO votes (set_id, voter_id, left_id, right_id, prompt, result, cast_at,"
-        " left_before, right_before, attempt, undone) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, FALSE)",
-        rows(),
-    )
-    replay.save_standings(sql, ledger, set(sides))
-    sets.count_votes(sql, picture_set, ledger.votes)
+def _for_the_log(
+    picture_set: PictureSet, votes: list[FileVote], sides: list[int], voters: dict[str | None, int]
+) -> Iterator[votelog.ImportedVote]:
+    for vote, left, right in zip(votes, sides[::2], sides[1::2], strict=True):
+        prompt = picture_set.kind.prompt_to_keep(vote.prompt)
+        yield votelog.ImportedVote(voters[vote.voter], left, right, prompt, vote.result, vote.time)

@@ -4,10 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sqlalchemy import func, select
 
-from facemash.db import Sql
+from facemash.db import batches, db
+from facemash.db.models import Contender, Vote, Voter
 from facemash.services.sets import PictureSet
-from facemash.services.votelog.replay import ANSWERED
+from facemash.services.votelog.counting import ANSWERED
 
 # Sides and voters are positions in the id arrays; prompts are numbered, with -1 for none.
 _VOTE = np.dtype(
@@ -33,21 +35,19 @@ class VoteArrays(NamedTuple):
     counted: NDArray[np.bool_]
 
 
-def load(sql: Sql, picture_set: PictureSet) -> VoteArrays:
+def load(picture_set: PictureSet) -> VoteArrays:
     """Call inside a snapshot."""
-    contender_ids, hidden = _ids_and_flags(sql, "contenders", "hidden", picture_set)
-    voter_ids, excluded = _ids_and_flags(sql, "voters", "excluded", picture_set)
-    _, sideless = _ids_and_flags(sql, "voters", "substr(key, 1, 9) = 'sideless:'", picture_set)
+    contender_ids, hidden = _ids_and_flags(picture_set, Contender, Contender.hidden)
+    voter_ids, excluded = _ids_and_flags(picture_set, Voter, Voter.excluded)
+    _, sideless = _ids_and_flags(picture_set, Voter, func.substr(Voter.key, 1, 9) == "sideless:")
     # Every voter row keeps count of its votes, so the array can be sized before reading them.
-    size = sql.value("SELECT sum(votes) FROM voters WHERE set_id = ?", picture_set.id)
+    size = db.session.scalar(select(func.sum(Voter.votes)).where(Voter.set_id == picture_set.id))
     votes = np.zeros(int(size or 0), _VOTE)
     prompts: dict[str | None, int] = {None: -1}
     filled = 0
-    for rows in sql.batches(
-        "SELECT v.id, v.left_id, v.right_id, v.result, v.voter_id, v.cast_at, v.prompt"
-        f" FROM {ANSWERED} AND v.set_id = ? AND v.id > ? ORDER BY v.id",
-        picture_set.id,
-    ):
+    columns = Vote.left_id, Vote.right_id, Vote.result, Vote.voter_id, Vote.cast_at, Vote.prompt
+    answers = select(Vote.id, *columns).where(ANSWERED, Vote.set_id == picture_set.id)
+    for rows in batches(answers, Vote.id):
         if filled + len(rows) > len(votes):
             votes = np.resize(votes, 2 * (filled + len(rows)))
         batch = votes[filled : filled + len(rows)]
@@ -56,16 +56,16 @@ def load(sql: Sql, picture_set: PictureSet) -> VoteArrays:
         batch["right"] = np.searchsorted(contender_ids, right)
         batch["voter"] = np.searchsorted(voter_ids, voter)
         batch["time"] = np.array(time, dtype=float)
-        if picture_set.arena:
-            batch["prompt"] = [prompts.setdefault(name, len(prompts) - 1) for name in prompt]
+        batch["prompt"] = [prompts.setdefault(name, len(prompts) - 1) for name in prompt]
         filled += len(rows)
     votes = votes[:filled]
     return VoteArrays(contender_ids, ~hidden, voter_ids, sideless, votes, ~excluded[votes["voter"]])
 
 
 def _ids_and_flags(
-    sql: Sql, table: str, flag: str, picture_set: PictureSet
+    picture_set: PictureSet, model: type[Contender | Voter], flag: Any
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    rows = sql.all(f"SELECT id, {flag} FROM {table} WHERE set_id = ? ORDER BY id", picture_set.id)
-    both = np.array(rows, dtype=np.int64).reshape(-1, 2)
+    query = select(model.id, flag).where(model.set_id == picture_set.id).order_by(model.id)
+    rows = db.session.connection().execute(query)
+    both = np.array([*map(tuple, rows)], dtype=np.int64).reshape(-1, 2)
     return both[:, 0].copy(), both[:, 1].astype(bool)

@@ -1,126 +1,145 @@
 """Makes ratings equal a replay of the log again, after the log or the rule has changed."""
 
 import logging
+import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
-from facemash.db import Sql, reading
-from facemash.db.transactions import Row
+from sqlalchemy import case, select, update
+
+from facemash.db import batches, db, snapshot
+from facemash.db.models import Set, Vote
 from facemash.rating.ledger import Ledger
-from facemash.services import sets
+from facemash.services import clock, sets
 from facemash.services.sets import PictureSet
+from facemash.services.votelog import tallies
+from facemash.services.votelog.counting import counted, is_long
+from facemash.services.votelog.tallies import Correction
 
 log = logging.getLogger(__name__)
 
-# Votes as `v`, for a FROM clause. A CROSS JOIN makes SQLite read the log first.
-ANSWERED = (
-    "votes v CROSS JOIN voters"
-    " WHERE voters.id = v.voter_id AND v.result IS NOT NULL AND NOT v.undone"
-)
-COUNTED = f"{ANSWERED} AND NOT voters.excluded"
-# A log up to this long is replayed inside the transaction that changed it.
-SHORT_LOG = 20_000
 # A background replay leaves votes this recent for its last step, so undoing one cannot disturb it.
 RECENT_SECONDS = 120
 _CLOCK_MARGIN_SECONDS = 20
 # More imported votes than this are too many for that last step, which holds the set's lock.
 _LONGEST_IMPORTED_TAIL = 100_000
 
-_LOG = (
-    "SELECT v.id, v.left_id, v.right_id, v.result, v.left_before, v.right_before,"
-    f" CASE WHEN v.pair IS NULL THEN 0 ELSE v.cast_at END FROM {COUNTED}"
-    " AND v.set_id = ? AND v.id > ? ORDER BY v.id"
+_LOG = counted(
+    Vote.id,
+    Vote.left_id,
+    Vote.right_id,
+    Vote.result,
+    Vote.left_before,
+    Vote.right_before,
+    # An imported vote cannot be undone, whatever time it bears.
+    case((Vote.pair.is_(None), 0), else_=Vote.cast_at).label("undoable_from"),
 )
-SAVE_HISTORY = "UPDATE votes SET left_before = ?, right_before = ? WHERE id = ?"
 
 
 class Replay(Ledger):
     last_vote = 0
 
-    def follow(self, votes: Iterable[Row]) -> list[tuple[float, float, int]]:
+    def follow(self, votes: Iterable[Any]) -> list[Correction]:
         """Plays rows of the log, and returns the corrections that their history needs."""
         corrections = []
         for vote_id, left, right, result, left_before, right_before, _ in votes:
             before = self.play(left, right, result)
             if before != (left_before, right_before):
-                corrections.append((*before, vote_id))
+                corrections.append(Correction(vote_id, *before))
             self.last_vote = vote_id
         return corrections
 
 
-def log_batches(sql: Sql, picture_set: PictureSet, after: int = 0) -> Iterator[list[Row]]:
-    return sql.batches(_LOG, picture_set.id, after=after)
+class Verdict(NamedTuple):
+    votes: int
+    wrong_ratings: int
+    has_wrong_history: bool
 
 
-def stored_standings(sql: Sql, picture_set: PictureSet) -> list[Row]:
-    return sql.all(
-        "SELECT id, elo, wins, losses, ties FROM contenders WHERE set_id = ?", picture_set.id
-    )
+def log_batches(picture_set: PictureSet, after: int = 0) -> Iterator[Sequence[Any]]:
+    return batches(_LOG.where(Vote.set_id == picture_set.id), Vote.id, after)
 
 
-def save_standings(sql: Sql, ledger: Ledger, contenders: Iterable[int]) -> None:
-    sql.many(
-        "UPDATE contenders SET elo = ?, wins = ?, losses = ?, ties = ? WHERE id = ?",
-        [(*ledger.standing(contender), contender) for contender in contenders],
-    )
-
-
-def has_long_log(sql: Sql, picture_set: PictureSet) -> bool:
-    beyond = "SELECT 1 FROM votes WHERE set_id = ? LIMIT 1 OFFSET ?"
-    return sql.one(beyond, picture_set.id, SHORT_LOG) is not None
-
-
-def request(sql: Sql, picture_set: PictureSet) -> None:
+def request(picture_set: PictureSet) -> None:
     """Call inside the transaction that made the change. A long log is left for `finish`."""
-    picture_set = sets.current(sql, picture_set)
-    if has_long_log(sql, picture_set):
-        sql.run("UPDATE sets SET replay_due = revision WHERE id = ?", picture_set.id)
+    picture_set = sets.find(picture_set.slug)
+    if is_long(picture_set):
+        db.session.execute(update(Set).filter_by(id=picture_set.id).values(replay_due=Set.revision))
     else:
-        _complete(sql, picture_set, Replay(picture_set.rule))
+        _complete(picture_set, Replay(picture_set.rule))
 
 
 def finish(slug: str) -> PictureSet:
     """Carries out a requested replay while voting goes on. Safe to kill, and to run twice."""
     while (picture_set := sets.find(slug)).replay_due:
         started = time.monotonic()
-        ledger = Replay(picture_set.rule)
-        if not _replay_settled_votes(picture_set, ledger):
+        replay = Replay(picture_set.rule)
+        if not _replay_settled_votes(picture_set, replay):
             continue
-        with sets.locked(slug) as (sql, now):
+        with sets.locking(slug) as now:
             if now.replay_due == picture_set.replay_due:
-                _complete(sql, now, ledger)
+                _complete(now, replay)
                 log.info("Replayed %s in %.1f s", slug, time.monotonic() - started)
     return picture_set
 
 
-def _replay_settled_votes(picture_set: PictureSet, ledger: Replay) -> bool:
-    """Plays all but the recent votes. False if the request was overtaken."""
+def verify(slug: str) -> Verdict:
+    """Compares what is stored with a replay, once any that is due has finished."""
     while True:
-        horizon = time.time() - RECENT_SECONDS - _CLOCK_MARGIN_SECONDS
-        rows = next(log_batches(reading(), picture_set, ledger.last_vote), [])
+        finish(slug)
+        with snapshot():
+            if not (picture_set := sets.find(slug)).replay_due:
+                return _compare(picture_set)
+
+
+def _compare(picture_set: PictureSet) -> Verdict:
+    ledger = Ledger(picture_set.rule)
+    astray = sum(
+        not _close((left_before, right_before), ledger.play(left, right, result))
+        for rows in log_batches(picture_set)
+        for _, left, right, result, left_before, right_before, _ in rows
+    )
+    stored = tallies.stored_standings(picture_set)
+    wrong = sum(not _close(stored[contender], ledger.standing(contender)) for contender in stored)
+    return Verdict(ledger.votes, wrong, bool(astray) or picture_set.votes != ledger.votes)
+
+
+def _close(stored: Sequence[float], replayed: Sequence[float]) -> bool:
+    """Another machine's maths library may differ in the last digit."""
+    return stored == replayed or all(
+        math.isclose(a, b, rel_tol=0, abs_tol=1e-7) for a, b in zip(stored, replayed, strict=True)
+    )
+
+
+def _replay_settled_votes(picture_set: PictureSet, replay: Replay) -> bool:
+    """Plays all but the recent votes. False if the request was overtaken."""
+    imported = select(Vote.id).filter_by(set_id=picture_set.id, pair=None)
+    while True:
+        horizon = clock.now() - RECENT_SECONDS - _CLOCK_MARGIN_SECONDS
+        rows = next(log_batches(picture_set, replay.last_vote), [])
         settled = next((i for i, row in enumerate(rows) if row[-1] > horizon), len(rows))
-        if corrections := ledger.follow(rows[:settled]):
-            with sets.locked(picture_set.slug) as (sql, now):
+        if corrections := replay.follow(rows[:settled]):
+            with sets.locking(picture_set.slug) as now:
                 if now.replay_due != picture_set.replay_due:
                     return False
-                sql.many(SAVE_HISTORY, corrections)
+                tallies.correct_history(corrections)
         if not rows or settled < len(rows):
-            if not reading().one(
-                "SELECT 1 FROM votes WHERE set_id = ? AND id > ? AND pair IS NULL LIMIT 1 OFFSET ?",
-                *(picture_set.id, ledger.last_vote, _LONGEST_IMPORTED_TAIL),
-            ):
+            tail = imported.where(Vote.id > replay.last_vote)
+            if db.session.scalar(tail.offset(_LONGEST_IMPORTED_TAIL).limit(1)) is None:
                 return True
             time.sleep(1)
 
 
-def _complete(sql: Sql, picture_set: PictureSet, ledger: Replay) -> None:
-    for rows in log_batches(sql, picture_set, ledger.last_vote):
-        sql.many(SAVE_HISTORY, ledger.follow(rows))
-    stored = stored_standings(sql, picture_set)
-    save_standings(sql, ledger, [row[0] for row in stored if row[1:] != ledger.standing(row[0])])
-    sql.run(
-        "UPDATE sets SET votes = ?, replay_due = 0, revision = revision + 1, edits = edits + 1"
-        " WHERE id = ?",
-        ledger.votes,
-        picture_set.id,
+def _complete(picture_set: PictureSet, replay: Replay) -> None:
+    for rows in log_batches(picture_set, replay.last_vote):
+        tallies.correct_history(replay.follow(rows))
+    stored = tallies.stored_standings(picture_set)
+    tallies.save_standings(
+        replay, [each for each in stored if stored[each] != replay.standing(each)]
+    )
+    db.session.execute(
+        update(Set)
+        .filter_by(id=picture_set.id)
+        .values(votes=replay.votes, replay_due=0, revision=Set.revision + 1, edits=Set.edits + 1)
     )

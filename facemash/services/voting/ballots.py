@@ -1,13 +1,12 @@
 """Who is voting, and the signed ballots that they are handed."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from facemash.db import Sql
 from facemash.errors import Invalid, translatable
 from facemash.services import sets
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
+from facemash.services.votelog import Voter, lookup
 from facemash.services.voting.deck import Picture
 
 
@@ -17,19 +16,6 @@ class Visitor(NamedTuple):
     cookie: str | None = None
     invitation: str | None = None
     maintainer: str | None = None
-
-
-@dataclass
-class Voter:
-    """A row of `voters`. It has no id until the first vote writes it."""
-
-    key: str
-    id: int | None = None
-    excluded: bool = False
-    votes: int = 0
-    skips: int = 0
-    last_pair: int | None = None
-    hand: str = ""
 
 
 class Ballot(NamedTuple):
@@ -47,7 +33,7 @@ class Claim(NamedTuple):
     attempt: int
 
 
-def identify(sql: Sql, picture_set: PictureSet, visitor: Visitor) -> Voter | None:
+def identify(picture_set: PictureSet, visitor: Visitor) -> Voter | None:
     """The visitor as a voter in this set; None if they lack the cookie or invitation for it."""
     if picture_set.visibility == "private":
         if visitor.maintainer is None:
@@ -61,15 +47,8 @@ def identify(sql: Sql, picture_set: PictureSet, visitor: Visitor) -> Voter | Non
         return None
     else:
         key = f"visitor:{visitor.cookie}"
-    row = sql.one(
-        "SELECT id, excluded, votes, skips, last_pair, hand FROM voters"
-        " WHERE set_id = ? AND key = ?",
-        picture_set.id,
-        key,
-    )
-    if row is None:
-        return None if key.startswith("code:") else Voter(key)
-    return Voter(key, *row)
+    newcomer = None if key.startswith("code:") else Voter(key)
+    return lookup.find_voter(picture_set, key) or newcomer
 
 
 def sign(picture_set: PictureSet, voter: Voter, claim: Claim) -> str:

@@ -1,19 +1,25 @@
-"""Casts votes. One is acknowledged only after it is on disk."""
+"""One click: check the ballot, append and rate, deal the next. It is answered once on disk."""
 
-import time
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
-from facemash.db import Sql
+from sqlalchemy import select
+
+from facemash.db import db
 from facemash.db.group_commit import GroupCommit
+from facemash.db.models import Item
 from facemash.errors import Conflict, Forbidden, Invalid, Problem, translatable
 from facemash.rating.elo import DRAW, LOSS, WIN
-from facemash.services import sets
+from facemash.services import sets, votelog
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
+from facemash.services.votelog import Match, Voter, lookup, pair_key
+from facemash.services.votelog.appending import Rated
 from facemash.services.voting import ballots
-from facemash.services.voting.ballots import Claim, Visitor, Voter
+from facemash.services.voting.ballots import Claim, Visitor
 from facemash.services.voting.dealing import Dealer, Turn
-from facemash.services.voting.deck import Pair, pair_key
+from facemash.services.voting.deck import Pair
 
 RESULTS = {"left": WIN, "right": LOSS, "tie": DRAW, "skip": None}
 _CHOICES = {result: choice for choice, result in RESULTS.items()}
@@ -33,24 +39,18 @@ class Receipt(NamedTuple):
     turn: Turn
 
 
-class _Request(NamedTuple):
+class _Click(NamedTuple):
     visitor: Visitor
     token: str
     result: float | None
     after: str | None
 
 
-class _Cast(NamedTuple):
-    receipt: Receipt
-    counted: bool
-
-
 def cast(slug: str, visitor: Visitor, token: str, choice: str, after: str | None = None) -> Receipt:
     """Records the choice. `after` is the token of the ballot that the voter now sees."""
     if choice not in RESULTS:
         raise Invalid(f"The choice must be one of: {', '.join(RESULTS)}.")
-    request = _Request(visitor, token, RESULTS[choice], after)
-    return site().shared(_queue).submit(slug, request).receipt
+    return site().shared(_queue).submit(slug, _Click(visitor, token, RESULTS[choice], after))
 
 
 def require_open(picture_set: PictureSet) -> None:
@@ -58,171 +58,113 @@ def require_open(picture_set: PictureSet) -> None:
         raise Forbidden(translatable("Voting has closed."), "closed")
 
 
-def save_voter(sql: Sql, voter: Voter) -> None:
-    sql.run(
-        "UPDATE voters SET votes = ?, skips = ?, last_pair = ?, hand = ? WHERE id = ?",
-        *(voter.votes, voter.skips, voter.last_pair, voter.hand, voter.id),
-    )
-
-
-def _queue() -> GroupCommit[_Request, _Cast]:
+def _queue() -> GroupCommit[_Click, Receipt]:
     return GroupCommit(_commit)
 
 
-def _commit(slug: str, requests: list[_Request]) -> list[_Cast | Exception]:
-    outcomes: list[_Cast | Exception] = []
-    with sets.locked(slug) as (sql, picture_set):
-        for request in requests:
+def _commit(slug: str, clicks: list[_Click]) -> list[Receipt | Exception]:
+    """Clicks that arrive together share one transaction."""
+    outcomes: list[Receipt | Exception] = []
+    # One for each counted vote: what the matchmaker is to learn, once the vote is on disk.
+    lessons: list[Callable[[], None]] = []
+    with sets.locking(slug) as picture_set:
+        for click in clicks:
             try:
-                outcomes.append(_cast(sql, picture_set, request))
+                outcomes.append(_cast(picture_set, click, lessons))
             except Problem as refusal:
                 outcomes.append(refusal)
-        if counted := sum(isinstance(cast, _Cast) and cast.counted for cast in outcomes):
-            sets.count_votes(sql, picture_set, counted)
+        if lessons:
+            votelog.add_to_count(picture_set, len(lessons))
+    for learn in lessons:
+        learn()
     return outcomes
 
 
-def _cast(sql: Sql, picture_set: PictureSet, request: _Request) -> _Cast:
+def _cast(picture_set: PictureSet, click: _Click, lessons: list[Callable[[], None]]) -> Receipt:
     """Raises a Problem only before its first write, since others share the transaction."""
-    voter = ballots.identify(sql, picture_set, request.visitor)
-    if voter is None:
-        if picture_set.invite_only:
-            raise Forbidden(translatable("Voting here needs an invitation."), "invitation")
-        raise ballots.not_yours()
-    claim = ballots.verify(picture_set, voter, request.token)
-    showing = ballots.verify(picture_set, voter, request.after) if request.after else None
-    dealer = Dealer(sql, picture_set, voter)
-    pair = dealer.pair_of(claim)
-    if pair is None:
-        # The vote may have arrived before the picture was hidden, and then it counts.
-        gone = Conflict(translatable("One of these pictures has been removed."), "picture_gone")
-        raise _already_used(sql, voter, claim) or gone
+    voter = _require_voter(picture_set, click.visitor)
+    claim = ballots.verify(picture_set, voter, click.token)
+    showing = ballots.verify(picture_set, voter, click.after) if click.after else None
+    dealer = Dealer(picture_set, voter)
     hand = dealer.hand() if picture_set.votes_per_voter else []
     try:
-        _check_allowed(picture_set, voter, request.result, out_of_turn=pair in hand[1:])
+        left, right = pair = _check(picture_set, voter, dealer.pair_of(claim), hand, click.result)
     except Problem as refusal:
-        # A retry of a vote that did arrive must hear so, even if it was the last one allowed.
-        raise _already_used(sql, voter, claim) or refusal from None
+        # A retry of a vote that did arrive must hear so, whatever has changed since.
+        raise _already_used(voter, claim) or refusal from None
 
-    left, right = pair
-    rows = sql.all(
-        "SELECT id, title, elo FROM contenders WHERE id IN (?, ?)",
-        *(left.contender_id, right.contender_id),
+    key = pair_key(left.id, right.id)
+    match = Match(
+        left.contender_id, right.contender_id, left.prompt, click.result, key, claim.attempt
     )
-    sides = rows if rows[0][0] == left.contender_id else rows[::-1]
-    before = sides[0][2], sides[1][2]
-    vote_id = _append(sql, picture_set, voter, pair, claim, request.result, before)
+    if (appended := votelog.append(picture_set, voter, match)) is None:
+        raise _already_used(voter, claim) or _gone()
+    if appended.rated and click.result is not None:
+        a, b = (dealer.deck.number[picture.contender_id] for picture in pair)
+        lessons.append(partial(dealer.deck.matchmaker(picture_set).observe, a, b, click.result))
 
-    changes: tuple[Change, ...] = ()
-    counted = False
-    if request.result is None:
-        voter.skips += 1
-    else:
-        voter.votes += 1
-        if counted := not voter.excluded:
-            after = _rate(sql, picture_set, dealer, pair, before, request.result)
-            # In an arena even a rating would tell whose picture it was.
-            if picture_set.results == "public" and not picture_set.arena:
-                changes = tuple(
-                    Change(picture.public_id, side[1], new, new - side[2])
-                    for picture, side, new in zip(pair, sides, after, strict=True)
-                )
-    voter.last_pair = pair_key(left.id, right.id)
     if picture_set.votes_per_voter:
         dealer.keep_hand([held for held in hand if set(held) != set(pair)])
-    save_voter(sql, voter)
-    return _Cast(Receipt(vote_id, changes, dealer.turn(showing)), counted)
+    changes = _changes_to_show(picture_set, pair, appended.rated)
+    return Receipt(appended.vote_id, changes, dealer.turn(showing))
 
 
-def _check_allowed(
-    picture_set: PictureSet, voter: Voter, result: float | None, out_of_turn: bool
-) -> None:
+def _require_voter(picture_set: PictureSet, visitor: Visitor) -> Voter:
+    if voter := ballots.identify(picture_set, visitor):
+        return voter
+    if picture_set.invite_only:
+        raise Forbidden(translatable("Voting here needs an invitation."), "invitation")
+    raise ballots.not_yours()
+
+
+def _check(
+    picture_set: PictureSet, voter: Voter, pair: Pair | None, hand: list[Pair], result: float | None
+) -> Pair:
+    if pair is None:
+        raise _gone()
     require_open(picture_set)
     if picture_set.votes_per_voter is None:
-        return
+        return pair
     if voter.votes >= picture_set.votes_per_voter:
         raise Forbidden(translatable("You have used all your votes."), "quota")
     if result is None and voter.skips >= (picture_set.skips_per_voter or 0):
         raise Forbidden(translatable("You have no skips left."), "no_skips")
-    if out_of_turn:
+    if pair in hand[1:]:
         raise Conflict(translatable("Another pair is waiting for your answer."), "out_of_turn")
+    return pair
 
 
-def _append(
-    sql: Sql,
-    picture_set: PictureSet,
-    voter: Voter,
-    pair: Pair,
-    claim: Claim,
-    result: float | None,
-    before: tuple[float, float],
-) -> int:
-    if voter.id is None:
-        voter.id = sql.value(
-            "INSERT INTO voters (set_id, key, label, excluded, votes, skips, hand)"
-            " VALUES (?, ?, ?, FALSE, 0, 0, '') RETURNING id",
-            *(picture_set.id, voter.key, voter.key.partition(":")[2]),
-        )
-    left, right = pair
-    vote_id: int | None = sql.value(
-        "INSERT INTO votes (set_id, voter_id, left_id, right_id, prompt, result, cast_at, pair,"
-        " attempt, undone, left_before, right_before)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
-        *(picture_set.id, voter.id, left.contender_id, right.contender_id, left.prompt, result),
-        *(time.time(), pair_key(left.id, right.id), claim.attempt, *before),
-    )
-    if vote_id is None:
-        used = _already_used(sql, voter, claim)
-        assert used is not None
-        raise used
-    return vote_id
+def _gone() -> Conflict:
+    return Conflict(translatable("One of these pictures has been removed."), "picture_gone")
 
 
-def _already_used(sql: Sql, voter: Voter, claim: Claim) -> Conflict | None:
+def _already_used(voter: Voter, claim: Claim) -> Conflict | None:
     """Tells what became of the ballot, so that a retry can be told from a rival answer."""
-    find_item = "SELECT id, contender_id FROM items WHERE public_id = ?"
-    left, right = sql.one(find_item, claim.left), sql.one(find_item, claim.right)
-    if left is None or right is None:
+    query = select(Item.public_id, Item.id, Item.contender_id)
+    rows = db.session.execute(query.where(Item.public_id.in_((claim.left, claim.right))))
+    if len(items := {item.public_id: item for item in rows}) < 2:
         return None
-    (left_item, left_contender), (right_item, _) = left, right
-    vote = sql.one(
-        "SELECT id, left_id, result, undone FROM votes"
-        " WHERE voter_id = ? AND pair = ? AND attempt = ?",
-        voter.id,
-        pair_key(left_item, right_item),
-        claim.attempt,
-    )
-    if vote is None:
+    left, right = items[claim.left], items[claim.right]
+    attempts = lookup.votes_on(voter, pair_key(left.id, right.id))
+    if (vote := next((each for each in attempts if each.attempt == claim.attempt), None)) is None:
         return None
-    vote_id, shown_first, result, undone = vote
+    result = vote.result
     # Another ballot for this pair may have had its sides the other way round.
-    if result is not None and shown_first != left_contender:
+    if result is not None and vote.left_id != left.contender_id:
         result = 1 - result
     return Conflict(
         translatable("This ballot has already been used."),
         "ballot_used",
-        vote={"id": str(vote_id), "choice": _CHOICES[result], "undone": bool(undone)},
+        vote={"id": str(vote.id), "choice": _CHOICES[result], "undone": bool(vote.undone)},
     )
 
 
-def _rate(
-    sql: Sql,
-    picture_set: PictureSet,
-    dealer: Dealer,
-    pair: Pair,
-    before: tuple[float, float],
-    result: float,
-) -> tuple[float, float]:
-    after = picture_set.rule.play(*before, result)
-    left, right = pair[0].contender_id, pair[1].contender_id
-    won, lost, tied = int(result == WIN), int(result == LOSS), int(result == DRAW)
-    update = (
-        "UPDATE contenders SET elo = ?, wins = wins + ?, losses = losses + ?, ties = ties + ?"
-        " WHERE id = ?"
+def _changes_to_show(
+    picture_set: PictureSet, pair: Pair, rated: tuple[Rated, ...]
+) -> tuple[Change, ...]:
+    if not rated or picture_set.results != "public" or picture_set.kind.is_blind:
+        return ()
+    return tuple(
+        Change(picture.public_id, side.title, side.after, side.after - side.before)
+        for picture, side in zip(pair, rated, strict=True)
     )
-    # Not `many`, whose set-up on PostgreSQL costs more than two statements.
-    sql.run(update, after[0], won, lost, tied, left)
-    sql.run(update, after[1], lost, won, tied, right)
-    number = dealer.board.roster.number
-    dealer.board.matchmaker.observe(number[left], number[right], result)
-    return after

@@ -5,17 +5,23 @@ import random
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from facemash.db import Sql, reading
-from facemash.services.ranking.live_scores import board_of
+from sqlalchemy import bindparam, update
+
+from facemash.db import Prepared, models
+from facemash.services import clock
 from facemash.services.sets import PictureSet
+from facemash.services.votelog import Voter, items_of, lookup, pair_key
 from facemash.services.voting import ballots
-from facemash.services.voting.ballots import Ballot, Claim, Visitor, Voter
-from facemash.services.voting.deck import Pair, items_of, pair_key
+from facemash.services.voting.ballots import Ballot, Claim, Visitor
+from facemash.services.voting.deck import Pair, deck_of
 
 # The pair on show, and the one that the page loads ahead.
 _HAND_SIZE = 2
 _RANDOM_TRIES = 30
-_random = random.Random()
+
+_save_hand = Prepared(
+    lambda: update(models.Voter).filter_by(id=bindparam("voter")).values(hand=bindparam("hand"))
+)
 
 
 class Turn(NamedTuple):
@@ -29,13 +35,12 @@ class Turn(NamedTuple):
 
 def next_turn(picture_set: PictureSet, visitor: Visitor, after: str | None = None) -> Turn:
     """The ballot to show now or, given the token of the one on show, the one to follow it."""
-    sql = reading()
-    voter = ballots.identify(sql, picture_set, visitor)
+    voter = ballots.identify(picture_set, visitor)
     if voter is None:
         if after and not picture_set.invite_only:
             raise ballots.not_yours()
         return Turn(None, "invitation" if picture_set.is_open else "closed")
-    dealer = Dealer(sql, picture_set, voter)
+    dealer = Dealer(picture_set, voter)
     return dealer.turn(ballots.verify(picture_set, voter, after) if after else None)
 
 
@@ -46,11 +51,11 @@ class Dealer:
     the voter is, and each vote stores the next. Reloading then never shows anything new.
     """
 
-    def __init__(self, sql: Sql, picture_set: PictureSet, voter: Voter) -> None:
-        self._sql = sql
+    def __init__(self, picture_set: PictureSet, voter: Voter) -> None:
         self._set = picture_set
         self._voter = voter
-        self.board = board_of(sql, picture_set)
+        self._random = clock.chance()
+        self.deck = deck_of(picture_set)
 
     def turn(self, showing: Claim | None = None) -> Turn:
         quota = self._set.votes_per_voter
@@ -64,9 +69,9 @@ class Dealer:
             pair = next(others, None)
             dealt = pair and (pair, self._attempt(pair) or 0)
         else:
-            dealt = self._choose([held] if held else [], _random, informed=True)
+            dealt = self._choose([held] if held else [], self._random, informed=True)
         if dealt is None:
-            return self.turn_with(None, "exhausted" if self.board.roster.groups else "empty")
+            return self.turn_with(None, "exhausted" if self.deck.groups else "empty")
         return self.turn_with(self.ballot(*dealt))
 
     def turn_with(self, ballot: Ballot | None, reason: str | None = None) -> Turn:
@@ -77,20 +82,20 @@ class Dealer:
     def ballot(self, pair: Pair, attempt: int) -> Ballot:
         left, right = pair
         claim = Claim(left.public_id, right.public_id, attempt)
-        prompt = left.prompt and self.board.roster.prompt_texts.get(left.prompt, left.prompt)
+        prompt = left.prompt and self.deck.prompt_texts.get(left.prompt, left.prompt)
         return Ballot(ballots.sign(self._set, self._voter, claim), left, right, prompt)
 
     def pair_of(self, claim: Claim) -> Pair | None:
         """None if either picture has been hidden or deleted since."""
-        known = self.board.roster.by_public_id
+        known = self.deck.by_public_id
         if claim.left not in known or claim.right not in known:
-            self.board = board_of(self._sql, self._set, with_every_upload=True)
-            known = self.board.roster.by_public_id
+            self.deck = deck_of(self._set, may_lag=False)
+            known = self.deck.by_public_id
         left, right = known.get(claim.left), known.get(claim.right)
         return (left, right) if left and right else None
 
     def stored_hand(self) -> list[Pair]:
-        known = self.board.roster.by_id
+        known = self.deck.by_id
         ids = (map(int, pair.split(",")) for pair in self._voter.hand.split())
         pairs = [(known[a], known[b]) for a, b in ids if a in known and b in known]
         return [pair for pair in pairs if self._attempt(pair) is not None]
@@ -100,9 +105,10 @@ class Dealer:
         return self._filled(self.stored_hand(), random.Random(seed), informed=False)
 
     def keep_hand(self, hand: list[Pair]) -> None:
-        """Tops `hand` up and puts it on the voter, for the caller to save."""
-        hand = self._filled(hand, _random, informed=True)
+        """Tops `hand` up and stores it."""
+        hand = self._filled(hand, self._random, informed=True)
         self._voter.hand = " ".join(f"{left.id},{right.id}" for left, right in hand)
+        _save_hand(voter=self._voter.id, hand=self._voter.hand)
 
     def _filled(self, hand: list[Pair], rng: random.Random, informed: bool) -> list[Pair]:
         while len(hand) < _HAND_SIZE and (dealt := self._choose(hand, rng, informed)):
@@ -124,7 +130,7 @@ class Dealer:
     def _candidates(
         self, rng: random.Random, informed: bool, just_seen: Collection[int], taken: set[int]
     ) -> Iterator[Pair]:
-        if not self.board.roster.groups:
+        if not self.deck.groups:
             return
         likely = self._random_pairs(rng)
         if informed:
@@ -134,13 +140,10 @@ class Dealer:
                 yield left, right
         # So many misses mean that few pairs are left, and listing them costs no more than
         # this voter's own history.
-        seen = self._sql.all(
-            "SELECT pair FROM votes WHERE voter_id = ? AND NOT undone", self._voter.id
-        )
-        used = taken | {key for (key,) in seen}
+        used = taken | lookup.answered_pairs(self._voter)
         left_over = [
             pair
-            for group in self.board.roster.groups
+            for group in self.deck.groups
             for pair in itertools.combinations(group.values(), 2)
             if _key(pair) not in used
         ]
@@ -148,31 +151,25 @@ class Dealer:
         yield from sorted(left_over, key=lambda pair: sum(p.id in just_seen for p in pair))
 
     def _proposed_pairs(self, rng: random.Random, just_seen: Collection[int]) -> Iterator[Pair]:
-        roster = self.board.roster
+        deck = self.deck
         # In an arena a contender may stay; its picture changes with the prompt.
-        resting = [] if self._set.arena else [roster.by_id.get(item) for item in just_seen]
-        avoid = [roster.number[picture.contender_id] for picture in resting if picture]
-        for a, b in self.board.matchmaker.propose(rng, avoid):
-            for _ in range(min(len(roster.groups), 4)):
-                group = rng.choice(roster.groups)
+        resting = map(deck.by_id.get, just_seen if self._set.kind.ranks_pictures else ())
+        avoid = [deck.number[picture.contender_id] for picture in resting if picture]
+        for a, b in deck.matchmaker(self._set).propose(rng, avoid):
+            for _ in range(min(len(deck.groups), 4)):
+                group = rng.choice(deck.groups)
                 if a in group and b in group:
                     yield group[a], group[b]
 
     def _random_pairs(self, rng: random.Random) -> Iterator[Pair]:
-        roster = self.board.roster
         for _ in range(_RANDOM_TRIES):
-            pool = [*rng.choice(roster.groups).values()] if self._set.arena else roster.pictures
-            left, right = rng.sample(pool, 2)
+            left, right = rng.sample(rng.choice(self.deck.pools), 2)
             yield left, right
 
     def _attempt(self, pair: Pair) -> int | None:
         """How often the voter has undone this pair; None if they have answered it."""
-        if self._voter.id is None:
-            return 0
-        rows = self._sql.all(
-            "SELECT undone FROM votes WHERE voter_id = ? AND pair = ?", self._voter.id, _key(pair)
-        )
-        return len(rows) if all(undone for (undone,) in rows) else None
+        attempts = lookup.votes_on(self._voter, _key(pair))
+        return len(attempts) if all(vote.undone for vote in attempts) else None
 
 
 def _key(pair: Pair) -> int:

@@ -1,13 +1,17 @@
-"""The pictures that a set can deal, cached in each process."""
+"""The pictures that a set can deal. Each process keeps one deck a set."""
 
-import time
 from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
+from sqlalchemy import select
 
-from facemash.db import Sql
+from facemash.db import db
+from facemash.db.models import Item
+from facemash.rating.pairing import Matchmaker
+from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet, prompts
+from facemash.services.sets.caches import LARGE_SET, SetCache
 
 
 class Picture(NamedTuple):
@@ -22,52 +26,37 @@ class Picture(NamedTuple):
 Pair = tuple[Picture, Picture]
 
 
-def pair_key(left_id: int, right_id: int) -> int:
-    """The same number for two items, whichever side each is on."""
-    return min(left_id, right_id) << 32 | max(left_id, right_id)
-
-
-def items_of(key: int) -> tuple[int, int]:
-    return key >> 32, key & 0xFFFFFFFF
-
-
-class Roster:
+class Deck:
     """A set's visible pictures. Their contenders are numbered 0 to n - 1, in id order."""
 
-    def __init__(self, sql: Sql, picture_set: PictureSet) -> None:
-        started = time.monotonic()
-        self._edits, self._uploads = picture_set.edits, picture_set.uploads
-        self.pictures = [
-            Picture._make(row)
-            for row in sql.all(
-                "SELECT id, public_id, width, height, prompt, contender_id FROM items"
-                " WHERE set_id = ? AND NOT hidden ORDER BY id",
-                picture_set.id,
-            )
-        ]
-        self.by_id = {picture.id: picture for picture in self.pictures}
-        self.by_public_id = {picture.public_id: picture for picture in self.pictures}
-        contenders = sorted({picture.contender_id for picture in self.pictures})
-        self.contender_ids = np.array(contenders, dtype=np.int64)
+    def __init__(self, picture_set: PictureSet) -> None:
+        query = select(*(getattr(Item, name) for name in Picture._fields))
+        visible = query.filter_by(set_id=picture_set.id, hidden=False).order_by(Item.id)
+        pictures = [*map(Picture._make, db.session.connection().execute(visible))]
+        self.by_id = {picture.id: picture for picture in pictures}
+        self.by_public_id = {picture.public_id: picture for picture in pictures}
+        contenders = sorted({picture.contender_id for picture in pictures})
         self.number = {contender: number for number, contender in enumerate(contenders)}
+        self._contender_ids = np.array(contenders, dtype=np.int64)
+        self._matchmaker: tuple[scoring.Scores, Matchmaker] | None = None
 
-        # For each prompt, its picture by contender number. An ordinary set has one prompt, None.
+        # For each prompt, its picture by contender number. A gallery has one prompt, None.
         outputs: defaultdict[str | None, dict[int, Picture]] = defaultdict(dict)
-        for picture in self.pictures:
+        for picture in pictures:
             outputs[picture.prompt][self.number[picture.contender_id]] = picture
         self.groups = [group for group in outputs.values() if len(group) > 1]
-        self.prompt_texts: dict[str, str] = {}
-        if picture_set.arena:
-            self.prompt_texts = prompts.texts_for(picture_set, [name for name in outputs if name])
+        self.pools = [[*group.values()] for group in self.groups]
+        self.prompt_texts = prompts.texts_for(picture_set, [name for name in outputs if name])
 
-        # During an upload to a large set, reloading after every file would stall the votes.
-        cost = time.monotonic() - started
-        self._fresh_until = started + 20 * cost if len(self.pictures) > 1000 else 0
+    def matchmaker(self, picture_set: PictureSet) -> Matchmaker:
+        """From the latest fit."""
+        scores = scoring.latest(picture_set)
+        if (made := self._matchmaker) is None or made[0] is not scores:
+            records = scores.covering(self._contender_ids, picture_set.rule.start)
+            score, sd, games = (records[name].copy() for name in ("score", "sd", "games"))
+            matchmaker = Matchmaker(picture_set.pairing, picture_set.top_k, score, sd, games)
+            self._matchmaker = made = scores, matchmaker
+        return made[1]
 
-    def serves(self, picture_set: PictureSet) -> bool:
-        return self._edits >= picture_set.edits and (
-            self.has_every_upload(picture_set) or time.monotonic() < self._fresh_until
-        )
 
-    def has_every_upload(self, picture_set: PictureSet) -> bool:
-        return self._uploads >= picture_set.uploads
+deck_of = SetCache(Deck, "uploads", lambda deck: len(deck.by_id) > LARGE_SET)

@@ -1,12 +1,11 @@
 """Visitors' reports of pictures that should not be there."""
 
 import math
-import time
 from typing import NamedTuple
 
 from sqlalchemy import delete, func, select
 
-from facemash.db import db, reading
+from facemash.db import db, upsert
 from facemash.db.models import Item, Report
 from facemash.services import sets
 from facemash.services.items import media
@@ -16,7 +15,6 @@ from facemash.services.voting.ballots import Visitor
 from facemash.text import storable
 
 LONGEST_REASON = 500
-_IN_SET = "reports r CROSS JOIN items i WHERE i.id = r.item_id AND i.set_id = ?"
 
 
 class ReportRow(NamedTuple):
@@ -29,33 +27,29 @@ class ReportRow(NamedTuple):
 
 def submit(slug: str, visitor: Visitor, public_id: str, reason: str) -> None:
     """A visitor has one report on a picture; a second replaces the first."""
-    with sets.locked(slug) as (sql, picture_set):
-        voter = ballots.identify(sql, picture_set, visitor)
-        item_id = media.PUBLIC_ID.fullmatch(public_id) and sql.value(
-            "SELECT id FROM items WHERE public_id = ? AND set_id = ? AND NOT hidden",
-            *(public_id, picture_set.id),
-        )
-        if not item_id:
+    with sets.locking(slug) as picture_set:
+        voter = ballots.identify(picture_set, visitor)
+        item = select(Item.id).filter_by(public_id=storable(public_id), set_id=picture_set.id)
+        if (item_id := db.session.scalar(item.where(~Item.hidden))) is None:
             raise media.no_such_picture()
-        sql.run(
-            "INSERT INTO reports (item_id, reporter, reason, created_at) VALUES (?, ?, ?, ?)"
-            " ON CONFLICT (item_id, reporter) DO UPDATE"
-            " SET reason = excluded.reason, created_at = excluded.created_at",
-            item_id,
-            voter.key if voter else f"visitor:{visitor.cookie}",
-            storable(reason)[:LONGEST_REASON],
-            time.time(),
+        reporter = voter.key if voter else f"visitor:{visitor.cookie}"
+        said = {"reason": storable(reason)[:LONGEST_REASON], "created_at": picture_set.read_at}
+        report = upsert(Report).values(item_id=item_id, reporter=reporter, **said)
+        db.session.execute(
+            report.on_conflict_do_update(index_elements=["item_id", "reporter"], set_=said)
         )
 
 
 def latest(picture_set: PictureSet) -> list[ReportRow]:
     """Those that wait come first."""
-    rows = reading().all(
-        f"SELECT i.public_id, i.title, i.hidden, r.reason, r.created_at FROM {_IN_SET}"
-        " ORDER BY i.hidden, r.created_at DESC LIMIT 500",
-        picture_set.id,
+    query = (
+        select(Item.public_id, Item.title, Item.hidden, Report.reason, Report.created_at)
+        .join(Report)
+        # "+ 0", so that the few reports are scanned and not the set's many pictures.
+        .where(Item.set_id + 0 == picture_set.id)
+        .order_by(Item.hidden, Report.created_at.desc())
     )
-    return [ReportRow._make(row) for row in rows]
+    return [ReportRow._make(row) for row in db.session.execute(query.limit(500))]
 
 
 def counts() -> dict[int, int]:
@@ -72,7 +66,7 @@ def counts() -> dict[int, int]:
 
 def dismiss(slug: str, public_id: str, made_until: float = math.inf) -> int:
     """Returns how many later reports on the picture remain."""
-    with sets.locked(slug) as (_, picture_set):
+    with sets.locking(slug) as picture_set:
         item = select(Item.id).filter_by(public_id=storable(public_id), set_id=picture_set.id)
         on_it = Report.item_id.in_(item)
         db.session.execute(delete(Report).where(on_it, Report.created_at <= made_until))

@@ -28,6 +28,24 @@ from facemash.web.admin.forms import REQUIRED, Form, clash_message
 _TO_THE_MINUTE = "%Y-%m-%dT%H:%M"
 
 
+# A script that posts this form knows only these. Its silence must not clear the others.
+_FIRST_FIELDS = [
+    "title",
+    "question",
+    "mode",
+    "top_k",
+    "visibility",
+    "results",
+    "status",
+    "closes_at",
+    "votes_per_voter",
+    "invite_only",
+    "start",
+    "floor",
+    "k",
+]
+
+
 class SettingsForm(Form):
     title = StringField("Title", REQUIRED)
     question = StringField("Question", REQUIRED)
@@ -71,6 +89,9 @@ class SettingsForm(Form):
         description="Empty for no limit. A limit also limits skips.",
     )
     invite_only = BooleanField("Only people with an invitation can vote")
+    even_exposure = BooleanField("Show every picture about equally often")
+    culling = BooleanField("Culling: show the meter while voting, and let maintainers throw out")
+    full_resolution = BooleanField("Let visitors zoom to full resolution")
     start = FloatField("Start", REQUIRED)
     floor = FloatField("Floor", REQUIRED)
     k = StringField(
@@ -95,7 +116,8 @@ class SettingsForm(Form):
     def edits(self) -> dict[str, Edit]:
         """Call once the form is valid."""
         every = {name: Edit(self._typed(name), shown) for name, shown in self.shown.items()}
-        return {name: edit for name, edit in every.items() if edit.is_change}
+        sent = {name: edit for name, edit in every.items() if edit.shown or name in _FIRST_FIELDS}
+        return {name: edit for name, edit in sent.items() if edit.is_change}
 
     def mark_clash(self, clash: Clash) -> None:
         name = str(clash.field)

@@ -65,6 +65,9 @@ class SetSettings(Schema):
     votes_per_voter = _count(LARGEST_COUNT, allow_none=True)
     invite_only = Flag()
     arena = Flag()
+    even_exposure = Flag()
+    culling = Flag()
+    full_resolution = Flag()
 
 
 class NewSet(SetSettings):

@@ -24,6 +24,7 @@ def picture(slug: str, public_id: str) -> str:
     row = standings.row_of(picture_set, public_id) if media.PUBLIC_ID.fullmatch(public_id) else None
     if row is None:
         raise media.no_such_picture()
+    is_a_picture = picture_set.kind.ranks_pictures
 
     def record() -> dict[str, object]:
         points = history.ratings_over_time(picture_set, public_id)
@@ -34,9 +35,9 @@ def picture(slug: str, public_id: str) -> str:
         "public/picture.html",
         picture_set=picture_set,
         row=row,
-        item=None if picture_set.arena else catalogue.find(picture_set, public_id),
+        item=catalogue.find(picture_set, public_id) if is_a_picture else None,
         record=snapshots.fragment(picture_set, "public/_record.html", public_id, record),
-        covers=[] if picture_set.arena else [public_id],
+        covers=[public_id] if is_a_picture else [],
     )
 
 

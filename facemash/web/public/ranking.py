@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from facemash.errors import NotFound, translatable
 from facemash.services.items import catalogue
-from facemash.services.ranking import standings, win_rates
+from facemash.services.ranking import live_scores, scoring, standings, win_rates
 from facemash.services.sets import PictureSet, memos
 from facemash.web import downloads, identity, snapshots
 from facemash.web.language import current_language
@@ -47,7 +47,7 @@ def live_ranking(slug: str) -> Response:
 @pages.get("/s/<slug>/meter")
 def live_meter(slug: str) -> str:
     picture_set = identity.set_with_results(slug)
-    scores = standings.latest_scores(picture_set)
+    scores = scoring.latest(picture_set)
     return render_template("public/_cull_meter.html", picture_set=picture_set, scores=scores)
 
 
@@ -59,7 +59,7 @@ def download_ranking(slug: str, file_format: str) -> Response:
 @pages.get("/s/<slug>/breakdown")
 def breakdown(slug: str) -> str:
     picture_set = identity.set_with_results(slug)
-    if not picture_set.arena:
+    if not picture_set.kind.has_prompts:
         raise NotFound(translatable("There is nothing at this address."))
     pager, is_maintainer = requested_page(_ROWS), identity.is_maintainer()
     found = memos.recall(picture_set, "breakdown", lambda: win_rates.breakdown(picture_set))
@@ -100,7 +100,7 @@ def _standings(picture_set: PictureSet, view: View) -> snapshots.Snapshot:
             order=order,
             pager=pager,
             ranking=standings.page(picture_set, pager.size, pager.offset, order),
-            span=standings.score_span(picture_set),
+            span=live_scores.of(picture_set).span,
         )
 
     return snapshots.cached(picture_set, view, render)

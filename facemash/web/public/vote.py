@@ -8,7 +8,7 @@ from werkzeug import Response
 
 from facemash.errors import Conflict, Forbidden, NotFound
 from facemash.services.items import catalogue
-from facemash.services.ranking import standings
+from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet
 from facemash.services.voting import casting, dealing, undo
 from facemash.services.voting.dealing import Turn
@@ -68,8 +68,7 @@ def _offer_undo(slug: str, vote_id: int) -> None:
 
 def _page(picture_set: PictureSet, turn: Turn) -> str:
     undoable = [vote for slug, vote in session.get("undoable", []) if slug == picture_set.slug]
-    culling = picture_set.preset == "cull"
-    shows_meter = culling and identity.may_see_results(picture_set)
+    shows_meter = picture_set.culling and identity.may_see_results(picture_set)
     return render_template(
         "public/vote.html",
         picture_set=picture_set,
@@ -78,7 +77,7 @@ def _page(picture_set: PictureSet, turn: Turn) -> str:
         just_cast=session.pop("just_cast", False),
         changes=session.pop("changes", []),
         covers=catalogue.covers(picture_set, 1),
-        can_throw_out=culling and identity.is_maintainer(),
-        can_see_detail=culling or identity.is_maintainer(),
-        scores=standings.latest_scores(picture_set) if shows_meter else None,
+        can_throw_out=picture_set.culling and identity.is_maintainer(),
+        can_see_detail=picture_set.full_resolution or identity.is_maintainer(),
+        scores=scoring.latest(picture_set) if shows_meter else None,
     )

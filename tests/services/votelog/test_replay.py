@@ -1,7 +1,6 @@
 """Ratings equal a replay of the counted votes, whatever has happened to the log."""
 
 import random
-import time
 
 import pytest
 
@@ -10,7 +9,7 @@ from facemash.errors import Conflict
 from facemash.services import sets
 from facemash.services.items import catalogue
 from facemash.services.maintenance import integrity, set_editing
-from facemash.services.votelog import replay
+from facemash.services.votelog import counting, replay
 from facemash.services.voting import voters
 from tests.support import pictures
 from tests.support.sets import Voter, add, ids_of, import_text, make_set
@@ -54,7 +53,7 @@ def stored():
 @pytest.mark.parametrize("seed", range(3))
 def test_ratings_equal_a_replay_after_any_mix_of_changes(seed, background, monkeypatch):
     if background:
-        monkeypatch.setattr(replay, "SHORT_LOG", 0)
+        monkeypatch.setattr(counting, "SHORT_LOG", 0)
     rng, rule = random.Random(seed), RULES[0]
     ids = set(make_set(9).values())
     people = [Voter() for _ in range(5)]
@@ -100,7 +99,7 @@ def test_ratings_equal_a_replay_after_any_mix_of_changes(seed, background, monke
 
 
 def test_a_background_replay_gives_way_to_a_newer_change_and_takes_in_new_votes(monkeypatch):
-    monkeypatch.setattr(replay, "SHORT_LOG", 10)
+    monkeypatch.setattr(counting, "SHORT_LOG", 10)
     ids = make_set(4)
     rng = random.Random(0)
     pairs = [rng.sample(sorted(ids), 2) for _ in range(11_000)]
@@ -128,7 +127,7 @@ def test_a_background_replay_gives_way_to_a_newer_change_and_takes_in_new_votes(
 
 
 def test_a_late_undo_restarts_a_background_replay_that_has_passed_it(site, monkeypatch):
-    monkeypatch.setattr(replay, "SHORT_LOG", 0)
+    monkeypatch.setattr(counting, "SHORT_LOG", 0)
     site.config["UNDO_SECONDS"] = 1000
     ids = make_set(2)
     voter = Voter()
@@ -181,11 +180,13 @@ def test_only_the_last_few_votes_can_be_undone(site):
 
 
 def test_undo_runs_out_with_time(site):
-    make_set(2)
+    make_set(3)
     voter = Voter()
-    receipt = voter.vote()
-    with writing() as sql:
-        sql.run("UPDATE votes SET cast_at = ?", time.time() - site.config["UNDO_SECONDS"] - 1)
+    undone, receipt = voter.vote(), voter.vote()
+    now = site.config["CLOCK"]()
+    site.config["CLOCK"] = lambda: now + site.config["UNDO_SECONDS"]
+    voter.undo(undone)
+    site.config["CLOCK"] = lambda: now + site.config["UNDO_SECONDS"] + 1
     with pytest.raises(Conflict, match="too late"):
         voter.undo(receipt)
 

@@ -6,7 +6,8 @@ import pytest
 
 from facemash.db import reading
 from facemash.errors import Conflict, Forbidden, Invalid, NotFound
-from facemash.services import sets
+from facemash.rating.pairing import Matchmaker
+from facemash.services import sets, votelog
 from facemash.services.items import catalogue
 from facemash.services.maintenance import set_editing
 from facemash.services.ranking import scoring
@@ -265,3 +266,15 @@ def test_votes_on_a_deleted_picture_go_back_to_the_quota():
     [ballot], _ = voter.vote_to_the_end()
     catalogue.delete("s", [ballot.left.public_id])
     assert voter.turn().ballot
+
+
+def test_a_vote_whose_transaction_fails_teaches_the_matchmaker_nothing(monkeypatch):
+    make_set(4, mode="smart")
+    observed = []
+    monkeypatch.setattr(Matchmaker, "observe", lambda self, *vote: observed.append(vote))
+    with monkeypatch.context() as failing, pytest.raises(ZeroDivisionError):
+        failing.setattr(votelog, "add_to_count", lambda *_: 1 / 0)
+        Voter().vote()
+    assert (observed, sets.find("s").votes) == ([], 0)
+    Voter().vote()
+    assert len(observed) == 1

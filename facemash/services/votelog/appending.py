@@ -1,0 +1,144 @@
+"""Adds votes to the log, and rates them."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, insert, select
+
+from facemash.db import Prepared, db, models, upsert
+from facemash.db.models import Contender, Vote
+from facemash.rating.ledger import Ledger
+from facemash.services.sets import PictureSet
+from facemash.services.votelog import tallies
+from facemash.services.votelog.lookup import Voter
+
+
+class Match(NamedTuple):
+    """A voter's answer on two contenders. A skip has no result."""
+
+    left_id: int
+    right_id: int
+    prompt: str | None
+    result: float | None
+    pair: int
+    attempt: int
+
+
+class Rated(NamedTuple):
+    title: str
+    before: float
+    after: float
+
+
+class Appended(NamedTuple):
+    vote_id: int
+    # Left and right; empty if the vote does not count.
+    rated: tuple[Rated, ...]
+
+
+class ImportedVote(NamedTuple):
+    voter_id: int
+    left_id: int
+    right_id: int
+    prompt: str | None
+    result: float
+    cast_at: float | None
+
+
+def _given(*names: str) -> dict[str, object]:
+    return {name: bindparam(name) for name in names}
+
+
+_CONTEXT = ("set_id", "left_before", "right_before")
+_insert_voter = Prepared(
+    lambda: (
+        insert(models.Voter)
+        .values(**_given("set_id", "key", "label"), excluded=False, votes=0, skips=0, hand="")
+        .returning(models.Voter.id)
+    )
+)
+_insert_vote = Prepared(
+    lambda: (
+        upsert(Vote)
+        .values(**_given(*Match._fields, *_CONTEXT, "voter_id", "cast_at"), undone=False)
+        .on_conflict_do_nothing()
+        .returning(Vote.id)
+    )
+)
+_insert_imported = Prepared(
+    lambda: (
+        insert(Vote)
+        .values(**_given(*ImportedVote._fields, *_CONTEXT), attempt=0, undone=False)
+        .inline()
+    )
+)
+_sides = Prepared(
+    lambda: select(Contender.id, Contender.title, Contender.elo).where(
+        (Contender.id == bindparam("left")) | (Contender.id == bindparam("right"))
+    )
+)
+
+
+def new_contender(picture_set: PictureSet, public_id: str, title: str) -> int:
+    row = {"set_id": picture_set.id, "public_id": public_id, "title": title}
+    added = insert(Contender).values(**row, elo=picture_set.rule.start).returning(Contender.id)
+    return db.session.scalars(added).one()
+
+
+def append(picture_set: PictureSet, voter: Voter, match: Match) -> Appended | None:
+    """None if the voter has made this attempt on the pair before. Follow with `add_to_count`."""
+    if voter.id is None:
+        label = voter.key.partition(":")[2]
+        [[voter.id]] = _insert_voter(set_id=picture_set.id, key=voter.key, label=label)
+    sides = {side: rest for side, *rest in _sides(left=match.left_id, right=match.right_id)}
+    (left_title, left), (right_title, right) = sides[match.left_id], sides[match.right_id]
+    inserted = _insert_vote(
+        **match._asdict(),
+        set_id=picture_set.id,
+        voter_id=voter.id,
+        cast_at=picture_set.read_at,
+        left_before=left,
+        right_before=right,
+    )
+    if not inserted:
+        return None
+    [[vote_id]] = inserted
+    voter.last_pair = match.pair
+    tallies.count_answer(voter, match.result)
+    if match.result is None or voter.excluded:
+        return Appended(vote_id, ())
+    new_left, new_right = picture_set.rule.play(left, right, match.result)
+    tallies.rate(match.left_id, new_left, match.result)
+    tallies.rate(match.right_id, new_right, 1 - match.result)
+    rated = Rated(left_title, left, new_left), Rated(right_title, right, new_right)
+    return Appended(vote_id, rated)
+
+
+def enrol_imported(picture_set: PictureSet, key: str, label: str, votes: int) -> int:
+    """The id of a file's voter, who may be known from an earlier file, and has `votes` more."""
+    enrol = upsert(models.Voter).values(set_id=picture_set.id, key=key, label=label, votes=votes)
+    or_add = enrol.on_conflict_do_update(
+        index_elements=["set_id", "key"], set_={"votes": models.Voter.votes + votes}
+    )
+    return db.session.scalars(or_add.returning(models.Voter.id)).one()
+
+
+def append_imported(picture_set: PictureSet, votes: Iterable[ImportedVote]) -> None:
+    """Their voters come from `enrol_imported`."""
+    excluded_voters = select(models.Voter.id).filter_by(set_id=picture_set.id, excluded=True)
+    excluded = set(db.session.scalars(excluded_voters))
+    ledger, played = Ledger(picture_set.rule), set[int]()
+    for contender, (elo, *record) in tallies.stored_standings(picture_set).items():
+        ledger.ratings[contender], ledger.records[contender] = elo, record
+
+    def rows() -> Iterator[dict[str, object]]:
+        for vote in votes:
+            before = ledger.ratings[vote.left_id], ledger.ratings[vote.right_id]
+            if vote.voter_id not in excluded:
+                ledger.play(vote.left_id, vote.right_id, vote.result)
+                played.update((vote.left_id, vote.right_id))
+            yield vote._asdict() | dict(zip(_CONTEXT, (picture_set.id, *before), strict=True))
+
+    _insert_imported.many(rows())
+    tallies.save_standings(ledger, played)
+    tallies.add_to_count(picture_set, ledger.votes)

@@ -1,0 +1,80 @@
+"""A voter, and their own votes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, func, select
+
+from facemash.db import Prepared, db, models
+from facemash.db.models import Vote
+from facemash.services.sets import PictureSet
+
+
+@dataclass
+class Voter:
+    """A row of `voters`, for one request. It has no id until the first vote writes it."""
+
+    key: str
+    id: int | None = None
+    excluded: bool = False
+    votes: int = 0
+    skips: int = 0
+    last_pair: int | None = None
+    hand: str = ""
+
+
+class LoggedVote(NamedTuple):
+    id: int
+    left_id: int
+    right_id: int
+    result: float | None
+    cast_at: float
+    pair: int
+    attempt: int
+    undone: bool
+    left_before: float
+    right_before: float
+
+
+_VOTES = select(*(getattr(Vote, name) for name in LoggedVote._fields))
+_find_voter = Prepared(
+    lambda: select(*(getattr(models.Voter, name) for name in Voter.__dataclass_fields__)).filter_by(
+        set_id=bindparam("set_id"), key=bindparam("key")
+    )
+)
+_on_pair = Prepared(lambda: _VOTES.filter_by(voter_id=bindparam("voter"), pair=bindparam("pair")))
+_by_id = Prepared(lambda: _VOTES.filter_by(voter_id=bindparam("voter"), id=bindparam("id")))
+
+
+def pair_key(left_id: int, right_id: int) -> int:
+    """The same number for two items, whichever side each is on."""
+    return min(left_id, right_id) << 32 | max(left_id, right_id)
+
+
+def items_of(key: int) -> tuple[int, int]:
+    return key >> 32, key & 0xFFFFFFFF
+
+
+def find_voter(picture_set: PictureSet, key: str) -> Voter | None:
+    rows = _find_voter(set_id=picture_set.id, key=key)
+    return Voter(*rows[0]) if rows else None
+
+
+def find_vote(voter: Voter, vote_id: int) -> LoggedVote | None:
+    return next(map(LoggedVote._make, _by_id(voter=voter.id, id=vote_id)), None)
+
+
+def votes_on(voter: Voter, pair: int) -> list[LoggedVote]:
+    """One for each attempt."""
+    return [*map(LoggedVote._make, _on_pair(voter=voter.id, pair=pair))] if voter.id else []
+
+
+def answered_pairs(voter: Voter) -> set[int | None]:
+    return set(db.session.scalars(select(Vote.pair).where(Vote.voter_id == voter.id, ~Vote.undone)))
+
+
+def pairs_since(picture_set: PictureSet, voter: Voter, vote: LoggedVote) -> int:
+    """How many pairs the voter has answered after `vote`, whether or not they undid them."""
+    # "+ 0" keeps the search in the log's short tail, out of the voter's long history.
+    later = Vote.set_id == picture_set.id, Vote.id > vote.id, Vote.voter_id + 0 == voter.id
+    return db.session.scalars(select(func.count(Vote.pair.distinct())).where(*later)).one()

@@ -1,0 +1,98 @@
+"""Takes votes back, so that ratings are what they would be had those never been cast."""
+
+from collections.abc import Collection
+
+from sqlalchemy import bindparam, delete, func, select, update
+
+from facemash.db import Prepared, db, models
+from facemash.db.models import Vote
+from facemash.services import sets
+from facemash.services.sets import PictureSet
+from facemash.services.votelog import replay, tallies
+from facemash.services.votelog.lookup import LoggedVote, Voter
+from facemash.services.votelog.tallies import Correction
+
+_refund = Prepared(
+    lambda: (
+        update(models.Voter)
+        .filter_by(id=bindparam("voter_id"))
+        .values(
+            votes=models.Voter.votes - bindparam("answers"),
+            skips=models.Voter.skips - bindparam("skipped"),
+        )
+    )
+)
+
+
+def retract(picture_set: PictureSet, voter: Voter, vote: LoggedVote) -> None:
+    """The vote stays in the log, as undone."""
+    db.session.execute(update(Vote).filter_by(id=vote.id).values(undone=True))
+    tallies.count_answer(voter, vote.result, times=-1)
+    if picture_set.replay_due:
+        # The replay will leave a recent vote out. It may have passed an older one.
+        if picture_set.read_at - vote.cast_at > replay.RECENT_SECONDS:
+            tallies.add_to_count(picture_set, 0)
+            replay.request(picture_set)
+    elif vote.result is not None and not voter.excluded:
+        own_results = {vote.left_id: vote.result, vote.right_id: 1 - vote.result}
+        for contender, rating in _ratings_without(picture_set, vote).items():
+            tallies.rate(contender, rating, own_results.get(contender), times=-1)
+        tallies.add_to_count(picture_set, -1)
+
+
+def _ratings_without(picture_set: PictureSet, vote: LoggedVote) -> dict[int, float]:
+    """Follows the change through the later votes; those it does not reach stay as stored."""
+    rule = picture_set.rule
+    changed = {vote.left_id: vote.left_before, vote.right_id: vote.right_before}
+    for rows in replay.log_batches(picture_set, after=vote.id):
+        corrections = []
+        for later in rows:
+            if later.left_id in changed or later.right_id in changed:
+                left = changed.get(later.left_id, later.left_before)
+                right = changed.get(later.right_id, later.right_before)
+                corrections.append(Correction(later.id, left, right))
+                changed[later.left_id], changed[later.right_id] = rule.play(
+                    left, right, later.result
+                )
+        tallies.correct_history(corrections)
+    return changed
+
+
+def set_excluded(picture_set: PictureSet, voter_ids: Collection[int], excluded: bool) -> int:
+    """Returns how many of them the set has. Their votes stay, and count again on restoring."""
+    theirs = models.Voter.id.in_(voter_ids), models.Voter.set_id == picture_set.id
+    change = update(models.Voter).where(*theirs).values(excluded=excluded)
+    if found := len(db.session.execute(change.returning(models.Voter.id)).all()):
+        replay.request(picture_set)
+    return found
+
+
+def delete_votes_of(contender_id: int, prompt: str | None = None) -> int:
+    """Deletes a contender's votes, on one prompt or on all, and gives them back to their voters.
+
+    Returns how many were answers. If any were, call `replay.request` after the last deletion.
+    """
+    theirs = (Vote.left_id == contender_id) | (Vote.right_id == contender_id)
+    if prompt is not None:
+        theirs &= Vote.prompt == prompt
+    answers = func.count(Vote.result)
+    by_voter = select(
+        Vote.voter_id, answers.label("answers"), (func.count() - answers).label("skipped")
+    ).group_by(Vote.voter_id)
+    refunds = db.session.execute(by_voter.where(theirs, ~Vote.undone)).all()
+    _refund.many(refund._asdict() for refund in refunds)
+    db.session.execute(delete(Vote).where(theirs))
+    return sum(refund.answers for refund in refunds)
+
+
+def merge(picture_set: PictureSet, giver: int, heir: int) -> None:
+    """Hands one contender's votes to another: all but those between the two."""
+    for own, other in ((Vote.left_id, Vote.right_id), (Vote.right_id, Vote.left_id)):
+        db.session.execute(update(Vote).where(own == giver, other != heir).values({own: heir}))
+    replay.request(picture_set)
+
+
+def delete_some_votes(set_id: int) -> bool:
+    """One short step in clearing a deleted set. False once it has no votes left."""
+    some = select(Vote.id).where(Vote.set_id == sets.still_retired(set_id)).limit(2000)
+    return bool(db.session.execute(delete(Vote).where(Vote.id.in_(some)).returning(Vote.id)).all())

@@ -1,0 +1,99 @@
+"""Writes what follows from the log: ratings, records, and voters' and sets' counts."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, select, update
+
+from facemash.db import Prepared, db, models
+from facemash.db.models import Contender, Set, Vote
+from facemash.rating.elo import DRAW, LOSS, WIN
+from facemash.rating.ledger import Ledger
+from facemash.services.sets import PictureSet
+from facemash.services.votelog.lookup import Voter
+
+
+class Standing(NamedTuple):
+    elo: float
+    wins: int
+    losses: int
+    ties: int
+
+
+class Correction(NamedTuple):
+    """The ratings that a vote turns out to have begun with."""
+
+    vote: int
+    left: float
+    right: float
+
+
+_CONTENDER = update(Contender).filter_by(id=bindparam("contender"))
+_add_result = Prepared(
+    lambda: _CONTENDER.values(
+        elo=bindparam("rating"),
+        wins=Contender.wins + bindparam("won"),
+        losses=Contender.losses + bindparam("lost"),
+        ties=Contender.ties + bindparam("tied"),
+    )
+)
+_set_standing = Prepared(
+    lambda: _CONTENDER.values({name: bindparam(name) for name in Standing._fields})
+)
+_set_history = Prepared(
+    lambda: (
+        update(Vote)
+        .filter_by(id=bindparam("vote"))
+        .values(left_before=bindparam("left"), right_before=bindparam("right"))
+    )
+)
+_set_voter = Prepared(
+    lambda: (
+        update(models.Voter)
+        .filter_by(id=bindparam("voter"))
+        .values({name: bindparam(name) for name in ("votes", "skips", "last_pair")})
+    )
+)
+_add_to_count = Prepared(
+    lambda: (
+        update(Set)
+        .filter_by(id=bindparam("set"))
+        .values(votes=Set.votes + bindparam("change"), revision=Set.revision + 1)
+    )
+)
+
+
+def rate(contender: int, rating: float, result: float | None, times: int = 1) -> None:
+    """Sets the rating, and adds `result` to the record or, `times` -1, takes it off."""
+    won, lost, tied = (times * (result == each) for each in (WIN, LOSS, DRAW))
+    _add_result(contender=contender, rating=rating, won=won, lost=lost, tied=tied)
+
+
+def count_answer(voter: Voter, result: float | None, times: int = 1) -> None:
+    if result is None:
+        voter.skips += times
+    else:
+        voter.votes += times
+    _set_voter(voter=voter.id, votes=voter.votes, skips=voter.skips, last_pair=voter.last_pair)
+
+
+def add_to_count(picture_set: PictureSet, change: int) -> None:
+    """Apart from `append`, so that votes which share a transaction share this write too."""
+    _add_to_count(set=picture_set.id, change=change)
+
+
+def correct_history(corrections: Iterable[Correction]) -> None:
+    _set_history.many(correction._asdict() for correction in corrections)
+
+
+def stored_standings(picture_set: PictureSet) -> dict[int, Standing]:
+    columns = (getattr(Contender, name) for name in Standing._fields)
+    rows = db.session.execute(select(Contender.id, *columns).filter_by(set_id=picture_set.id))
+    return {contender: Standing(*standing) for contender, *standing in rows}
+
+
+def save_standings(ledger: Ledger, contenders: Iterable[int]) -> None:
+    _set_standing.many(
+        {"contender": contender, **Standing(*ledger.standing(contender))._asdict()}
+        for contender in contenders
+    )
