@@ -8,8 +8,9 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/facemash serve --demo --host $(HOST) --port $(PORT)
 
+# Leaves out the tests marked slow. .ci/run runs those too.
 test: .venv/installed
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n logical --maxprocesses 4 --dist worksteal $(ARGS)
 
 # Adds the linters, Playwright, the optional extras and the reference libraries.
 dev: .venv/dev-installed

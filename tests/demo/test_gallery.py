@@ -6,9 +6,8 @@ import pytest
 from PIL import Image
 
 from facemash.demo import draw_demo
-from tests.support.heavy import heavy
 
-pytestmark = heavy
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,6 @@ import pytest
 from PIL import Image
 
 from facemash.imaging.memory import MemoryBudget
-from tests.support.heavy import heavy
 
 from ..support import CHECKOUT
 
@@ -49,7 +48,7 @@ def test_room_is_given_back_when_a_job_fails_even_one_larger_than_the_budget():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this cap")
-@heavy
+@pytest.mark.slow
 def test_huge_pictures_arriving_together_fit_in_a_gigabyte(tmp_path):
     jpeg, png = tmp_path / "200-megapixels.jpg", tmp_path / "50-megapixels.png"
     Image.new("RGB", (16320, 12240), "teal").save(jpeg)

@@ -7,7 +7,6 @@ from facemash.rating import hessian
 from facemash.rating.bradley_terry import DEFAULT_SPREAD, PROVISIONAL_BELOW, NoFiniteFit, fit
 from facemash.rating.scale import POINTS_PER_LOGIT
 from tests.rating.votes import llmfao, numbered, random_votes, read_rows, true_ratings
-from tests.support.heavy import heavy
 
 
 def shares(score):
@@ -162,7 +161,7 @@ def test_votes_without_a_prompt_are_independent():
     assert fit(5, *votes, clusters=np.full(600, -1)).sd.tolist() == fit(5, *votes).sd.tolist()
 
 
-@heavy
+@pytest.mark.slow
 def test_the_plain_fit_matches_evalica():
     evalica = pytest.importorskip("evalica")
     left, right, result = random_votes(true_ratings(200, 150), 6000)

@@ -9,7 +9,6 @@ import pytest
 from benchmarks.ranking.simulation import Simulation, kendall_tau, top_found
 from facemash.rating.pairing import CANDIDATES, MODES, Matchmaker
 from tests.rating.votes import true_ratings
-from tests.support.heavy import heavy
 
 
 def matchmaker(mode, n, late=0, sd=60.0, top_k=10):
@@ -113,7 +112,7 @@ def test_threads_can_share_a_matchmaker():
     assert max(shown.values()) - min(shown.values()) < 10
 
 
-@heavy
+@pytest.mark.slow
 def test_smart_and_top_beat_random_pairs_at_their_own_goals():
     def mean(mode, quality):
         runs = [Simulation(mode, seed) for seed in range(3)]
