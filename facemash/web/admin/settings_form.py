@@ -29,21 +29,8 @@ _TO_THE_MINUTE = "%Y-%m-%dT%H:%M"
 
 
 # A script that posts this form knows only these. Its silence must not clear the others.
-_FIRST_FIELDS = [
-    "title",
-    "question",
-    "mode",
-    "top_k",
-    "visibility",
-    "results",
-    "status",
-    "closes_at",
-    "votes_per_voter",
-    "invite_only",
-    "start",
-    "floor",
-    "k",
-]
+_FIRST_FIELDS = {"title", "question", "mode", "top_k", "visibility", "results", "status"}
+_FIRST_FIELDS |= {"closes_at", "votes_per_voter", "invite_only", "start", "floor", "k"}
 
 
 class SettingsForm(Form):
