@@ -15,6 +15,8 @@ from tests.support import pictures, unavailable
 from tests.support.http import Client
 from tests.support.processes import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 PREFIX = "/fun/pictures"
 
 # Every address in the page, as the browser resolves it.
@@ -71,7 +73,6 @@ def sign_in(page, address):
     page.wait_for_url(address)
 
 
-@pytest.mark.slow
 def test_a_visitor_votes_undoes_and_watches_the_ranking_under_a_prefix(nginx, page):
     root = nginx.https_url
     faults = watch(page, root)
@@ -103,7 +104,6 @@ def test_a_visitor_votes_undoes_and_watches_the_ranking_under_a_prefix(nginx, pa
     assert faults == []
 
 
-@pytest.mark.slow
 def test_a_maintainer_uploads_and_finds_every_link_under_the_prefix(installation, nginx, page):
     installation.call("user", "add", "ada", "--password-stdin", stdin=PASSWORD)
     root = nginx.https_url
@@ -150,7 +150,6 @@ def test_the_api_gives_addresses_under_the_prefix(installation, nginx):
 
 
 @pytest.mark.parametrize("prefix", ["", PREFIX])
-@pytest.mark.slow
 def test_only_uploads_may_be_large(installation, nginx):
     maintainer = Client(nginx.plain_url, installation.token)
     padded = pictures.picture("large") + os.urandom(3 * 2**20)
@@ -163,7 +162,6 @@ def test_only_uploads_may_be_large(installation, nginx):
 
 
 @pytest.mark.parametrize("prefix", [""])
-@pytest.mark.slow
 def test_at_the_root_nginx_replaces_a_visitors_headers_and_logs_nothing(nginx):
     claims = {"Prefix": "/mine", "Host": "mine.example", "Proto": "http", "For": "203.0.113.9"}
     headers = {f"X-Forwarded-{name}": value for name, value in claims.items()}

@@ -6,6 +6,8 @@ from tests.support import pictures
 from tests.support.http import Client
 from tests.support.processes import wait_for
 
+pytestmark = pytest.mark.slow
+
 THREADS = 16
 
 
@@ -40,7 +42,6 @@ def test_a_lost_bucket_gives_503_and_the_site_recovers_by_itself(installation, s
     installation.call("check")
 
 
-@pytest.mark.slow
 def test_a_picture_deleted_during_an_outage_leaves_the_site_sound(installation, server, s3_link):
     maintainer = Client(server.url, installation.token)
     doomed = maintainer.ballot("cats")["left"]
@@ -53,7 +54,6 @@ def test_a_picture_deleted_during_an_outage_leaves_the_site_sound(installation, 
     installation.call("check")
 
 
-@pytest.mark.slow
 def test_a_silent_bucket_cannot_hold_every_thread(server, s3_link):
     visitor = Client(server.url)
     ballot = visitor.ballot("cats")

@@ -30,6 +30,7 @@ def kill_at(function, installation, *arguments):
     assert subprocess.run(command, env=installation.env()).returncode == -signal.SIGKILL
 
 
+@pytest.mark.slow
 def test_a_backup_is_consistent_while_votes_uploads_and_deletions_go_on(
     installation, make_app, database_url, tmp_path
 ):
@@ -109,6 +110,7 @@ def test_a_killed_restore_leaves_the_old_site_and_can_be_run_again(
     assert (rows_of(app), files_of(app)) == (rows_of(source), files_of(source))
 
 
+@pytest.mark.slow
 def test_a_killed_backup_leaves_no_file_of_that_name(installation, make_app, tmp_path):
     seed(installation, make_app, size=2)
     kill_at("backup.archive.ArchiveWriter.finish", installation, "backup", tmp_path / "site.tar")

@@ -90,6 +90,7 @@ def test_a_kill_under_load_loses_no_acknowledged_vote(victim):
     victim.kill_during("load", kill)
 
 
+@pytest.mark.slow
 def test_a_kill_during_an_upload_leaves_only_whole_pictures(victim):
     def count():
         return ask(victim.app, "SELECT count(*) FROM items")
@@ -116,6 +117,7 @@ def test_a_kill_during_an_upload_leaves_only_whole_pictures(victim):
     assert len(again["added"]) + len(again["duplicates"]) == len(files)
 
 
+@pytest.mark.slow
 def test_a_kill_during_a_replay_is_made_good_after_the_restart(victim):
     def kill(number):
         begin_replay(victim, start=1000 + number)

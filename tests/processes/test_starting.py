@@ -85,6 +85,7 @@ def test_a_corrupt_database_file_ends_in_one_message(installation, make_app, int
     assert not [*path.parent.glob("b.tar*")]
 
 
+@pytest.mark.slow
 def test_a_check_finds_damage_that_no_query_has_met_yet(installation, make_app):
     app = seed(installation, make_app, size=2)
     page = ask(app, "SELECT rootpage FROM sqlite_master WHERE name = 'reports'")
@@ -94,6 +95,7 @@ def test_a_check_finds_damage_that_no_query_has_met_yet(installation, make_app):
     assert "database file is damaged" in failure_of(installation, "check")
 
 
+@pytest.mark.slow
 def test_unreachable_postgresql_ends_in_one_message_without_the_password(installation):
     try:
         import psycopg  # noqa: F401

@@ -156,6 +156,7 @@ class TestRateLimits:
             RATELIMIT_ENABLED=True, RATELIMIT_VOTES="3/hour", RATELIMIT_SIGN_IN="2/hour"
         )
 
+    @pytest.mark.slow
     def test_two_hundred_phones_behind_one_address_all_vote_and_it_is_not_stored(self, app, api):
         api.make_set()
         phones = [Api(app) for _ in range(200)]

@@ -14,7 +14,6 @@ from werkzeug.test import encode_multipart
 from tests.support import pictures
 from tests.support.http import Client
 from tests.support.seeded import ask, seed
-from tests.support.slow import slow
 from tests.web.server.test_stopping import PATIENT_SERVER, assert_ends_cleanly
 
 VOTES, ITEMS = "/api/v1/sets/crowd/votes", "/api/v1/sets/crowd/items"
@@ -128,7 +127,8 @@ def test_a_download_that_breaks_does_not_end_as_if_whole(installation, make_app)
         maintainer.api("GET", "/sets/crowd/best/originals")
 
 
-@pytest.mark.parametrize("foreign", ["caf\xe9", slow("café".encode().decode("latin-1"))])
+@pytest.mark.parametrize("foreign", ["caf\xe9", "café".encode().decode("latin-1")])
+@pytest.mark.slow
 def test_another_apps_cookie_does_not_hide_the_voters(installation, make_app, foreign):
     seed(installation, make_app)
     visitor = Client(installation.serve().url)

@@ -76,6 +76,7 @@ def test_stop_signals_let_a_running_upload_finish(installation, make_app, ask_to
     assert ask(app, "SELECT count(*) FROM items") == 22
 
 
+@pytest.mark.slow
 def test_a_stop_under_load_answers_every_vote_that_it_counts(installation, make_app, ask_to_stop):
     app = seed(installation, make_app)
     server = installation.serve(command=PATIENT_SERVER)
