@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from PIL import Image
 
-from facemash.services.votelog import replay
+from facemash.services.votelog import counting
 from tests.support import pictures
 from tests.web.conftest import Api
 
@@ -170,7 +170,7 @@ def test_votes_go_out_and_in_and_voters_can_be_excluded(api, visitor):
 
 
 def test_a_visitor_cannot_make_the_server_fit_a_long_log(api, visitor, monkeypatch):
-    monkeypatch.setattr(replay, "SHORT_LOG", 0)
+    monkeypatch.setattr(counting, "SHORT_LOG", 0)
     api.make_set(2, mode="smart")
     visitor.vote()
     stored, fresh = (
