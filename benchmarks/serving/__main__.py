@@ -1,16 +1,16 @@
-"""python -m benchmarks.serving [voting] [scale] [photographs --photos FOLDER]"""
+"""python -m benchmarks.serving [voting] [addresses] [scale] [photographs --photos FOLDER]"""
 
 import argparse
 import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.serving import photographs, scale, voting
+from benchmarks.serving import addresses, photographs, scale, voting
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Drive real servers on loopback, and time them.")
-    parser.add_argument("sections", nargs="*", help="voting, scale, photographs; default: all")
+    parser.add_argument("sections", nargs="*", help="voting, addresses, scale, photographs; or all")
     parser.add_argument("--seconds", type=float, default=6, help="the length of one load")
     parser.add_argument("--photos", type=Path, help="a folder of JPEG photographs")
     parser.add_argument("--postgres", metavar="URL", help="an empty database, to measure as well")
@@ -20,7 +20,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix=".benchmark-", dir=Path.cwd()) as name:
         scratch = Path(name)
         sections = {
-            "voting": voting.measure(scratch, given.seconds, given.postgres),
+            "voting": voting.measure(scratch, given.seconds, given.postgres, given.photos),
+            "addresses": addresses.measure(scratch),
             "scale": scale.measure(scratch),
         }
         if given.photos:

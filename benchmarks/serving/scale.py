@@ -32,8 +32,8 @@ with create_app().app_context():
 
 def measure(scratch: Path) -> Iterator[tuple[str, str]]:
     small = sites.build(Site(scratch / "50k"), 1000, 50_000)
-    medium = sites.build(Site(scratch / "500k"), 10_000, 500_000, files=True)
-    large = sites.build(Site(scratch / "5m"), 100_000, 5_000_000, files=True)
+    medium = sites.build(Site(scratch / "500k"), 10_000, 500_000, files=sites.specks())
+    large = sites.build(Site(scratch / "5m"), 100_000, 5_000_000, files=sites.specks())
     yield from _requests(small, large)
     for label, site in (("500,000", medium), ("5 million", large)):
         for job, cost in _whole_log_jobs(site):

@@ -8,19 +8,25 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image
+from sqlalchemy import insert
 
-from facemash.db import Sql, db, writing
+from facemash.db import db
+from facemash.db.models import Contender, Item
+from facemash.demo import draw_demo
+from facemash.imaging import render
+from facemash.imaging.limits import UNLIMITED
 from facemash.rating.elo import LOSS, WIN, expected
-from facemash.rating.ledger import Ledger
+from facemash.services import sets, votelog
 from facemash.services.items import media
 from facemash.services.maintenance import set_editing
 from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet
-from facemash.services.votelog import pair_key, tallies
+from facemash.services.votelog import ImportedVote
 from facemash.web import create_app
 
 SLUG = "bench"
@@ -54,71 +60,79 @@ class Site(NamedTuple):
         return done.stdout.decode().strip()
 
 
-def build(site: Site, items: int, votes: int, mode: str = "classic", files: bool = False) -> Site:
+Renditions = list[dict[str, bytes]]
+
+
+def build(
+    site: Site,
+    size: int,
+    votes: int,
+    mode: str = "classic",
+    files: Renditions | None = None,
+    prompts: int = 0,
+) -> Site:
+    """`size` contenders; with `prompts`, an arena. The pictures take `files` in turn."""
     settings = {"DATA_DIR": site.folder, "DATABASE_URL": site.database_url, "STORAGE_URL": ""}
     with create_app(settings).app_context():
-        picture_set = set_editing.create(SLUG, {"mode": mode})
-        public_ids = [random.Random(number).randbytes(12).hex() for number in range(items)]
-        with writing() as sql:
-            if sql.is_sqlite:
-                sql.run("PRAGMA cache_size = -1000000")
-            _insert_items(sql, picture_set, public_ids)
-            _insert_votes(sql, picture_set, items, votes)
+        set_editing.create(SLUG, {"mode": mode, "arena": bool(prompts)})
+        with sets.changing(SLUG) as picture_set:
+            public_ids = _insert_items(picture_set, size, prompts)
+            voters = [
+                votelog.enrol_imported(picture_set, f"visitor:{n}", str(n), _VOTES_A_VOTER)
+                for n in range(votes // _VOTES_A_VOTER)
+            ]
+            votelog.append_imported(picture_set, _votes(size, prompts, voters))
         scoring.refresh(SLUG)
         db.engine.dispose()
     if files:
-        _write_files(site.folder / "uploads", public_ids)
+        write_files(site, public_ids, files)
     return site
 
 
-def _insert_items(sql: Sql, picture_set: PictureSet, public_ids: list[str]) -> None:
-    sql.many(
-        "INSERT INTO contenders (set_id, public_id, title, hidden, elo, wins, losses, ties)"
-        " VALUES (?, ?, ?, FALSE, 1500, 0, 0, 0)",
-        [(picture_set.id, public_id, f"Picture {n}") for n, public_id in enumerate(public_ids)],
-    )
-    sql.run(
-        "INSERT INTO items (set_id, contender_id, public_id, identity, sha256, path, title, credit,"
-        " width, height, hidden, created_at) SELECT set_id, id, public_id, public_id, public_id,"
-        " title, title, '', 3, 2, FALSE, 0 FROM contenders ORDER BY id"
-    )
-
-
-def _insert_votes(sql: Sql, picture_set: PictureSet, items: int, votes: int) -> None:
-    """The database is new, so items, contenders and voters are all numbered from 1."""
-    rng, ledger = random.Random(0), Ledger(picture_set.rule)
-    truth = [rng.gauss(0, 300) for _ in range(items + 1)]
-    voters = votes // _VOTES_A_VOTER
-    sql.many(
-        "INSERT INTO voters (set_id, key, label, excluded, votes, skips, hand)"
-        " VALUES (?, ?, ?, FALSE, ?, 0, '')",
-        [(picture_set.id, f"visitor:{n}", str(n), _VOTES_A_VOTER) for n in range(voters)],
-    )
-    start = time.time() - 3600 - 2 * votes
-
-    def rows() -> Iterator[tuple[object, ...]]:
-        for voter in range(1, voters + 1):
-            drawn = rng.sample(range(1, items + 1), 2 * _VOTES_A_VOTER)
-            for left, right in zip(drawn[::2], drawn[1::2], strict=True):
-                result = WIN if rng.random() < expected(truth[left], truth[right]) else LOSS
-                when, key = start + 2 * ledger.votes, pair_key(left, right)
-                before = ledger.play(left, right, result)
-                yield picture_set.id, voter, left, right, result, when, key, *before
-
-    sql.many(
-        "INSERT INTO votes (set_id, voter_id, left_id, right_id, result, cast_at, pair,"
-        " left_before, right_before, attempt, undone) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, FALSE)",
-        rows(),
-    )
-    tallies.save_standings(ledger, range(1, items + 1))
-    sql.run("UPDATE sets SET votes = ?, revision = 1", ledger.votes)
-
-
-def _write_files(uploads: Path, public_ids: list[str]) -> None:
+def specks() -> Renditions:
     speck = io.BytesIO()
     Image.new("RGB", (3, 2)).save(speck, "WEBP")
-    for public_id in public_ids:
-        for kind in media.REQUIRED_FILES:
-            path = uploads / media.file_key(public_id, kind)
+    return [dict.fromkeys(media.REQUIRED_FILES, speck.getvalue())]
+
+
+def drawn_renditions() -> Renditions:
+    return [render(content, UNLIMITED).renditions for _, content in islice(draw_demo(), 4)]
+
+
+def real_renditions(folder: Path) -> Renditions:
+    return [render(photo.read_bytes(), UNLIMITED).renditions for photo in sorted(folder.iterdir())]
+
+
+def write_files(site: Site, public_ids: list[str], files: Renditions) -> None:
+    for public_id, contents in zip(public_ids, cycle(files)):
+        for kind, content in contents.items():
+            path = site.folder / "uploads" / media.file_key(public_id, kind)
             path.parent.mkdir(exist_ok=True)
-            path.write_bytes(speck.getvalue())
+            path.write_bytes(content)
+
+
+def _insert_items(picture_set: PictureSet, size: int, prompts: int) -> list[str]:
+    """The database is new, so contenders are numbered from 1."""
+    rng, contenders, items = random.Random(0), [], []
+    for number in range(1, size + 1):
+        own = {"public_id": rng.randbytes(12).hex(), "title": f"Picture {number}"}
+        contenders.append(own)
+        for prompt in [f"prompt {n}" for n in range(prompts)] or [""]:
+            public_id = rng.randbytes(12).hex() if prompt else own["public_id"]
+            names = dict.fromkeys(("public_id", "identity", "sha256", "path"), public_id)
+            items.append({**own, **names, "contender_id": number, "prompt": prompt or None})
+    db.session.execute(insert(Contender).values(set_id=picture_set.id, elo=1500), contenders)
+    db.session.execute(insert(Item).values(set_id=picture_set.id, width=3, height=2), items)
+    return [str(item["public_id"]) for item in items]
+
+
+def _votes(size: int, prompts: int, voters: list[int]) -> Iterator[ImportedVote]:
+    rng = random.Random(0)
+    truth = [rng.gauss(0, 300) for _ in range(size + 1)]
+    when = time.time() - 3600 - 2 * _VOTES_A_VOTER * len(voters)
+    for voter in voters:
+        for _ in range(_VOTES_A_VOTER):
+            left, right = rng.sample(range(1, size + 1), 2)
+            result = WIN if rng.random() < expected(truth[left], truth[right]) else LOSS
+            prompt = f"prompt {rng.randrange(prompts)}" if prompts else None
+            yield ImportedVote(voter, left, right, prompt, result, when := when + 2)

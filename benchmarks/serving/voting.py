@@ -12,9 +12,16 @@ from benchmarks.serving.sites import Site
 _ROUNDS = 5
 
 
-def measure(scratch: Path, seconds: float, postgres_url: str | None) -> Iterator[tuple[str, str]]:
+def measure(
+    scratch: Path, seconds: float, postgres_url: str | None, photos: Path | None
+) -> Iterator[tuple[str, str]]:
+    renditions = sites.real_renditions(photos) if photos else sites.drawn_renditions()
+    phone_sized = [{"small": each["small"]} for each in renditions]
+
     def ours(name: str, items: int, mode: str = "classic", url: str = "") -> servers.Server:
-        site = sites.build(Site(scratch / name, url), items, 0, mode)
+        site = sites.build(
+            Site(scratch / name, url), items, 0, mode, phone_sized if name == "small" else None
+        )
         return running.enter_context(servers.facemash(site))
 
     def yardstick(items: int) -> servers.Server:
@@ -32,6 +39,7 @@ def measure(scratch: Path, seconds: float, postgres_url: str | None) -> Iterator
         cases = {
             "empty": lambda: crowd.load(empty, seconds, crowd.idler),
             "small": lambda: crowd.load(small, seconds),
+            "ballot": lambda: crowd.load(small, seconds, crowd.visitor),
             "watched": lambda: crowd.load(small, seconds, viewers=200),
             "polled": lambda: crowd.load(small, seconds, viewers=200, watched=crowd.RANKING_JSON),
             "plain small": lambda: crowd.load(plain_small, seconds),
@@ -52,7 +60,12 @@ def measure(scratch: Path, seconds: float, postgres_url: str | None) -> Iterator
 
     bare = found["empty"].cpu_each
     yield "Server CPU for the empty route", f"{bare * 1e6:.0f} µs"
-    for name, label in (("small", "classic"), ("smart", "smart"), ("limited", "rate limits on")):
+    for name, label in (
+        ("ballot", "with its two pictures"),
+        ("small", "classic"),
+        ("smart", "smart"),
+        ("limited", "rate limits on"),
+    ):
         cpu = found[name].cpu_each
         yield f"Server CPU for a vote, {label}", f"{cpu * 1e6:.0f} µs, {cpu / bare:.1f} times"
     for name, label in (("small", "1,000"), ("large", "100,000")):

@@ -11,7 +11,7 @@ import pytest
 
 from facemash.services.maintenance import integrity
 from facemash.services.transfer import vote_import
-from facemash.services.votelog import replay
+from facemash.services.votelog import counting
 from facemash.votefiles import Columns
 from tests.support import pictures
 from tests.support.crowd import Crowd, logged_votes
@@ -69,7 +69,7 @@ def victim(installation, make_app, database_url):
 def import_long_log(app):
     rng = random.Random(0)
     rows = ("p{},p{},left\n".format(*rng.sample(range(20), 2)) for _ in itertools.count())
-    table = "left,right,winner\n" + "".join(itertools.islice(rows, 2 * replay.SHORT_LOG))
+    table = "left,right,winner\n" + "".join(itertools.islice(rows, 2 * counting.SHORT_LOG))
     with app.app_context():
         vote_import.add_votes("crowd", "long.csv", io.BytesIO(table.encode()), Columns())
 

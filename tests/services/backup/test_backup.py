@@ -12,7 +12,7 @@ from facemash.services.items import catalogue, media
 from facemash.services.maintenance import set_editing
 from facemash.services.ranking import scoring
 from facemash.services.site import site
-from facemash.services.votelog import replay
+from facemash.services.votelog import counting, replay
 from tests.support import pictures
 from tests.support.seeded import ask
 from tests.support.sets import import_text, make_set
@@ -283,7 +283,7 @@ def test_a_key_that_cannot_be_saved_is_reported(make_app, new_site, path, monkey
 
 
 def test_the_count_of_votes_is_right_while_a_replay_is_due(app, tmp_path, monkeypatch):
-    monkeypatch.setattr(replay, "SHORT_LOG", 1)
+    monkeypatch.setattr(counting, "SHORT_LOG", 1)
     with app.app_context():
         ids = make_set(3)
         import_text("winner,loser\np0,p1\np0,p2\np1,p2\np2,p1")
