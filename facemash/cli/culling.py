@@ -17,7 +17,7 @@ from facemash.cli.pictures import report
 from facemash.cli.terminal import named_set, opened_site, plural, tell, with_progress
 from facemash.errors import Conflict, Invalid
 from facemash.services import accounts, sets
-from facemash.services.items import catalogue
+from facemash.services.items import listing
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
 from facemash.services.transfer import keepers, shoot
@@ -77,7 +77,7 @@ def cull(
     with opened_site(private) as app:
         picture_set = _cull_set(folder, count)
         click.echo(_follow(picture_set, folder))
-        if (left := catalogue.visible_count(picture_set)) <= picture_set.top_k:
+        if (left := listing.visible_count(picture_set)) <= picture_set.top_k:
             tell(
                 f"Time to stop: {plural(left, 'frame')} left, and you are keeping the best "
                 f"{picture_set.top_k:,}. To keep fewer, give a lower --best."

@@ -48,7 +48,11 @@ def _add_paths(picture_set: PictureSet, paths: Sequence[Path]) -> None:
         for path in paths:
             batch.add_path(path)
             origins += [path] * (len(batch.entries) - len(origins))
-        entries = _in_their_folders(batch.entries, origins) if picture_set.arena else batch.entries
+        entries = (
+            _in_their_folders(batch.entries, origins)
+            if picture_set.kind.has_prompts
+            else batch.entries
+        )
         tally = report(with_progress(adding.add(picture_set, entries), len(entries), "Adding"))
     for contender, prompts in arena_contents.missing_outputs(picture_set).items():
         named = ", ".join(prompts[:10]) + (", ..." if len(prompts) > 10 else "")

@@ -3,14 +3,15 @@
 import hashlib
 import logging
 import secrets
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
-from sqlalchemy import bindparam, delete, exists, select
+from sqlalchemy import Select, bindparam, delete, exists, select, update
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from facemash.db import Sql, db, reading, writing
-from facemash.db.models import ApiToken, EndedSession, Maintainer
+from facemash.db import commands, db, models, writing
+from facemash.db.models import ApiToken, EndedSession
 from facemash.errors import Conflict, Invalid, NotFound
 from facemash.services import submissions
 from facemash.services.site import site
@@ -20,15 +21,31 @@ log = logging.getLogger(__name__)
 
 SHORTEST_PASSWORD = 8
 
+
+@dataclass(frozen=True)
+class Maintainer:
+    id: int
+    name: str
+    password_hash: str = field(repr=False)
+
+
+class Token(NamedTuple):
+    id: int
+    label: str
+    created_at: float
+
+
+_ROW = models.Maintainer
+_MAINTAINERS = select(_ROW.id, _ROW.name, _ROW.password_hash)
 # Built once: a maintainer's every request asks this, for each picture too.
-_UNLESS_SIGNED_OUT = select(Maintainer).where(
-    Maintainer.id == bindparam("id"), ~exists().where(EndedSession.digest == bindparam("digest"))
+_UNLESS_SIGNED_OUT = _MAINTAINERS.where(
+    _ROW.id == bindparam("id"), ~exists().where(EndedSession.digest == bindparam("digest"))
 )
 
 
 def setup_key() -> str | None:
     """The secret part of the link that creates the first maintainer; None once there is one."""
-    return None if _any_exists(reading()) else site().sign("setup")
+    return None if _any_exists() else site().sign("setup")
 
 
 def check_setup_key(key: str) -> None:
@@ -40,24 +57,24 @@ def add(
     name: str, password: str, only_if_first: bool = False, submission: str | None = None
 ) -> Maintainer:
     name = line(name, "The name", 64, field="name")
-    maintainer = Maintainer(name=name, folded_name=folded(name), password_hash=_hashed(password))
-    with writing() as sql:
-        _lock(sql)
+    row = _ROW(name=name, folded_name=folded(name), password_hash=_hashed(password))
+    with writing():
+        _lock()
         submissions.record(submission)
-        if only_if_first and _any_exists(sql):
+        if only_if_first and _any_exists():
             raise Conflict("The first maintainer has been created already. Sign in instead.")
         if _named(name):
             raise Conflict(f"There is already a maintainer called {name}.", field="name")
-        db.session.add(maintainer)
+        db.session.add(row)
     log.info("Added the maintainer %s", name)
-    return maintainer
+    return Maintainer(row.id, name, row.password_hash)
 
 
 def remove(maintainer_id: int) -> None:
-    with writing() as sql:
-        _lock(sql)
-        sql.run("DELETE FROM maintainers WHERE id = ?", maintainer_id)
-        if not _any_exists(sql):
+    with writing():
+        _lock()
+        db.session.execute(delete(_ROW).filter_by(id=maintainer_id))
+        if not _any_exists():
             raise Invalid("The last maintainer cannot be removed.")
 
 
@@ -68,11 +85,11 @@ def find(name: str) -> Maintainer:
 
 
 def by_id(maintainer_id: int) -> Maintainer | None:
-    return db.session.get(Maintainer, maintainer_id)
+    return _first(_MAINTAINERS.filter_by(id=maintainer_id))
 
 
-def everyone() -> Sequence[Maintainer]:
-    return db.session.scalars(select(Maintainer).order_by(Maintainer.id)).all()
+def everyone() -> list[Maintainer]:
+    return [Maintainer(*row) for row in db.session.execute(_MAINTAINERS.order_by(_ROW.id))]
 
 
 def by_password(name: str, password: str) -> Maintainer | None:
@@ -87,10 +104,12 @@ def set_password(name: str, password: str) -> Maintainer:
     password_hash = _hashed(password)
     with writing():
         maintainer = find(name)
-        maintainer.password_hash = password_hash
+        db.session.execute(
+            update(_ROW).filter_by(id=maintainer.id).values(password_hash=password_hash)
+        )
         db.session.execute(delete(EndedSession).filter_by(maintainer_id=maintainer.id))
     log.info("Changed the password of %s", maintainer.name)
-    return maintainer
+    return Maintainer(maintainer.id, maintainer.name, password_hash)
 
 
 def session_stamp(maintainer: Maintainer) -> str:
@@ -99,15 +118,15 @@ def session_stamp(maintainer: Maintainer) -> str:
 
 
 def by_session(maintainer_id: int, stamp: str) -> Maintainer | None:
-    wanted = {"id": maintainer_id, "digest": _digest(stamp)}
-    maintainer = db.session.scalar(_UNLESS_SIGNED_OUT, wanted)
+    maintainer = _first(_UNLESS_SIGNED_OUT, id=maintainer_id, digest=_digest(stamp))
     nonce = stamp.rpartition(".")[0]
     return maintainer if maintainer and stamp == _stamp(maintainer, nonce) else None
 
 
 def end_session(maintainer_id: int, stamp: str) -> None:
-    with writing() as sql:
-        _lock(sql)
+    """Remembered until the password changes: a copy of the cookie has no other end."""
+    with writing():
+        _lock()
         if by_session(maintainer_id, stamp):
             db.session.add(EndedSession(maintainer_id=maintainer_id, digest=_digest(stamp)))
 
@@ -122,10 +141,9 @@ def create_token(maintainer: Maintainer, label: str, submission: str | None = No
     return token
 
 
-def tokens_of(maintainer: Maintainer) -> Sequence[ApiToken]:
-    return db.session.scalars(
-        select(ApiToken).filter_by(maintainer_id=maintainer.id).order_by(ApiToken.id)
-    ).all()
+def tokens_of(maintainer: Maintainer) -> list[Token]:
+    query = select(ApiToken.id, ApiToken.label, ApiToken.created_at).order_by(ApiToken.id)
+    return [Token(*row) for row in db.session.execute(query.filter_by(maintainer_id=maintainer.id))]
 
 
 def revoke_token(maintainer: Maintainer, token_id: int) -> None:
@@ -134,7 +152,7 @@ def revoke_token(maintainer: Maintainer, token_id: int) -> None:
 
 
 def by_token(token: str) -> Maintainer | None:
-    return db.session.scalar(select(Maintainer).join(ApiToken).filter_by(digest=_digest(token)))
+    return _first(_MAINTAINERS.join(ApiToken).filter_by(digest=_digest(token)))
 
 
 def _stamp(maintainer: Maintainer, nonce: str) -> str:
@@ -144,17 +162,21 @@ def _stamp(maintainer: Maintainer, nonce: str) -> str:
     return f"{nonce}.{site().sign('session', maintainer.password_hash, nonce)}"
 
 
+def _first(query: Select[int, str, str], **values: object) -> Maintainer | None:
+    row = db.session.execute(query, values).first()
+    return Maintainer(*row) if row else None
+
+
 def _named(name: str) -> Maintainer | None:
-    return db.session.scalar(select(Maintainer).filter_by(folded_name=folded(name)))
+    return _first(_MAINTAINERS.filter_by(folded_name=folded(name)))
 
 
-def _any_exists(sql: Sql) -> bool:
-    return sql.one("SELECT 1 FROM maintainers LIMIT 1") is not None
+def _any_exists() -> bool:
+    return _first(_MAINTAINERS.limit(1)) is not None
 
 
-def _lock(sql: Sql) -> None:
-    if not sql.is_sqlite:
-        sql.run("LOCK TABLE maintainers IN EXCLUSIVE MODE")
+def _lock() -> None:
+    commands.lock_tables(["maintainers"], "EXCLUSIVE")
 
 
 def _hashed(password: str) -> str:

@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 
 from filelock import FileLock
 from flask import Flask, current_app
+from sqlalchemy import select
 
-from facemash.db import Sql, db, engine, reading, schema, writing
+from facemash.db import db, engine, is_sqlite, schema, upsert, writing
+from facemash.db.models import SiteFact
 from facemash.errors import Invalid
 from facemash.storage import Store, open_store, write_durably
 
@@ -78,26 +80,32 @@ def stored_secret_key() -> str | None:
     return None if site().has_configured_key else _stored_secret_key(site().settings["DATA_DIR"])
 
 
-def replace_secret_key(sql: Sql, key: str) -> None:
+def fact(name: str) -> str | None:
+    return db.session.scalar(select(SiteFact.value).filter_by(name=name))
+
+
+def save_fact(name: str, value: str) -> None:
+    """Call inside a transaction."""
+    new = upsert(SiteFact).values(name=name, value=value)
+    db.session.execute(new.on_conflict_do_update(index_elements=["name"], set_={"value": value}))
+
+
+def replace_secret_key(key: str) -> None:
     """Stores `key` for later starts."""
-    if sql.is_sqlite:
+    if is_sqlite():
         write_durably(site().settings["DATA_DIR"] / "secret_key", key.encode())
     else:
-        sql.run("DELETE FROM site_facts WHERE name = 'secret_key'")
-        sql.run("INSERT INTO site_facts (name, value) VALUES ('secret_key', ?)", key)
+        save_fact("secret_key", key)
 
 
 def _stored_secret_key(data_dir: Path) -> str:
     fresh = secrets.token_hex(32)
-    if not reading().is_sqlite:
+    if not is_sqlite():
         # Machines that share a database share no folder, and must still agree on the key.
-        with writing() as sql:
-            sql.run(
-                "INSERT INTO site_facts (name, value) VALUES ('secret_key', ?)"
-                " ON CONFLICT DO NOTHING",
-                fresh,
-            )
-            return str(sql.value("SELECT value FROM site_facts WHERE name = 'secret_key'"))
+        with writing():
+            first = upsert(SiteFact).values(name="secret_key", value=fresh)
+            db.session.execute(first.on_conflict_do_nothing())
+            return str(fact("secret_key"))
     path = data_dir / "secret_key"
     with FileLock(data_dir / "secret_key.lock"):
         if not path.exists() or not path.read_text().strip():

@@ -4,9 +4,9 @@ import secrets
 
 from flask import current_app, g, request, session
 
-from facemash.db.models import Maintainer
 from facemash.errors import Forbidden, Unauthorized, translatable
 from facemash.services import accounts, sets
+from facemash.services.accounts import Maintainer
 from facemash.services.sets import PictureSet
 from facemash.services.sets.settings import SLUG
 from facemash.services.site import site

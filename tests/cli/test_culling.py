@@ -12,7 +12,7 @@ from PIL import ExifTags, Image
 from facemash.cli import culling, main, serving
 from facemash.cli.terminal import opened_site
 from facemash.services import sets
-from facemash.services.items import catalogue
+from facemash.services.items import editing, listing
 from facemash.services.maintenance import integrity
 from facemash.services.ranking import standings
 from tests.support import pictures
@@ -60,8 +60,8 @@ class Cull:
 
     def throw(self, *titles):
         with self.site():
-            rows, _ = catalogue.page(sets.find("cull"), 100, 0)
-            catalogue.set_hidden("cull", [row.id for row in rows if row.title in titles], True)
+            rows, _ = listing.page(sets.find("cull"), 100, 0)
+            editing.set_hidden("cull", [row.id for row in rows if row.title in titles], True)
 
     def wins(self):
         with self.site():
@@ -156,7 +156,7 @@ def test_a_half_written_export_is_not_stood_in_for_by_the_old_one(voted):
 def test_versions_that_an_earlier_release_took_for_two_frames_become_one(voted):
     with voted.site():
         [newer] = add({"a.jpg": frame("a, warmer")}, "cull")
-        older = catalogue.page(sets.find("cull"), 1, 0)[0][0]
+        older = listing.page(sets.find("cull"), 1, 0)[0][0]
         rows = [f"a,d,left,{newer.id},", f"a,a,left,{newer.id},{older.id}"]
         import_text("\n".join(["left,right,winner,left_id,right_id", *rows]), "cull")
     voted.start({"a.jpg": frame("a, warmer")})

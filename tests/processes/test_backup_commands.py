@@ -91,9 +91,7 @@ def test_a_running_server_follows_a_restore(installation, make_app, database_url
     assert faults(app) == []
 
 
-@pytest.mark.parametrize(
-    "moment", [slow("backup.restoring.exclusively"), "backup.restoring._outdate_caches"]
-)
+@pytest.mark.parametrize("moment", [slow("backup.restoring.exclusively"), "sets.outdate_caches"])
 def test_a_killed_restore_leaves_the_old_site_and_can_be_run_again(
     installation, make_app, database_url, tmp_path, moment
 ):

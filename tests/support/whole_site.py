@@ -8,7 +8,7 @@ from sqlalchemy import MetaData, select
 from facemash.db import db, writing
 from facemash.services import accounts
 from facemash.services.backup import restoring, saving
-from facemash.services.items import catalogue
+from facemash.services.items import editing
 from facemash.services.maintenance import integrity, set_editing
 from facemash.services.ranking import scoring
 from facemash.services.site import site
@@ -55,7 +55,7 @@ def furnish(app):
         table = io.BytesIO(b"left,right,winner\np0,p1,left\np2,p3,tie\n")
         vote_import.add_votes("cats", "old.csv", table, Columns())
         reports.submit("cats", Visitor("someone"), cats[0], "Blurred")
-        catalogue.delete("cats", [last])
+        editing.delete("cats", [last])
         with writing() as sql:
             sql.run("INSERT INTO site_facts (name, value) VALUES ('demo', 'made')")
     client = app.test_client()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from facemash.services.items import catalogue, media
+from facemash.services.items import listing, media
 from facemash.services.ranking import history, scoring, standings, win_rates
 from facemash.services.sets import memos
 from tests.support import pictures
@@ -31,8 +31,8 @@ def counting(monkeypatch, module, name):
         ("/s/s/breakdown", standings, "page"),
         ("/s/s/items/{contender}", history, "head_to_head"),
         ("/media/{picture}/card.jpg", media, "render_card"),
-        ("/s/s", catalogue, "_covers"),
-        ("/", catalogue, "_count_visible"),
+        ("/s/s", listing, "_covers"),
+        ("/", listing, "_count"),
     ],
 )
 def test_an_address_asked_for_among_votes_does_its_costly_work_once(

@@ -23,7 +23,7 @@ FORMAT = 1
 _BLOCK = tarfile.BLOCKSIZE
 # The checksum's header and content, and the two empty blocks that end a tar.
 _SEAL_BYTES = 4 * _BLOCK
-_MANIFEST, _LAST_IDS = "manifest.json", "last-ids.json"
+_MANIFEST, _LAST_IDS, _CHECKSUM = "manifest.json", "last-ids.json", "sha256"
 _ROWS = re.compile(r"tables/(\w+)/\d+\.json\.gz")
 # gzip, bzip2, xz, zstd and zip.
 _COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"PK\x03\x04")
@@ -71,9 +71,7 @@ class ArchiveWriter:
         self._file.write(_seal(self._digest.hexdigest()))
 
     def _add(self, name: str, content: bytes) -> None:
-        header = tarfile.TarInfo(name)
-        header.size, header.mode, header.mtime = len(content), 0o600, self._created
-        for part in (header.tobuf(tarfile.USTAR_FORMAT), content, bytes(-len(content) % _BLOCK)):
+        for part in _member_parts(name, content, self._created):
             self._digest.update(part)
             self._file.write(part)
 
@@ -147,7 +145,9 @@ class Archive:
         self._file.seek(0)
         for offset in range(0, self._end, 2**20):
             digest.update(self._file.read(min(2**20, self._end - offset)))
-        if self._file.read() != _seal(digest.hexdigest()):
+        # The header is parsed, not compared: another Python's `tarfile` may pad it differently.
+        is_whole = self._file.read()[_BLOCK:] == _seal(digest.hexdigest())[_BLOCK:]
+        if not is_whole or self._header_at(self._end).name != _CHECKSUM:
             raise damaged("it is cut off or altered, for its checksum does not match")
 
     def _members(self) -> Iterator[_Member]:
@@ -156,12 +156,15 @@ class Archive:
             yield (member := self._member_at(offset))
             offset = member.offset + member.size + -member.size % _BLOCK
 
-    def _member_at(self, offset: int) -> _Member:
+    def _header_at(self, offset: int) -> tarfile.TarInfo:
         self._file.seek(offset)
         try:
-            header = tarfile.TarInfo.frombuf(self._file.read(_BLOCK), "utf-8", "replace")
+            return tarfile.TarInfo.frombuf(self._file.read(_BLOCK), "utf-8", "replace")
         except tarfile.HeaderError:
             raise damaged("it is cut off or altered") from None
+
+    def _member_at(self, offset: int) -> _Member:
+        header = self._header_at(offset)
         if not header.isreg() or not 0 <= header.size <= self._end - offset - _BLOCK:
             raise damaged("it is cut off or altered")
         return _Member(header.name, offset + _BLOCK, header.size)
@@ -181,10 +184,11 @@ class Archive:
         return fields
 
 
+def _member_parts(name: str, content: bytes, mtime: int = 0) -> tuple[bytes, bytes, bytes]:
+    header = tarfile.TarInfo(name)
+    header.size, header.mode, header.mtime = len(content), 0o600, mtime
+    return header.tobuf(tarfile.USTAR_FORMAT), content, bytes(-len(content) % _BLOCK)
+
+
 def _seal(checksum: str) -> bytes:
-    # Spelled out, since it is compared byte for byte and `tarfile` may change how it pads.
-    fields = [b"sha256".ljust(100, b"\0"), b"0000600\0", b"0000000\0" * 2, b"00000000101\0"]
-    before = b"".join([*fields, b"00000000000\0"])
-    after = b"0".ljust(101, b"\0") + b"ustar\x0000"
-    header = before + b"%06o\0 " % sum(before + b" " * 8 + after) + after
-    return header.ljust(_BLOCK, b"\0") + f"{checksum}\n".encode().ljust(3 * _BLOCK, b"\0")
+    return b"".join(_member_parts(_CHECKSUM, f"{checksum}\n".encode())).ljust(_SEAL_BYTES, b"\0")

@@ -30,8 +30,8 @@ def id_sequence(sql: Sql, table: Table) -> str | None:
 class DatabaseRows:
     """Reads as an Archive does, so that a restore can take its rows from either."""
 
-    def __init__(self, sql: Sql, tables: list[Table]) -> None:
-        self._sql = sql
+    def __init__(self, connection: Connection, tables: list[Table]) -> None:
+        self._sql = Sql(connection)
         self._tables = {table.name: table for table in tables}
 
     def table_names(self) -> set[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Protocol
 
-from sqlalchemy import Connection, Engine, Table
+from sqlalchemy import Connection, Table
 from sqlalchemy.exc import OperationalError
 
 from facemash.db import Sql
@@ -28,24 +28,23 @@ class Rows(Protocol):
 
 @contextmanager
 def exclusively(
-    engine: Engine, tables: list[Table], writers_queue: AbstractContextManager[Any]
-) -> Iterator[Connection]:
+    connection: Connection, tables: list[Table], writers_queue: AbstractContextManager[Any]
+) -> Iterator[None]:
     """A transaction with no other writer. Others give up after their timeout, and answer 503."""
-    with engine.connect() as connection:
-        sql = Sql(connection)
-        try:
-            if sql.is_sqlite:
-                sql.run("PRAGMA foreign_keys = OFF")
-                sql.run("PRAGMA cache_size = -64000")
-                with writers_queue:
-                    sql.run("BEGIN IMMEDIATE")
-            else:
-                _lock_tables(sql, tables)
-            yield connection
-            sql.run("COMMIT")
-        finally:
-            # Closing undoes an unfinished transaction, and the settings above.
-            connection.invalidate()
+    sql = Sql(connection)
+    try:
+        if sql.is_sqlite:
+            sql.run("PRAGMA foreign_keys = OFF")
+            sql.run("PRAGMA cache_size = -64000")
+            with writers_queue:
+                sql.run("BEGIN IMMEDIATE")
+        else:
+            _lock_tables(sql, tables)
+        yield
+        sql.run("COMMIT")
+    finally:
+        # Closing undoes an unfinished transaction, and the settings above.
+        connection.invalidate()
 
 
 def replace_rows(connection: Connection, tables: list[Table], source: Rows) -> None:
@@ -54,7 +53,7 @@ def replace_rows(connection: Connection, tables: list[Table], source: Rows) -> N
     names = source.table_names()
     if unknown := names - {table.name for table in tables}:
         raise damaged(f"its schema has no table {min(unknown)}")
-    given_out = DatabaseRows(sql, tables).last_ids(), source.last_ids()
+    given_out = DatabaseRows(connection, tables).last_ids(), source.last_ids()
     insert = _inserter(connection)
     try:
         with (_emptied_sqlite if sql.is_sqlite else _emptied_postgres)(sql, tables):

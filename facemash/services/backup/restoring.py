@@ -5,16 +5,17 @@ until that transaction commits the site is as it was.
 """
 
 import tempfile
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from flask import current_app
-from sqlalchemy import URL, create_engine
+from sqlalchemy import URL, create_engine, select
 
-from facemash.db import Sql, db, reading, schema
+from facemash.db import db, is_sqlite, schema
+from facemash.db.models import Item
 from facemash.errors import Conflict, Invalid, Unavailable
+from facemash.services import sets
 from facemash.services.backup import saving
 from facemash.services.backup.archive import Archive
 from facemash.services.backup.copying import overlapped
@@ -38,40 +39,38 @@ def verified(path: Path) -> Iterator[Archive]:
 
 
 def restore_archive(archive: Archive, overwrite: bool = False) -> saving.Contents:
-    _require_consent(reading(), overwrite)
+    _require_consent(overwrite)
     key = archive.manifest.secret_key or stored_secret_key()
     tables = [t for t in tables_of(db.session.connection()) if t.name in db.metadata.tables]
     db.session.close()
     writers_queue = current_app.extensions.get("writer_lock") or nullcontext()
     with _in_current_schema(archive) as rows:
         pictures = _picture_ids(rows)
-        shared = pictures & _every_item(reading())
+        shared = pictures & _every_item()
         lacking = _store_files(archive, pictures)
-        with exclusively(db.engine, tables, writers_queue) as connection:
-            sql = Sql(connection)
-            _require_consent(sql, overwrite)
-            replaced = _every_item(sql)
-            deleted_meanwhile = shared - saving.picture_ids(sql)
+        connection = db.session.connection()
+        with closing(db.session), exclusively(connection, tables, writers_queue):
+            _require_consent(overwrite)
+            replaced = _every_item()
+            deleted_meanwhile = shared - saving.picture_ids()
             replace_rows(connection, tables, rows)
-            _outdate_caches(sql)
-            restored = saving.picture_ids(sql)
+            sets.outdate_caches()
+            restored = saving.picture_ids()
             missing = sorted(key for key in lacking if media.owner_of(key) in restored)
-            contents = saving.summary(sql, missing)
-            if key and not sql.is_sqlite:
-                replace_secret_key(sql, key)
-    if key and sql.is_sqlite:
+            contents = saving.summary(missing)
+            if key and not is_sqlite():
+                replace_secret_key(key)
+    if key and is_sqlite():
         _replace_key_file(key)
     if deleted_meanwhile:
         # The old site's deletion may have taken the files that were just stored.
         _store_files(archive, deleted_meanwhile)
-    # What cannot be removed now is a stray file, which `facemash check` finds.
-    with suppress(Unavailable):
-        media.delete_files(filter(media.PUBLIC_ID.fullmatch, replaced - pictures))
+    media.discard(filter(media.PUBLIC_ID.fullmatch, replaced - pictures))
     return contents
 
 
-def _require_consent(sql: Sql, overwrite: bool) -> None:
-    if not overwrite and saving.is_in_use(sql):
+def _require_consent(overwrite: bool) -> None:
+    if not overwrite and saving.is_in_use():
         raise Conflict(
             "This site already has sets or maintainers, so nothing was restored. "
             "--force replaces all of them with the backup's."
@@ -92,11 +91,11 @@ def _in_current_schema(archive: Archive) -> Iterator[Rows]:
             with scratch.connect() as connection:
                 schema.migrate(connection, archive.manifest.schema)
                 tables = tables_of(connection)
-            with exclusively(scratch, tables, nullcontext()) as connection:
+            with scratch.connect() as connection, exclusively(connection, tables, nullcontext()):
                 replace_rows(connection, tables, archive)
             with scratch.connect() as connection:
                 schema.migrate(connection, latest)
-                yield DatabaseRows(Sql(connection), tables_of(connection))
+                yield DatabaseRows(connection, tables_of(connection))
         finally:
             scratch.dispose()
 
@@ -104,7 +103,7 @@ def _in_current_schema(archive: Archive) -> Iterator[Rows]:
 def _replace_key_file(key: str) -> None:
     """Only after the commit: a full disk often shows no sooner, and the old key has no copy."""
     try:
-        replace_secret_key(reading(), key)
+        replace_secret_key(key)
     except OSError as error:
         raise Unavailable(
             f"The site was restored, but not its secret key: {error.strerror}. "
@@ -112,8 +111,8 @@ def _replace_key_file(key: str) -> None:
         ) from error
 
 
-def _every_item(sql: Sql) -> set[str]:
-    return {public_id for (public_id,) in sql.all("SELECT public_id FROM items")}
+def _every_item() -> set[str]:
+    return set(db.session.scalars(select(Item.public_id)))
 
 
 def _picture_ids(rows: Rows) -> set[str]:
@@ -141,11 +140,3 @@ def _store_files(archive: Archive, pictures: set[str]) -> set[str]:
     for _ in overlapped(lambda file: store.put(*file), files()):
         pass
     return wanted
-
-
-def _outdate_caches(sql: Sql) -> None:
-    """Running servers reload a set whose counters have risen, and have stored fits made anew."""
-    # They may remember any set that ever had this id. No counter has outrun the microseconds.
-    now = time.time_ns() // 1000
-    sql.run("UPDATE sets SET revision = ?, edits = ?, fitted = 0", now, now)
-    sql.run("UPDATE sets SET replay_due = revision WHERE replay_due > 0")

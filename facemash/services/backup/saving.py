@@ -7,16 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from facemash.db import Sql, db, reading, schema, snapshot
+from sqlalchemy import select
+
+from facemash.db import commands, db, schema, snapshot
+from facemash.db.models import Item, Set
 from facemash.errors import Conflict, Invalid
+from facemash.services import accounts, sets, votelog
 from facemash.services.backup.archive import ArchiveWriter, Manifest
 from facemash.services.backup.copying import overlapped
-from facemash.services.backup.dump import DatabaseRows, quoted, tables_of
+from facemash.services.backup.dump import DatabaseRows, tables_of
 from facemash.services.items import media
 from facemash.services.site import site, stored_secret_key
 from facemash.storage import FileMissing, sync_folder, sync_to_disk
-
-COUNTED = "votes v CROSS JOIN voters WHERE voters.id = v.voter_id AND v.result IS NOT NULL AND NOT v.undone AND NOT voters.excluded"  # noqa: E501 SHIM
 
 _CACHES = {"fits"}
 
@@ -42,21 +44,19 @@ def write(path: Path, overwrite: bool = False, skip_missing: bool = False) -> Co
         files = _Files(archive)
         lost: set[str] = set()
         # A picture's files never change, so nearly all are copied before the moment is chosen.
-        files.copy(picture_ids(reading()))
+        files.copy(picture_ids())
         while True:
-            with snapshot() as sql:
-                if not sql.is_sqlite:
-                    # Or a restore that ends meanwhile would make the tables look empty.
-                    names = quoted([table.name for table in tables])
-                    sql.run(f"LOCK TABLE {names} IN ACCESS SHARE MODE")
-                pictures = picture_ids(sql)
+            with snapshot():
+                # Or a restore that ends meanwhile would make the tables look empty.
+                commands.lock_tables((table.name for table in tables), "ACCESS SHARE")
+                pictures = picture_ids()
                 files.copy(pictures)
                 incomplete = pictures & files.missing.keys()
                 if incomplete <= lost:
-                    _add_rows(archive, DatabaseRows(sql, tables))
-                    return summary(sql, files.missing_from(incomplete))
+                    _add_rows(archive, DatabaseRows(db.session.connection(), tables))
+                    return summary(files.missing_from(incomplete))
             # Files go only after their row. If the row has gone too, choose a later moment.
-            lost = incomplete & picture_ids(reading())
+            lost = incomplete & picture_ids()
             if lost and not skip_missing:
                 keys = files.missing_from(lost)
                 raise Conflict(
@@ -65,27 +65,19 @@ def write(path: Path, overwrite: bool = False, skip_missing: bool = False) -> Co
                 )
 
 
-def picture_ids(sql: Sql) -> set[str]:
+def picture_ids() -> set[str]:
     """A deleted set's rows may linger for a while, without their files."""
-    rows = sql.all(
-        "SELECT public_id FROM items JOIN sets s ON s.id = set_id WHERE slug IS NOT NULL"
-    )
-    return {public_id for (public_id,) in rows}
+    return set(db.session.scalars(select(Item.public_id).join(Set).where(Set.slug.is_not(None))))
 
 
-def is_in_use(sql: Sql) -> bool:
-    in_use = "SELECT 1 FROM sets WHERE slug IS NOT NULL UNION ALL SELECT 1 FROM maintainers LIMIT 1"
-    return sql.one(in_use) is not None
+def is_in_use() -> bool:
+    return bool(sets.every_set() or accounts.everyone())
 
 
-def summary(sql: Sql, missing: list[str]) -> Contents:
-    # Until a replay has finished, the set's own count is that of the log before the change.
-    sets, votes = sql.all(
-        "SELECT count(*), sum(CASE WHEN replay_due = 0 THEN s.votes"
-        f" ELSE (SELECT count(*) FROM {COUNTED} AND v.set_id = s.id) END)"
-        " FROM sets s WHERE slug IS NOT NULL"
-    )[0]
-    return Contents(sets, len(picture_ids(sql)), int(votes or 0), missing)
+def summary(missing: list[str]) -> Contents:
+    every_set = sets.every_set()
+    votes = sum(map(votelog.count, every_set))
+    return Contents(len(every_set), len(picture_ids()), votes, missing)
 
 
 class _Files:
@@ -154,7 +146,7 @@ def _require_room_for(path: Path, overwrite: bool) -> None:
         if not path.is_file() or str(path) == db.engine.url.database:
             raise Invalid(f"{path} cannot be replaced by a backup. Name another file.")
         # A lost volume or a cron job without the settings opens a new site, and must cost nothing.
-        if not is_in_use(reading()):
+        if not is_in_use():
             raise Conflict(
                 f"This site is empty, so its backup will not replace {path}. "
                 "Check FACEMASH_DATA_DIR and FACEMASH_DATABASE_URL."

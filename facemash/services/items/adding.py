@@ -1,18 +1,15 @@
 """Adds pictures to a set. Files are stored before their row, so no item ever lacks them."""
 
-import hashlib
 import os
-import secrets
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from typing import NamedTuple
 
 from sqlalchemy import select
 
-from facemash.db import Sql, db
-from facemash.db.models import Contender, Item
+from facemash.db import db
+from facemash.db.models import Item
 from facemash.errors import Conflict, Unavailable
 from facemash.imaging import Limits, Refused, render
 from facemash.intake import Entry
@@ -21,17 +18,18 @@ from facemash.services import sets
 from facemash.services.background import lower_priority
 from facemash.services.items import arena_contents, media
 from facemash.services.items.arena_layout import Layout, is_prompts_file
+from facemash.services.items.upload import Upload, describe, insert, replace
 from facemash.services.sets import PictureSet, prompts
 from facemash.services.site import site
 from facemash.storage import Store
-from facemash.text import picture_name
 from facemash.votefiles import VoteFileError
 
+NO_PICTURES = (
+    "Nothing was added: there were no pictures in that. Hidden files, system files and sidecars "
+    "such as .xmp and .json are left out."
+)
 _RENDERERS = min(os.cpu_count() or 1, 4)
 _BYTES_IN_FLIGHT = 96 * 2**20
-# An ordinary item's id starts with this much of its content's digest, which lets an import
-# recognise the same picture in another set.
-FINGERPRINT = 12
 
 
 class Outcome(NamedTuple):
@@ -44,21 +42,12 @@ class Outcome(NamedTuple):
     reason: str = ""
 
 
-class _Upload(NamedTuple):
-    path: str
-    title: str
-    contender: str | None
-    sha256: str
-    identity: str
-    public_id: str
-    # The id of the item whose files this replaces.
-    replaces: int | None = None
-
-
 class _Rendering(NamedTuple):
-    upload: _Upload
+    upload: Upload
     size: Future[tuple[int, int]]
     weight: int
+    # The id of the item whose files this replaces.
+    replaces: int | None
 
 
 def add(
@@ -69,7 +58,7 @@ def add(
     `beside` has paths from the same upload that travel in other requests; one for each folder is
     enough. An arena's prompts.csv is read last, when its names can be checked.
     """
-    if not picture_set.arena:
+    if not picture_set.kind.has_prompts:
         yield from _add_pictures(picture_set, entries, None, {})
         return
     paths = [*(entry.path for entry in entries), *map(clean_path, beside)]
@@ -120,7 +109,7 @@ def _add_pictures(
         for job in queue:
             if isinstance(job, _Rendering) and not job.size.cancel():
                 job.size.exception()
-                _discard(job.upload.public_id)
+                media.discard([job.upload.public_id])
 
 
 def _weight(queue: Iterable[Outcome | _Rendering]) -> int:
@@ -140,24 +129,14 @@ def _start(
         contender = layout.contender(entry.path) if layout else None
     except Refused as refusal:
         return Outcome("rejected", entry.path, reason=str(refusal))
-    upload = _describe(entry.path, contender, data)._replace(replaces=replaces)
+    upload = describe(entry.path, contender, data)
     if repeat := _repeat(picture_set, upload):
         return repeat
     job = site().shared(_renderers).submit(_store, site().store, upload, data, media.limits())
-    return _Rendering(upload, job, len(data))
+    return _Rendering(upload, job, len(data), replaces)
 
 
-def _describe(path: str, contender: str | None, data: bytes) -> _Upload:
-    title = _title(path)
-    sha256 = hashlib.sha256(data).hexdigest()
-    if contender is None:
-        public_id = sha256[:FINGERPRINT] + secrets.token_hex(6)
-        return _Upload(path, title, None, sha256, sha256, public_id)
-    identity = hashlib.sha256(f"{contender}/{title}".encode()).hexdigest()
-    return _Upload(path, title, contender, sha256, identity, secrets.token_hex(12))
-
-
-def _repeat(picture_set: PictureSet, upload: _Upload) -> Outcome | None:
+def _repeat(picture_set: PictureSet, upload: Upload) -> Outcome | None:
     held = db.session.execute(
         select(Item.sha256, Item.path).filter_by(set_id=picture_set.id, identity=upload.identity)
     ).first()
@@ -172,7 +151,7 @@ def _repeat(picture_set: PictureSet, upload: _Upload) -> Outcome | None:
     return Outcome("rejected", upload.path, reason=reason)
 
 
-def _store(store: Store, upload: _Upload, data: bytes, limits: Limits) -> tuple[int, int]:
+def _store(store: Store, upload: Upload, data: bytes, limits: Limits) -> tuple[int, int]:
     rendered = render(data, limits)
     for kind, content in {"original": data, **rendered.renditions}.items():
         store.put(media.file_key(upload.public_id, kind), content)
@@ -188,82 +167,23 @@ def _finish(picture_set: PictureSet, job: Outcome | _Rendering) -> Outcome:
     except Refused as refusal:
         return Outcome("rejected", upload.path, reason=str(refusal))
     except Unavailable:
-        _discard(upload.public_id)
+        media.discard([upload.public_id])
         raise
     outdated = None
-    transaction = sets.editing if upload.replaces else sets.locked
+    transaction = sets.changing if job.replaces else sets.locking
     # If this transaction fails, its commit may still have happened: the files stay.
-    with transaction(picture_set.slug) as (sql, now):
-        if (now.id, now.arena) != (picture_set.id, picture_set.arena):
+    with transaction(picture_set.slug) as now:
+        if (now.id, now.kind) != (picture_set.id, picture_set.kind):
             raise Conflict("The set was replaced during the upload. Upload the files again.")
         if not (repeat := _repeat(now, upload)):
-            if upload.replaces and (item := db.session.get(Item, upload.replaces)):
+            if job.replaces and (item := db.session.get(Item, job.replaces)):
                 outdated = item.public_id
-                _replace(item, upload, width, height)
+                replace(item, upload, width, height)
             else:
-                _insert(sql, now, upload, width, height)
+                insert(now, upload, width, height)
     if repeat:
-        _discard(upload.public_id)
+        media.discard([upload.public_id])
         return repeat
     if outdated:
-        _discard(outdated)
+        media.discard([outdated])
     return Outcome("replaced" if outdated else "added", upload.path, upload.public_id, upload.title)
-
-
-def _replace(item: Item, upload: _Upload, width: int, height: int) -> None:
-    # A new id, since browsers keep a picture for a year and a backup trusts files not to change.
-    db.session.get_one(Contender, item.contender_id).public_id = item.public_id = upload.public_id
-    item.identity, item.sha256 = upload.identity, upload.sha256
-    item.width, item.height = width, height
-    move(item, upload.path)
-
-
-def move(item: Item, path: str) -> None:
-    """The title follows the file's name, unless someone has typed another. Not for an arena."""
-    if item.title == _title(item.path):
-        db.session.get_one(Contender, item.contender_id).title = item.title = _title(path)
-    item.path = path
-
-
-def _title(path: str) -> str:
-    return picture_name(path) or "Untitled"
-
-
-def _insert(sql: Sql, picture_set: PictureSet, upload: _Upload, width: int, height: int) -> None:
-    contender_id = upload.contender and sql.value(
-        "UPDATE contenders SET hidden = FALSE WHERE set_id = ? AND title = ? RETURNING id",
-        *(picture_set.id, upload.contender),
-    )
-    if not contender_id:
-        contender = Contender(
-            set_id=picture_set.id,
-            public_id=secrets.token_hex(12) if upload.contender else upload.public_id,
-            title=upload.contender or upload.title,
-            elo=picture_set.rule.start,
-        )
-        db.session.add(contender)
-        db.session.flush()
-        contender_id = contender.id
-    item = Item(
-        set_id=picture_set.id,
-        contender_id=contender_id,
-        public_id=upload.public_id,
-        identity=upload.identity,
-        sha256=upload.sha256,
-        path=upload.path,
-        title=upload.title,
-        prompt=upload.title if upload.contender else None,
-        width=width,
-        height=height,
-    )
-    db.session.add(item)
-    sql.run(
-        "UPDATE sets SET revision = revision + 1, uploads = uploads + 1 WHERE id = ?",
-        picture_set.id,
-    )
-
-
-def _discard(public_id: str) -> None:
-    # What cannot be removed now is a stray file, which `facemash check` finds.
-    with suppress(Unavailable):
-        media.delete_files([public_id])

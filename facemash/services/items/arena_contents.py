@@ -89,7 +89,7 @@ def prompt_names(picture_set: PictureSet) -> list[str]:
 
 def missing_outputs(picture_set: PictureSet) -> dict[str, list[str]]:
     """For each contender that lacks some, the prompts that others have a picture for."""
-    if not picture_set.arena:
+    if not picture_set.kind.has_prompts:
         return {}
     with _current(picture_set) as contents:
         return {contender: [*gaps] for contender, gaps in contents.gaps.items() if gaps}
@@ -97,7 +97,7 @@ def missing_outputs(picture_set: PictureSet) -> dict[str, list[str]]:
 
 def warnings(picture_set: PictureSet) -> list[str]:
     """Judged on the whole arena, since its files may arrive one by one and in any order."""
-    if not picture_set.arena:
+    if not picture_set.kind.has_prompts:
         return []
     with _current(picture_set) as contents:
         return [*_about_texts(contents), *_about_contenders(contents)]

@@ -41,6 +41,12 @@ def delete_files(public_ids: Iterable[str]) -> None:
     site().store.delete(key for public_id in public_ids for key in _keys(public_id))
 
 
+def discard(public_ids: Iterable[str]) -> None:
+    """For files that no row owns. Any that stay are strays, which `facemash check` finds."""
+    with suppress(Unavailable):
+        delete_files(public_ids)
+
+
 def original(public_id: str) -> bytes:
     return site().store.get(file_key(public_id, "original"))
 

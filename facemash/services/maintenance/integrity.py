@@ -7,7 +7,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from facemash.db import db, reading, writing
+from sqlalchemy import select
+
+from facemash.db import commands, db, is_sqlite, writing
+from facemash.db.models import Item, Set
 from facemash.errors import NotFound, Unavailable
 from facemash.imaging import SIZES, Refused, render
 from facemash.services import sets
@@ -37,7 +40,8 @@ class Findings:
 
 
 def check(repair: bool = False) -> Findings:
-    _check_database_file()
+    if damage := commands.file_damage():
+        raise Unavailable(f"The database file is damaged. Restore a backup. ({damage})")
     findings = Findings()
     for picture_set in sets.every_set():
         try:
@@ -53,13 +57,12 @@ def check(repair: bool = False) -> Findings:
 
 def probe() -> None:
     """Raises unless a vote and an upload could be saved. Changes nothing."""
-    with writing() as sql:
-        if not sql.is_sqlite:
-            sql.run("LOCK TABLE sets, voters, contenders, votes IN ROW EXCLUSIVE MODE")
-        sql.run("SELECT 1 FROM sets LIMIT 1")
+    with writing():
+        commands.lock_tables(["sets", "voters", "contenders", "votes"], "ROW EXCLUSIVE")
+        db.session.scalar(select(Set.id).limit(1))
     site().store.probe()
     folders = [site().scratch_dir]
-    if sql.is_sqlite:
+    if is_sqlite():
         folders.append(Path(str(db.engine.url.database)).parent)
     if not site().settings["STORAGE_URL"]:
         folders.append(site().settings["UPLOAD_DIR"])
@@ -74,12 +77,6 @@ def _require_room(folder: Path) -> None:
             file.write(bytes(_ROOM_BYTES))
     except OSError as error:
         raise Unavailable(f"The server's disk is full or failing: {error.strerror}.") from error
-
-
-def _check_database_file() -> None:
-    if reading().is_sqlite and (verdict := reading().value("PRAGMA quick_check(1)")) != "ok":
-        fault = verdict.splitlines()[-1]
-        raise Unavailable(f"The database file is damaged. Restore a backup. ({fault})")
 
 
 def _check_ratings(picture_set: PictureSet, findings: Findings) -> None:
@@ -123,10 +120,8 @@ def _check_files(findings: Findings, repair: bool) -> None:
 
 
 def _items() -> dict[str, str]:
-    return reading().mapping(
-        "SELECT i.public_id, s.slug || ': ' || i.title FROM items i"
-        " JOIN sets s ON s.id = i.set_id WHERE s.slug IS NOT NULL"
-    )
+    items = select(Item.public_id, Set.slug, Item.title).join(Set).where(Set.slug.is_not(None))
+    return {item.public_id: f"{item.slug}: {item.title}" for item in db.session.execute(items)}
 
 
 def _missing(public_id: str) -> str:

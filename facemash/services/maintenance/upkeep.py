@@ -11,7 +11,6 @@ from filelock import FileLock, Timeout
 from flask import Flask
 from sqlalchemy.exc import OperationalError
 
-from facemash.db import reading
 from facemash.errors import NotFound, Unavailable
 from facemash.services import sets
 from facemash.services.background import lower_priority
@@ -78,7 +77,7 @@ class Upkeep:
                 jobs[f"fit {picture_set.slug}"] = partial(scoring.refresh, picture_set.slug)
             if picture_set.replay_due:
                 jobs[f"replay {picture_set.slug}"] = partial(replay.finish, picture_set.slug)
-        if reading().one("SELECT 1 FROM sets WHERE slug IS NULL"):
+        if sets.retired_ids():
             jobs["clear deleted sets"] = set_editing.clear_deleted
 
         # Longest waiting first, so that busy sets cannot starve the others.

@@ -7,11 +7,9 @@ value that their page merely showed.
 from facemash.services.sets.rows import (
     PictureSet,
     changing,
-    editing,
     every_set,
     find,
     insert,
-    locked,
     locking,
     no_such_set,
     note_fit,
@@ -28,11 +26,9 @@ from facemash.services.sets.rows import (
 __all__ = [
     "PictureSet",
     "changing",
-    "editing",
     "every_set",
     "find",
     "insert",
-    "locked",
     "locking",
     "no_such_set",
     "note_fit",

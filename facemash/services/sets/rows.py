@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, ScalarSelect, bindparam, delete, select, update
 
-from facemash.db import Prepared, Sql, db, reading, writing
+from facemash.db import Prepared, db, writing
 from facemash.db.models import Set
 from facemash.errors import NotFound, translatable
 from facemash.rating.elo import Rule
@@ -192,15 +192,3 @@ def _those_where(*conditions: ColumnElement[bool]) -> list[PictureSet]:
     query = _ROWS.where(Set.slug.is_not(None), *conditions).order_by(Set.id.desc())
     now = clock.now()
     return [PictureSet(now, *row) for row in db.session.execute(query)]
-
-
-@contextmanager
-def locked(slug: str) -> Iterator[tuple[Sql, PictureSet]]:  # SHIM
-    with locking(slug) as picture_set:
-        yield reading(), picture_set
-
-
-@contextmanager
-def editing(slug: str) -> Iterator[tuple[Sql, PictureSet]]:  # SHIM
-    with changing(slug) as picture_set:
-        yield reading(), picture_set

@@ -3,18 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from operator import attrgetter
+from typing import NamedTuple
 
-from facemash.db import snapshot
-from facemash.errors import Invalid
+from sqlalchemy import select
+
+from facemash.db import batches, db, snapshot
+from facemash.db.models import Contender, Vote, Voter
 from facemash.rating.elo import DRAW, LOSS, WIN
+from facemash.services import votelog
 from facemash.services.ranking import standings, win_rates
 from facemash.services.sets import PictureSet
 from facemash.votefiles import write_csv, write_json, write_json_lines
 
-COUNTED = "votes v CROSS JOIN voters WHERE voters.id = v.voter_id AND v.result IS NOT NULL AND NOT v.undone AND NOT voters.excluded"  # noqa: E501 SHIM
-
 RANKING_COLUMNS = ("rank", "title", "elo", "score", "low", "high", "wins", "losses", "ties")
-VOTE_COLUMNS = ("left", "right", "winner", "voter", "time", "left_id", "right_id")
 PREFERENCE_COLUMNS = ("prompt", "chosen", "rejected", "chosen_contender", "rejected_contender")
 TABLES = ("votes", "ranking", "preferences")
 MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "jsonl": "application/jsonl"}
@@ -22,6 +23,17 @@ MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "jsonl": "applicat
 _WINNERS = {WIN: "left", LOSS: "right", DRAW: "tie"}
 
 Rows = Iterable[Sequence[object]]
+
+
+class _Vote(NamedTuple):
+    left: str
+    right: str
+    winner: str
+    voter: str
+    time: str | None
+    left_id: str
+    right_id: str
+    prompt: str
 
 
 def default_format(table: str) -> str:
@@ -38,10 +50,9 @@ def export(
         rows = map(attrgetter(*RANKING_COLUMNS), ranking.rows)
         return write(RANKING_COLUMNS, rows, file_format)
     if table == "votes":
-        columns = (*VOTE_COLUMNS, "prompt") if picture_set.arena else VOTE_COLUMNS
+        columns = _Vote._fields if picture_set.kind.has_prompts else _Vote._fields[:-1]
         return write(columns, (vote[: len(columns)] for vote in _votes(picture_set)), file_format)
-    if not picture_set.arena:
-        raise Invalid("Only an arena has preferences to export. Export its votes instead.")
+    picture_set.kind.require_preferences()
     return write(PREFERENCE_COLUMNS, _preferences(picture_set), file_format)
 
 
@@ -57,22 +68,18 @@ def iso_time(seconds: float | None) -> str | None:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
-def _votes(
-    picture_set: PictureSet,
-) -> Iterator[tuple[str, str, str, str, str | None, str, str, str]]:
-    with snapshot() as sql:
-        rows = sql.all(
-            "SELECT id, title, public_id FROM contenders WHERE set_id = ?", picture_set.id
-        )
-        names = {row[0]: row[1:] for row in rows}
-        for batch in sql.batches(
-            "SELECT v.id, v.left_id, v.right_id, v.result, voters.label, v.cast_at, v.prompt"
-            f" FROM {COUNTED} AND v.set_id = ? AND v.id > ? ORDER BY v.id",
-            picture_set.id,
-        ):
+def _votes(picture_set: PictureSet) -> Iterator[_Vote]:
+    contenders = select(Contender.id, Contender.title, Contender.public_id)
+    log = votelog.counted(
+        Vote.id, Vote.left_id, Vote.right_id, Vote.result, Voter.label, Vote.cast_at, Vote.prompt
+    ).outerjoin(Voter)  # which makes SQLite read the log first, in its order
+    with snapshot():
+        rows = db.session.execute(contenders.filter_by(set_id=picture_set.id))
+        names = {row.id: (row.title, row.public_id) for row in rows}
+        for batch in batches(log.where(Vote.set_id == picture_set.id), Vote.id):
             for _, left, right, result, voter, time, prompt in batch:
                 (a, a_id), (b, b_id) = names[left], names[right]
-                yield a, b, _WINNERS[result], voter, iso_time(time), a_id, b_id, prompt
+                yield _Vote(a, b, _WINNERS[result], voter, iso_time(time), a_id, b_id, prompt)
 
 
 def _preferences(picture_set: PictureSet) -> Rows:

@@ -1,6 +1,5 @@
 """What a cull delivers: the best originals, and star ratings as XMP sidecars."""
 
-import io
 import re
 import tempfile
 import zipfile
@@ -12,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import select
+from zipstream import ZipStream
 
 from facemash.db import db
 from facemash.db.models import Item
@@ -46,8 +46,7 @@ class Frame(NamedTuple):
 
 def frames(picture_set: PictureSet, best: int) -> list[Frame]:
     """Every picture, best first, with the thrown-out ones last."""
-    if picture_set.arena:
-        raise Invalid("An arena ranks contenders, so it has no best pictures to deliver.")
+    picture_set.kind.require_pictures_ranked()
     is_local = picture_set.slug == site().settings.get("CULL_SLUG")
     # Given to a cull's server, since files may change while its page is open.
     if is_local and (folder := site().settings.get("CULL_FOLDER")):
@@ -100,12 +99,11 @@ def sidecars(ranked: list[Frame]) -> Files:
 
 def as_zip(files: Files) -> Iterator[bytes]:
     """Streamed, holding one file at a time."""
-    pipe = _Pipe()
-    with zipfile.ZipFile(pipe, "w") as archive:
-        for name, content in files:
-            archive.writestr(name, content)
-            yield pipe.drain()
-    yield pipe.drain()
+    archive = ZipStream()
+    for name, content in files:
+        archive.add(content, name)
+        yield from archive.all_files()
+    yield from archive.footer()
 
 
 def write(wanted: Mapping[Path, Files]) -> dict[Path, int]:
@@ -186,16 +184,3 @@ def _portable_part(part: str) -> str:
     # File systems stop at 255 bytes. The end is kept, since it holds the extension.
     name = name.encode()[-240:].decode(errors="ignore")
     return f"_{name}" if _WINDOWS_DEVICE.match(name) else name
-
-
-class _Pipe(io.RawIOBase):
-    def __init__(self) -> None:
-        self._chunks: list[bytes] = []
-
-    def write(self, data: bytes, /) -> int:  # type: ignore[override]
-        self._chunks.append(bytes(data))
-        return len(data)
-
-    def drain(self) -> bytes:
-        chunks, self._chunks = self._chunks, []
-        return b"".join(chunks)

@@ -3,8 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from facemash.db import Sql
-from facemash.services.items.adding import FINGERPRINT
+from sqlalchemy import select
+
+from facemash.db import db
+from facemash.db.models import Contender, Item
+from facemash.services.items.upload import FINGERPRINT
 from facemash.services.sets import PictureSet
 from facemash.text import folded, picture_name
 
@@ -16,14 +19,14 @@ class NoMatch(Exception):
 class Matcher:
     """Tries the id, then the title, then the file name; exact spellings before loose ones."""
 
-    def __init__(self, sql: Sql, picture_set: PictureSet) -> None:
-        self._what = "contender" if picture_set.arena else "picture"
+    def __init__(self, picture_set: PictureSet) -> None:
+        self._what = picture_set.kind.contender_noun
         self._known: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
         self._matched: dict[tuple[str, str | None], int] = {}
-        for contender, public_id, title, path in sql.all(
-            "SELECT c.id, c.public_id, c.title, i.path FROM contenders c"
-            " LEFT JOIN items i ON i.public_id = c.public_id WHERE c.set_id = ?",
-            picture_set.id,
+        for contender, public_id, title, path in db.session.execute(
+            select(Contender.id, Contender.public_id, Contender.title, Item.path)
+            .outerjoin(Item, Item.public_id == Contender.public_id)
+            .where(Contender.set_id == picture_set.id)
         ):
             keys = [("id", public_id[:FINGERPRINT]), ("title", title), ("loose", folded(title))]
             if path is not None:

@@ -8,20 +8,19 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from facemash.db import db
-from facemash.db.models import Contender, Item, SiteFact, Vote
+from facemash.db.models import Contender, Item
 from facemash.errors import Invalid
 from facemash.imaging import Refused
 from facemash.imaging.capture import capture_time
 from facemash.imaging.formats import picture_format
 from facemash.intake import Batch, Entry
-from facemash.services import sets
-from facemash.services.items import adding, catalogue, media
+from facemash.services import sets, votelog
+from facemash.services.items import adding, editing, media, upload
 from facemash.services.sets import PictureSet
-from facemash.services.site import site
-from facemash.services.votelog import replay
+from facemash.services.site import fact, save_fact, site
 from facemash.storage import FileMissing
 
 T = TypeVar("T")
@@ -84,8 +83,7 @@ def follow(
 
 
 def absent() -> dict[int, bool]:
-    stored = db.session.scalar(select(SiteFact.value).filter_by(name=_ABSENT))
-    return {int(item): thrown for item, thrown in json.loads(stored or "{}").items()}
+    return {int(item): thrown for item, thrown in json.loads(fact(_ABSENT) or "{}").items()}
 
 
 def _frames(picture_set: PictureSet) -> list[_Frame]:
@@ -122,7 +120,7 @@ def _exported_again(
         return {}
     unpaired: list[_Frame | _File] = [*frames, *new]
     times = {each: _taken(each) for each in unpaired}
-    # The time comes first, since an export may number the files afresh.
+    # The time comes first, since an export may renumber the files.
     keys: list[Callable[[_Frame | _File], Hashable]] = [
         times.get,
         lambda each: each.path,
@@ -156,17 +154,17 @@ def _grouped(values: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable
 
 
 def _record(picture_set: PictureSet, gone: set[int], moved: dict[int, str]) -> None:
-    with sets.editing(picture_set.slug):
+    with sets.changing(picture_set.slug):
         before, now = absent(), {}
         for item in db.session.scalars(select(Item).filter_by(set_id=picture_set.id)).all():
             if item.id in moved:
-                adding.move(item, moved[item.id])
+                upload.move(item, moved[item.id])
             if item.id in gone:
                 now[item.id] = before.get(item.id, item.hidden)
             hidden = item.id in gone or before.get(item.id, item.hidden)
             if hidden != item.hidden:
                 db.session.get_one(Contender, item.contender_id).hidden = item.hidden = hidden
-        db.session.merge(SiteFact(name=_ABSENT, value=json.dumps(now)))
+        save_fact(_ABSENT, json.dumps(now))
 
 
 def _join_versions(picture_set: PictureSet, digests: set[str]) -> None:
@@ -177,13 +175,6 @@ def _join_versions(picture_set: PictureSet, digests: set[str]) -> None:
         kept = max(versions, key=lambda frame: (frame.sha256 in digests, frame.id))
         for frame in versions:
             if frame != kept and frame.sha256 not in digests:
-                _hand_over_votes(picture_set, frame.contender_id, kept.contender_id)
-                catalogue.delete(picture_set.slug, [frame.public_id])
-
-
-def _hand_over_votes(picture_set: PictureSet, giver: int, heir: int) -> None:
-    """All but those between the two."""
-    with sets.editing(picture_set.slug) as (_, now):
-        for own, other in ((Vote.left_id, Vote.right_id), (Vote.right_id, Vote.left_id)):
-            db.session.execute(update(Vote).where(own == giver, other != heir).values({own: heir}))
-        replay.request(now)
+                with sets.changing(picture_set.slug) as now:
+                    votelog.merge(now, frame.contender_id, kept.contender_id)
+                editing.delete(picture_set.slug, [frame.public_id])

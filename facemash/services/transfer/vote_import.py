@@ -7,8 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
-from facemash.db import Sql, db
-from facemash.db.models import VoteImport
+from sqlalchemy import func, select
+
+from facemash.db import db
+from facemash.db.models import Vote, VoteImport, Voter
 from facemash.errors import Conflict, Invalid
 from facemash.rating.elo import LOSS
 from facemash.services import sets, votelog
@@ -39,21 +41,18 @@ def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> I
     file = read(stream, columns)
     filename = storable(filename)[:200] or "import"
     digests = _digest_of_bytes(stream), _digest_of_votes(file.votes)
-    with sets.editing(slug) as (sql, picture_set):
-        if earlier := sql.value(
-            "SELECT filename FROM vote_imports WHERE set_id = ? AND digest IN (?, ?)",
-            picture_set.id,
-            *digests,
-        ):
+    with sets.changing(slug) as picture_set:
+        imports = select(VoteImport.filename).filter_by(set_id=picture_set.id)
+        if earlier := db.session.scalar(imports.where(VoteImport.digest.in_(digests))):
             message = f"These votes were already imported, from {earlier}. Nothing was added."
             raise Conflict(message, "already_imported")
-        matcher = Matcher(sql, picture_set)
-        sides = _match(matcher, file.votes)
+        matcher = Matcher(picture_set)
+        pairs = _match(matcher, file.votes)
         # A later export repeats an earlier one from its start; a joined file may end with one.
-        _refuse_if_held(sql, file.votes[0], sides[:2])
-        _refuse_if_held(sql, file.votes[-1], sides[-2:])
+        _refuse_if_held(file.votes[0], *pairs[0])
+        _refuse_if_held(file.votes[-1], *pairs[-1])
         voters = _enrol(picture_set, file.votes, filename)
-        votelog.append_imported(picture_set, _for_the_log(picture_set, file.votes, sides, voters))
+        votelog.append_imported(picture_set, _for_the_log(picture_set, file.votes, pairs, voters))
         for digest in digests:
             db.session.add(VoteImport(set_id=picture_set.id, digest=digest, filename=filename))
     log.info("Imported %d votes into %s", len(file.votes), slug)
@@ -63,11 +62,8 @@ def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> I
 
 def _digest_of_bytes(stream: BinaryIO) -> str:
     """Knows the file whichever of its columns are read."""
-    digest = hashlib.sha256()
     stream.seek(0)
-    while chunk := stream.read(2**20):
-        digest.update(chunk)
-    return digest.hexdigest()
+    return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload, no-any-return]
 
 
 def _digest_of_votes(votes: list[FileVote]) -> str:
@@ -78,12 +74,11 @@ def _digest_of_votes(votes: list[FileVote]) -> str:
     return digest.hexdigest()
 
 
-def _refuse_if_held(sql: Sql, vote: FileVote, pair: list[int]) -> None:
+def _refuse_if_held(vote: FileVote, left: int, right: int) -> None:
     """An export's voter and time, to the millisecond, tell a vote from all others."""
-    if vote.left_id and sql.one(
-        "SELECT 1 FROM votes v JOIN voters ON voters.id = v.voter_id"
-        " WHERE left_id = ? AND right_id = ? AND abs(cast_at - ?) < 0.001 AND label = ? LIMIT 1",
-        *(*pair, vote.time, vote.voter),
+    same = select(Vote.id).filter_by(left_id=left, right_id=right).join(Voter).limit(1)
+    if (vote.left_id and vote.time is not None) and db.session.scalar(
+        same.where(func.abs(Vote.cast_at - vote.time) < 0.001, Voter.label == vote.voter)
     ):
         raise Conflict(
             f"Row {vote.row} is a vote that this set already has. Nothing was added. "
@@ -92,9 +87,9 @@ def _refuse_if_held(sql: Sql, vote: FileVote, pair: list[int]) -> None:
         )
 
 
-def _match(matcher: Matcher, votes: list[FileVote]) -> list[int]:
-    """The left and the right contender of each vote in turn."""
-    sides: list[int] = []
+def _match(matcher: Matcher, votes: list[FileVote]) -> list[list[int]]:
+    """The left and the right contender of each vote."""
+    pairs = []
     faults: dict[str, list[int]] = {}
     for vote in votes:
         pair = []
@@ -105,13 +100,13 @@ def _match(matcher: Matcher, votes: list[FileVote]) -> list[int]:
                 faults.setdefault(str(fault), []).append(vote.row)
         if len(pair) == 2 and pair[0] == pair[1]:
             faults.setdefault("both sides are the same picture", []).append(vote.row)
-        sides += pair
+        pairs.append(pair)
     if faults:
         lines = [_describe(*fault) for fault in itertools.islice(faults.items(), _FAULTS_NAMED)]
         if len(faults) > _FAULTS_NAMED:
             lines.append(f"And {len(faults) - _FAULTS_NAMED:,} more like these.")
         raise Invalid("\n".join(["Nothing was imported.", *lines]), "bad_vote_file")
-    return sides
+    return pairs
 
 
 def _describe(fault: str, rows: list[int]) -> str:
@@ -131,8 +126,11 @@ def _enrol(picture_set: PictureSet, votes: list[FileVote], filename: str) -> dic
 
 
 def _for_the_log(
-    picture_set: PictureSet, votes: list[FileVote], sides: list[int], voters: dict[str | None, int]
+    picture_set: PictureSet,
+    votes: list[FileVote],
+    pairs: list[list[int]],
+    voters: dict[str | None, int],
 ) -> Iterator[votelog.ImportedVote]:
-    for vote, left, right in zip(votes, sides[::2], sides[1::2], strict=True):
+    for vote, (left, right) in zip(votes, pairs, strict=True):
         prompt = picture_set.kind.prompt_to_keep(vote.prompt)
         yield votelog.ImportedVote(voters[vote.voter], left, right, prompt, vote.result, vote.time)

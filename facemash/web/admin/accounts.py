@@ -7,9 +7,9 @@ import secrets
 from flask import abort, current_app, flash, redirect, render_template, request
 from werkzeug import Response
 
-from facemash.db.models import Maintainer
 from facemash.errors import Invalid, Repeated
 from facemash.services import accounts
+from facemash.services.accounts import Maintainer
 from facemash.web import identity
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages, submission
 from facemash.web.admin.forms import MaintainerForm, PasswordForm, SignInForm, TokenForm

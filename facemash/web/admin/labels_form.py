@@ -5,7 +5,8 @@ from typing import NamedTuple
 from werkzeug.datastructures import MultiDict
 
 from facemash.errors import Clash, Problem
-from facemash.services.items.catalogue import LABELS, ItemRow
+from facemash.services.items.editing import LABELS
+from facemash.services.items.listing import ItemRow
 from facemash.services.sets.edits import Edit, fingerprint
 from facemash.web.admin.forms import clash_message
 

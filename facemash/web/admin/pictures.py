@@ -10,7 +10,7 @@ from werkzeug import Response
 
 from facemash.errors import FieldProblems, Invalid
 from facemash.services import sets
-from facemash.services.items import adding, arena_contents, catalogue
+from facemash.services.items import adding, arena_contents, editing, listing
 from facemash.services.sets import PictureSet
 from facemash.web import failures, uploads
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
@@ -45,7 +45,7 @@ def edit_pictures(slug: str) -> Response | str:
         try:
             # Typed names are kept whichever button was pressed.
             if form.edits:
-                catalogue.edit_labels(slug, form.edits)
+                editing.edit_labels(slug, form.edits)
         except FieldProblems as refusal:
             form.mark(refusal.problems)
             return _page(sets.find(slug), form)
@@ -55,15 +55,15 @@ def edit_pictures(slug: str) -> Response | str:
             raise Invalid("Tick the pictures first.")
         elif action == "delete":
             picture_set = sets.find(slug)
-            if chosen := [row.id for row in catalogue.existing(picture_set, form.ticked)]:
+            if chosen := [row.id for row in listing.existing(picture_set, form.ticked)]:
                 return render_template(
                     "admin/delete_pictures.html", picture_set=picture_set, chosen=chosen
                 )
             _tell("Deleted", 0, form.ticked)
         elif action == "confirm-delete":
-            _tell("Deleted", catalogue.delete(slug, form.ticked, missing_ok=True), form.ticked)
+            _tell("Deleted", editing.delete(slug, form.ticked, missing_ok=True), form.ticked)
         else:
-            found = catalogue.set_hidden(slug, form.ticked, action == "hide", missing_ok=True)
+            found = editing.set_hidden(slug, form.ticked, action == "hide", missing_ok=True)
             _tell("Hid" if action == "hide" else "Brought back", found, form.ticked)
     if request.args.get("from") == "reports":
         return back_to(".reports_page", slug=slug)
@@ -72,11 +72,11 @@ def edit_pictures(slug: str) -> Response | str:
 
 def _page(picture_set: PictureSet, form: LabelsForm, **shown: object) -> str:
     pager = requested_page(_PER_PAGE)
-    rows, total = catalogue.page(picture_set, pager.size, pager.offset, request.args.get("q", ""))
+    rows, total = listing.page(picture_set, pager.size, pager.offset, request.args.get("q", ""))
     # What was typed or ticked stays in view, even if its picture has moved to another page.
     elsewhere = {*form.edits, *form.ticked} - {row.id for row in rows}
     if elsewhere:
-        rows += catalogue.existing(picture_set, [*elsewhere])
+        rows += listing.existing(picture_set, [*elsewhere])
     listed = {row.id for row in rows}
     return render_template(
         "admin/pictures.html",
@@ -86,6 +86,7 @@ def _page(picture_set: PictureSet, form: LabelsForm, **shown: object) -> str:
         deleted=[edits for public_id, edits in form.edits.items() if public_id not in listed],
         total=total,
         pager=pager,
+        nothing_usable=adding.NO_PICTURES,
         missing=arena_contents.missing_outputs(picture_set),
         warnings=arena_contents.warnings(picture_set),
         **shown,

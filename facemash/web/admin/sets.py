@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from facemash.errors import Clash, FieldProblems, NotFound, Repeated
 from facemash.services import sets, submissions
-from facemash.services.items import catalogue
+from facemash.services.items import listing
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
 from facemash.services.voting import reports
@@ -20,9 +20,9 @@ def index() -> str:
     return render_template(
         "admin/index.html",
         sets=every,
-        sizes={picture_set.id: catalogue.visible_count(picture_set) for picture_set in every},
+        sizes={picture_set.id: listing.visible_count(picture_set) for picture_set in every},
         reports=reports.counts(),
-        covers={picture_set.id: catalogue.covers(picture_set, 1) for picture_set in every},
+        covers={picture_set.id: listing.covers(picture_set, 1) for picture_set in every},
     )
 
 

@@ -5,6 +5,7 @@ from werkzeug import Response
 
 from facemash.errors import Conflict, Invalid
 from facemash.services import sets
+from facemash.services.ranking import scoring
 from facemash.web import downloads, uploads
 from facemash.web.admin.blueprint import pages
 
@@ -38,4 +39,5 @@ def download_best(slug: str, kind: str) -> Response:
 
 def _page(slug: str, **shown: object) -> str:
     picture_set, columns = sets.find(slug), uploads.COLUMN_FIELDS
+    shown["progress"] = scoring.latest(picture_set).progress
     return render_template("admin/transfer.html", picture_set=picture_set, columns=columns, **shown)

@@ -1,7 +1,7 @@
 """A set's pictures."""
 
 from facemash.services import sets
-from facemash.services.items import adding, arena_contents, catalogue
+from facemash.services.items import adding, arena_contents, editing, listing
 from facemash.services.voting import reports
 from facemash.web import identity, uploads
 from facemash.web.api import schemas
@@ -15,7 +15,7 @@ from facemash.web.throttle import throttle
 @routes.response(200, schemas.ItemList)
 def list_items(paging: Json, slug: str) -> Json:
     """List pictures in upload order, hidden ones included."""
-    rows, total = catalogue.page(sets.find(slug), **paging)
+    rows, total = listing.page(sets.find(slug), **paging)
     return {"total": total, "items": [row._asdict() for row in rows]}
 
 
@@ -31,16 +31,14 @@ def add_items(slug: str) -> Json:
         for outcome in adding.add(picture_set, entries):
             by_status[outcome.status].append(outcome._asdict())
     reply: Json = {**by_status, "duplicates": by_status["duplicate"]}
-    if picture_set.arena:
+    if picture_set.kind.has_prompts:
         reply["missing"] = arena_contents.missing_outputs(picture_set)
-        reply["warnings"] = [
-            *(
-                f"{read['filename']}: {read['reason']}"
-                for read in reply["prompts"]
-                if read["reason"]
-            ),
-            *arena_contents.warnings(picture_set),
+        notes = [
+            f"{read['filename']}: {read['reason']}" for read in reply["prompts"] if read["reason"]
         ]
+        reply["warnings"] = notes + arena_contents.warnings(picture_set)
+    if not entries:
+        reply["warnings"] = [adding.NO_PICTURES, *reply.get("warnings", [])]
     return reply
 
 
@@ -51,10 +49,10 @@ def add_items(slug: str) -> Json:
 def change_item(changes: Json, slug: str, id: str) -> Json:
     """Rename, credit, hide or bring back a picture."""
     if "title" in changes or "credit" in changes:
-        catalogue.relabel(slug, {id: (changes.get("title"), changes.get("credit"))})
+        editing.relabel(slug, {id: (changes.get("title"), changes.get("credit"))})
     if "hidden" in changes:
-        catalogue.set_hidden(slug, [id], changes["hidden"])
-    return catalogue.find(sets.find(slug), id)._asdict()
+        editing.set_hidden(slug, [id], changes["hidden"])
+    return listing.find(sets.find(slug), id)._asdict()
 
 
 @routes.route("/sets/<slug>/items/<id>", methods=["DELETE"])
@@ -62,7 +60,7 @@ def change_item(changes: Json, slug: str, id: str) -> Json:
 @routes.response(204)
 def delete_item(slug: str, id: str) -> None:
     """Delete a picture with its files and votes, and replay."""
-    catalogue.delete(slug, [id])
+    editing.delete(slug, [id])
 
 
 @routes.route("/sets/<slug>/items/<id>/reports", methods=["POST"])

@@ -120,7 +120,7 @@ class UploadReply(Schema):
     )
     warnings = fields.List(
         fields.String(),
-        metadata={"description": "In an arena: what in its files looks like a mistake."},
+        metadata={"description": "What looks like a mistake: no pictures, or an arena's files."},
     )
 
 

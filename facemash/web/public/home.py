@@ -6,7 +6,7 @@ from flask_babel import gettext
 from facemash.errors import Invalid
 from facemash.rating import calculator
 from facemash.services import sets
-from facemash.services.items import catalogue
+from facemash.services.items import listing
 from facemash.services.maintenance import integrity
 from facemash.web.public.blueprint import pages
 
@@ -17,8 +17,8 @@ def index() -> str:
     return render_template(
         "public/index.html",
         sets=listed,
-        sizes={picture_set.id: catalogue.visible_count(picture_set) for picture_set in listed},
-        covers={picture_set.id: catalogue.covers(picture_set, 3) for picture_set in listed},
+        sizes={picture_set.id: listing.visible_count(picture_set) for picture_set in listed},
+        covers={picture_set.id: listing.covers(picture_set, 3) for picture_set in listed},
     )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from flask import render_template
 
-from facemash.services.items import catalogue, media
+from facemash.services.items import listing, media
 from facemash.services.ranking import history, standings
 from facemash.web import identity, snapshots
 from facemash.web.public.blueprint import pages
@@ -35,7 +35,7 @@ def picture(slug: str, public_id: str) -> str:
         "public/picture.html",
         picture_set=picture_set,
         row=row,
-        item=catalogue.find(picture_set, public_id) if is_a_picture else None,
+        item=listing.find(picture_set, public_id) if is_a_picture else None,
         record=snapshots.fragment(picture_set, "public/_record.html", public_id, record),
         covers=[public_id] if is_a_picture else [],
     )

@@ -6,7 +6,7 @@ from flask import Response, render_template, request
 from markupsafe import Markup
 
 from facemash.errors import NotFound, translatable
-from facemash.services.items import catalogue
+from facemash.services.items import listing
 from facemash.services.ranking import live_scores, scoring, standings, win_rates
 from facemash.services.sets import PictureSet, memos
 from facemash.web import downloads, identity, snapshots
@@ -34,7 +34,7 @@ def ranking(slug: str) -> str:
         picture_set=picture_set,
         view=view,
         standings=Markup(_standings(picture_set, view).body.decode()),
-        covers=catalogue.covers(picture_set, 1),
+        covers=listing.covers(picture_set, 1),
     )
 
 

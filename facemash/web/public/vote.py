@@ -7,7 +7,7 @@ from flask_babel import gettext
 from werkzeug import Response
 
 from facemash.errors import Conflict, Forbidden, NotFound
-from facemash.services.items import catalogue
+from facemash.services.items import listing
 from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet
 from facemash.services.voting import casting, dealing, undo
@@ -76,7 +76,7 @@ def _page(picture_set: PictureSet, turn: Turn) -> str:
         last_vote=undoable[-1] if undoable else None,
         just_cast=session.pop("just_cast", False),
         changes=session.pop("changes", []),
-        covers=catalogue.covers(picture_set, 1),
+        covers=listing.covers(picture_set, 1),
         can_throw_out=picture_set.culling and identity.is_maintainer(),
         can_see_detail=picture_set.full_resolution or identity.is_maintainer(),
         scores=scoring.latest(picture_set) if shows_meter else None,

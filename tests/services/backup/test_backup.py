@@ -8,7 +8,7 @@ from facemash.errors import Conflict, Invalid, Unavailable
 from facemash.services import sets
 from facemash.services.backup import restoring, saving
 from facemash.services.backup.archive import ArchiveWriter
-from facemash.services.items import catalogue, media
+from facemash.services.items import editing, media
 from facemash.services.maintenance import set_editing
 from facemash.services.ranking import scoring
 from facemash.services.site import site
@@ -91,7 +91,7 @@ def test_a_restore_keeps_every_index_and_constraint(app, path):
 def test_the_id_of_a_deleted_picture_is_not_given_out_again(app, new_site, path):
     with app.app_context():
         set_editing.create("cats", {})
-        catalogue.delete("cats", upload("cats", pictures.named(3))[1:])
+        editing.delete("cats", upload("cats", pictures.named(3))[1:])
     back_up(app, path)
     restored = restore_archive(new_site(), path)
     back_up(restored, path, overwrite=True)
@@ -188,7 +188,7 @@ def test_pictures_that_come_and_go_during_a_backup_leave_it_consistent(
 
     def delete_two():
         # By now the snapshot holds both. One's files have been copied, and the other's have not.
-        catalogue.delete("cats", [first_picture(app), max(late)])
+        editing.delete("cats", [first_picture(app), max(late)])
 
     def add_picture(archive, public_id, kind, content):
         if steps and (not late or public_id in late):
@@ -232,7 +232,7 @@ def test_a_site_in_use_is_replaced_only_when_told_to(make_app, new_site, databas
 def test_a_picture_deleted_during_a_restore_comes_back_with_its_files(app, path, monkeypatch):
     def exclusively(*arguments):
         with app.app_context():
-            catalogue.delete("cats", [first_picture(app)])
+            editing.delete("cats", [first_picture(app)])
         return usual(*arguments)
 
     back_up(furnish(app), path)
@@ -242,7 +242,7 @@ def test_a_picture_deleted_during_a_restore_comes_back_with_its_files(app, path,
     assert (rows_of(app), files_of(app)) == before
 
 
-@pytest.mark.parametrize("step", [(set_editing, "_delete_some"), (media, "delete_files")])
+@pytest.mark.parametrize("step", [(set_editing, "_delete_some_votes"), (media, "delete_files")])
 def test_a_set_restored_during_its_deletion_stays(app, path, monkeypatch, step):
     def restore_after_step(*arguments):
         monkeypatch.setattr(*step, usual)
@@ -288,6 +288,6 @@ def test_the_count_of_votes_is_right_while_a_replay_is_due(app, tmp_path, monkey
         ids = make_set(3)
         import_text("winner,loser\np0,p1\np0,p2\np1,p2\np2,p1")
         replay.finish("s")
-        catalogue.delete("s", [ids["p0"]])
+        editing.delete("s", [ids["p0"]])
         assert sets.find("s").replay_due
         assert saving.write(tmp_path / "site.tar").votes == 2

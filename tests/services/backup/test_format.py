@@ -94,6 +94,11 @@ def test_the_checksum_is_that_of_everything_before_it(make_app, tmp_path):
     assert stated == hashlib.sha256(path.read_bytes()[:-2048]).hexdigest()
 
 
+def test_the_checksum_is_still_written_as_format_1_has_it():
+    whole = FORMAT_1.read_bytes()
+    assert archive._seal(hashlib.sha256(whole[:-2048]).hexdigest()) == whole[-2048:]
+
+
 def test_a_change_to_any_part_of_an_archive_is_noticed():
     whole = FORMAT_1.read_bytes()
     for place in [*range(1024), *range(1024, len(whole), 61), len(whole) - 1]:

@@ -4,7 +4,7 @@ import pytest
 
 from facemash.errors import NotFound, Unavailable
 from facemash.services import sets
-from facemash.services.items import catalogue, media
+from facemash.services.items import editing, listing, media
 from facemash.services.maintenance import demo_set, integrity, set_editing
 from facemash.services.site import site as current_site
 from tests.support import pictures
@@ -79,9 +79,9 @@ def test_a_store_that_fills_up_leaves_no_item_without_files_and_a_rerun_finishes
 def test_deleting_removes_files_and_votes_while_hiding_keeps_both():
     ids = make_set(3)
     Voter().vote_to_the_end()
-    catalogue.set_hidden("s", [ids["p0"]], True)
+    editing.set_hidden("s", [ids["p0"]], True)
     assert (sets.find("s").votes, len(stored_keys())) == (3, 12)
-    catalogue.delete("s", [ids["p0"]])
+    editing.delete("s", [ids["p0"]])
     assert (sets.find("s").votes, len(stored_keys())) == (1, 8)
 
 
@@ -89,7 +89,7 @@ def test_a_change_to_many_pictures_is_all_or_nothing():
     ids = make_set(2)
     foreign = make_set(1, slug="other")["p0"]
     with pytest.raises(NotFound):
-        catalogue.delete("s", [ids["p0"], foreign])
+        editing.delete("s", [ids["p0"], foreign])
     assert integrity.check().pictures == 3
 
 
@@ -133,7 +133,7 @@ def test_search_takes_wildcards_literally_and_ignores_case():
     make_set({"100%.png": pictures.picture(1), "Été.png": pictures.picture(2)})
 
     def found(text):
-        return [row.title for row in catalogue.page(sets.find("s"), 10, 0, text)[0]]
+        return [row.title for row in listing.page(sets.find("s"), 10, 0, text)[0]]
 
     assert (found("%"), found("_"), found("ÉTÉ")) == (["100%"], [], ["Été"])
 

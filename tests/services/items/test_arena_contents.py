@@ -9,7 +9,7 @@ from sqlalchemy import event
 from facemash.db import db
 from facemash.intake import Batch
 from facemash.services import sets
-from facemash.services.items import adding, arena_contents, catalogue, media
+from facemash.services.items import adding, arena_contents, editing, media
 from facemash.services.maintenance import set_editing
 from facemash.services.ranking import win_rates
 from tests.support import pictures
@@ -111,9 +111,9 @@ def test_a_hidden_output_leaves_the_preferences_until_it_is_shown_again():
     ids = make_set(pictures.outputs("ab", ["cat", "dog"]), arena=True)
     import_text("winner,loser,prompt\na,b,cat\nb,a,cat\na,b,dog")
     whole = exported("preferences")
-    catalogue.set_hidden("s", [ids["b/cat"]], True)
+    editing.set_hidden("s", [ids["b/cat"]], True)
     assert exported("preferences").splitlines()[1:] == ["dog,a/dog.png,b/dog.png,a,b"]
-    catalogue.set_hidden("s", [ids["b/cat"]], False)
+    editing.set_hidden("s", [ids["b/cat"]], False)
     assert exported("preferences") == whole
 
 
@@ -123,7 +123,7 @@ def test_missing_outputs_stay_right_through_uploads_and_deletions():
     for _ in range(40):
         contender, prompt = key = rng.choice("abc"), rng.choice("wxyz")
         if key in held:
-            catalogue.delete("s", [held.pop(key)])
+            editing.delete("s", [held.pop(key)])
         else:
             held[key] = add(pictures.outputs(contender, prompt))[0].id
         prompts = dict.fromkeys(prompt for _, prompt in held)

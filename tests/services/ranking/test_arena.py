@@ -4,7 +4,7 @@ import pytest
 
 from facemash.errors import Invalid
 from facemash.services import sets
-from facemash.services.items import arena_contents, catalogue
+from facemash.services.items import arena_contents, editing
 from facemash.services.maintenance import integrity, set_editing
 from facemash.services.ranking import standings, win_rates
 from tests.support import pictures
@@ -77,9 +77,9 @@ def test_an_arenas_export_imports_into_another_with_its_prompts():
 def test_deleting_an_output_takes_its_votes_and_the_last_one_takes_the_contender():
     ids = make_set(FILES, arena=True)
     vote_alphabetically(ids)
-    catalogue.delete("s", [ids["alpha/cat"]])
+    editing.delete("s", [ids["alpha/cat"]])
     assert sets.find("s").votes == 7
-    catalogue.delete("s", [ids["alpha/dog"], ids["alpha/owl"]])
+    editing.delete("s", [ids["alpha/dog"], ids["alpha/owl"]])
     assert [row.title for row in standings.refitted(sets.find("s")).rows] == ["beta", "gamma"]
     assert integrity.check().faults == []
 

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from facemash.services import sets
-from facemash.services.items import catalogue
+from facemash.services.items import editing
 from facemash.services.transfer import keepers
 from tests.support import pictures, unavailable
 from tests.support.sets import import_text, make_set
@@ -22,7 +22,7 @@ def ranked():
     ids = make_set(12, preset="cull")
     wins = [f"p{a},p{b}" for a, b in itertools.combinations(range(11), 2)]
     import_text("\n".join(["winner,loser", *wins * 3]))
-    catalogue.set_hidden("s", [ids["p1"]], True)
+    editing.set_hidden("s", [ids["p1"]], True)
     return keepers.frames(sets.find("s"), best=2)
 
 

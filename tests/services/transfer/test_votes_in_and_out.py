@@ -9,7 +9,7 @@ from facemash.errors import Conflict, Invalid
 from facemash.rating import by_name
 from facemash.rating.elo import Rule
 from facemash.services import sets
-from facemash.services.items import catalogue
+from facemash.services.items import editing
 from facemash.services.maintenance import integrity, set_editing
 from facemash.services.ranking import scoring, standings
 from facemash.services.transfer import vote_import
@@ -50,7 +50,7 @@ def test_exports_have_the_promised_columns_and_no_title_runs_as_a_formula():
 
 def test_names_match_by_title_or_file_name_however_they_were_typed():
     ids = make_set({"x/It's.png": pictures.picture(1), "y/Model 1.5.png": pictures.picture(2)})
-    catalogue.relabel("s", {ids["x/It's"]: ("Renamed", None)})
+    editing.relabel("s", {ids["x/It's"]: ("Renamed", None)})
     rows = ["renamed,MODEL 1.5", "C:\\shoot\\x\\It's.png,Model 1.5.png", "it’s,model  1.5.jpg"]
     import_text("\n".join(["winner,loser", *rows]))
     assert [(row.title, row.wins) for row in standings.refitted(sets.find("s")).rows] == [
@@ -182,7 +182,7 @@ def test_real_crowd_votes_imported_into_a_set_give_the_published_elo(real_data):
         rows = csv.DictReader(file)
         golden = {row["item"]: float(row["score"]) for row in rows if row["algorithm"] == "elo"}
     ids = make_set(len(golden), elo={"start": 1000, "k": 4})
-    catalogue.relabel(
+    editing.relabel(
         "s", {item: (name, None) for item, name in zip(ids.values(), golden, strict=True)}
     )
     import_text((real_data / "votes/llmfao.csv").read_text())

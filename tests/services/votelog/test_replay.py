@@ -7,7 +7,7 @@ import pytest
 from facemash.db import reading, writing
 from facemash.errors import Conflict
 from facemash.services import sets
-from facemash.services.items import catalogue
+from facemash.services.items import editing
 from facemash.services.maintenance import integrity, set_editing
 from facemash.services.votelog import counting, replay
 from facemash.services.voting import voters
@@ -74,11 +74,11 @@ def test_ratings_equal_a_replay_after_any_mix_of_changes(seed, background, monke
                 log.remove(vote)
         elif action < 0.83:
             gone = rng.choice(sorted(ids))
-            catalogue.delete("s", [gone])
+            editing.delete("s", [gone])
             ids = ids - {gone} | {add({"new.png": pictures.picture(f"new {step}")})[0].id}
             log = [vote for vote in log if gone not in vote[2:4]]
         elif action < 0.87:
-            catalogue.set_hidden("s", [rng.choice(sorted(ids))], rng.random() < 0.4)
+            editing.set_hidden("s", [rng.choice(sorted(ids))], rng.random() < 0.4)
         elif action < 0.92:
             rule = rng.choice(RULES)
             set_editing.change("s", {"elo": rule, "mode": rng.choice(["classic", "smart", "top"])})

@@ -8,7 +8,7 @@ from facemash.db import reading
 from facemash.errors import Conflict, Forbidden, Invalid, NotFound
 from facemash.rating.pairing import Matchmaker
 from facemash.services import sets, votelog
-from facemash.services.items import catalogue
+from facemash.services.items import editing
 from facemash.services.maintenance import set_editing
 from facemash.services.ranking import scoring
 from facemash.services.voting import invitations
@@ -122,7 +122,7 @@ def test_a_hidden_picture_is_not_dealt_and_its_open_ballots_are_void():
     make_set(3)
     voter = Voter()
     ballot = voter.turn().ballot
-    catalogue.set_hidden("s", [ballot.left.public_id], True)
+    editing.set_hidden("s", [ballot.left.public_id], True)
     with pytest.raises(Conflict, match="removed"):
         voter.vote("left", ballot)
     [only], _ = voter.vote_to_the_end()
@@ -175,7 +175,7 @@ def test_a_used_ballot_tells_what_became_of_it_by_its_own_sides():
 
     vote = {"id": str(receipt.vote_id), "choice": "left", "undone": False}
     assert (earlier(ballot), earlier(mirrored)) == (vote, vote | {"choice": "right"})
-    catalogue.set_hidden("s", [ballot.left.public_id], True)
+    editing.set_hidden("s", [ballot.left.public_id], True)
     assert earlier(ballot) == vote
     voter.undo(receipt)
     assert earlier(ballot) == vote | {"undone": True}
@@ -264,7 +264,7 @@ def test_votes_on_a_deleted_picture_go_back_to_the_quota():
     make_set(8, votes_per_voter=1)
     voter = Voter()
     [ballot], _ = voter.vote_to_the_end()
-    catalogue.delete("s", [ballot.left.public_id])
+    editing.delete("s", [ballot.left.public_id])
     assert voter.turn().ballot
 
 

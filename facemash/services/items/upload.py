@@ -1,0 +1,80 @@
+"""One uploaded picture: the names that it gets, and the rows that it becomes."""
+
+import hashlib
+import secrets
+from typing import NamedTuple
+
+from sqlalchemy import update
+
+from facemash.db import db
+from facemash.db.models import Contender, Item
+from facemash.services import sets, votelog
+from facemash.services.sets import PictureSet
+from facemash.text import picture_name
+
+# An ordinary item's id starts with this much of its content's digest, which lets an import
+# recognise the same picture in another set.
+FINGERPRINT = 12
+
+
+class Upload(NamedTuple):
+    path: str
+    title: str
+    contender: str | None
+    sha256: str
+    identity: str
+    public_id: str
+
+
+def describe(path: str, contender: str | None, data: bytes) -> Upload:
+    title = _title(path)
+    sha256 = hashlib.sha256(data).hexdigest()
+    if contender is None:
+        public_id = sha256[:FINGERPRINT] + secrets.token_hex(6)
+        return Upload(path, title, None, sha256, sha256, public_id)
+    identity = hashlib.sha256(f"{contender}/{title}".encode()).hexdigest()
+    return Upload(path, title, contender, sha256, identity, secrets.token_hex(12))
+
+
+def insert(picture_set: PictureSet, upload: Upload, width: int, height: int) -> None:
+    item = Item(
+        set_id=picture_set.id,
+        contender_id=_contender_for(picture_set, upload),
+        public_id=upload.public_id,
+        identity=upload.identity,
+        sha256=upload.sha256,
+        path=upload.path,
+        title=upload.title,
+        prompt=upload.title if upload.contender else None,
+        width=width,
+        height=height,
+    )
+    db.session.add(item)
+    sets.note_upload(picture_set)
+
+
+def replace(item: Item, upload: Upload, width: int, height: int) -> None:
+    # A new id, since browsers keep a picture for a year and a backup trusts files not to change.
+    db.session.get_one(Contender, item.contender_id).public_id = item.public_id = upload.public_id
+    item.identity, item.sha256 = upload.identity, upload.sha256
+    item.width, item.height = width, height
+    move(item, upload.path)
+
+
+def move(item: Item, path: str) -> None:
+    """The title follows the file's name, unless someone has typed another. Not for an arena."""
+    if item.title == _title(item.path):
+        db.session.get_one(Contender, item.contender_id).title = item.title = _title(path)
+    item.path = path
+
+
+def _contender_for(picture_set: PictureSet, upload: Upload) -> int:
+    if not upload.contender:
+        return votelog.new_contender(picture_set, upload.public_id, upload.title)
+    named = update(Contender).filter_by(set_id=picture_set.id, title=upload.contender)
+    known = db.session.scalar(named.values(hidden=False).returning(Contender.id))
+    return known or votelog.new_contender(picture_set, secrets.token_hex(12), upload.contender)
+
+
+def _title(path: str) -> str:
+    return picture_name(path) or "Untitled"
