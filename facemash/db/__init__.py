@@ -2,16 +2,6 @@
 
 from facemash.db.models import db
 from facemash.db.queries import Prepared, batches, is_sqlite, upsert
-from facemash.db.transactions import Sql, reading, snapshot, writing
+from facemash.db.transactions import snapshot, writing
 
-__all__ = [
-    "Prepared",
-    "Sql",
-    "batches",
-    "db",
-    "is_sqlite",
-    "reading",
-    "snapshot",
-    "upsert",
-    "writing",
-]
+__all__ = ["Prepared", "batches", "db", "is_sqlite", "snapshot", "upsert", "writing"]

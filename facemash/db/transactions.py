@@ -1,98 +1,35 @@
-"""Transactions, and plain SQL for the paths where building ORM statements would be the main cost.
-
-Both run on the session's connection, so ORM calls and `Sql` calls share one transaction.
-"""
+"""Transactions on the session's connection, and the queue of SQLite's writers."""
 
 import os
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
 
 from flask import current_app
-from sqlalchemy import Connection
-from sqlalchemy.exc import OperationalError
 
 from facemash.db.models import db
 from facemash.db.queries import held_connection
+from facemash.db.sql import Sql
 from facemash.errors import Unavailable, translatable
-
-Row = tuple[Any, ...]
 
 _BUSY = translatable("The database is busy. Try again in a moment.")
 
 
-class Sql:
-    """Runs SQL that is written with `?` placeholders on either database."""
-
-    def __init__(self, connection: Connection) -> None:
-        self.is_sqlite = connection.dialect.name == "sqlite"
-        self._driver: Any = connection.connection.driver_connection
-        self._outage = connection.dialect.loaded_dbapi.OperationalError
-
-    def all(self, statement: str, *values: object) -> list[Row]:
-        try:
-            cursor = self._driver.execute(self._adapt(statement), values)
-            return cursor.fetchall() if cursor.description else []
-        except self._outage as error:
-            raise OperationalError(statement, None, error) from error
-
-    def run(self, statement: str, *values: object) -> None:
-        self.all(statement, *values)
-
-    def one(self, statement: str, *values: object) -> Row | None:
-        rows = self.all(statement, *values)
-        return rows[0] if rows else None
-
-    def value(self, statement: str, *values: object) -> Any:
-        rows = self.all(statement, *values)
-        return rows[0][0] if rows else None
-
-    def mapping(self, statement: str, *values: object) -> dict[Any, Any]:
-        """The second column by the first."""
-        return {row[0]: row[1] for row in self.all(statement, *values)}
-
-    def many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        try:
-            self._driver.cursor().executemany(self._adapt(statement), rows)
-        except self._outage as error:
-            raise OperationalError(statement, None, error) from error
-
-    def batches(self, statement: str, *values: object, after: int = 0) -> Iterator[list[Row]]:
-        """Pages by key. `statement` selects the key first and ends `key > ? ORDER BY key`."""
-        while rows := self.all(f"{statement} LIMIT 5000", *values, after):
-            yield rows
-            after = rows[-1][0]
-
-    def _adapt(self, statement: str) -> str:
-        return statement if self.is_sqlite else statement.replace("?", "%s")
-
-
-def placeholders(values: Sequence[object]) -> str:
-    """The inside of `IN (...)`, for at most some thousands of values."""
-    return ", ".join("?" * len(values)) or "NULL"
-
-
-def reading() -> Sql:
-    """For single reads. Valid until this thread's next transaction ends."""
-    return Sql(db.session.connection())
-
-
 @contextmanager
-def snapshot() -> Iterator[Sql]:
+def snapshot() -> Iterator[None]:
     """Reads that all see one moment, and block no writer."""
-    sql = reading()
+    sql = Sql(db.session.connection())
     sql.run("BEGIN" if sql.is_sqlite else _begin("ISOLATION LEVEL REPEATABLE READ READ ONLY"))
     try:
-        yield sql
+        yield
     finally:
         db.session.close()
 
 
 @contextmanager
-def writing() -> Iterator[Sql]:
+def writing() -> Iterator[None]:
     """All or nothing. SQLite admits one writer; on PostgreSQL, lock the rows that matter."""
     session = db.session()
     # What was loaded before may be stale. It stays readable, and is loaded afresh if asked for.
@@ -102,7 +39,7 @@ def writing() -> Iterator[Sql]:
         held_connection.set(session.connection())
         try:
             sql.run("BEGIN IMMEDIATE" if sql.is_sqlite else _begin())
-            yield sql
+            yield
             session.commit()
         finally:
             held_connection.set(None)

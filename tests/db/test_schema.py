@@ -8,7 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import create_engine, select
 
-from facemash.db import db, reading, schema, writing
+from facemash.db import db, schema
 from facemash.errors import Invalid
 from facemash.services.backup import restoring
 from facemash.services.backup.dump import tables_of
@@ -17,6 +17,7 @@ from tests.services.backup.test_format import FORMAT_1
 from tests.support.later_release import REVISION, later_migrations
 from tests.support.seeded import ask
 from tests.support.slow import slow
+from tests.support.sql import reading, writing
 from tests.support.whole_site import furnish, rows_of
 
 _NEWER_RELEASE = """

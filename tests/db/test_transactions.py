@@ -2,8 +2,8 @@ import fcntl
 
 import pytest
 
-from facemash.db import writing
 from facemash.errors import Unavailable
+from tests.support.sql import writing
 
 
 def test_a_writer_in_another_process_is_not_waited_for_without_end(make_app):

@@ -3,12 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy.exc import OperationalError
 
-from facemash.db import db, reading, snapshot, writing
+from facemash.db import db, snapshot, writing
 from facemash.services import sets
 from facemash.services.backup import restoring, saving
 from facemash.services.maintenance import integrity
 from tests.deployment.daemons import PgBouncer
 from tests.support.sets import Voter, make_set
+from tests.support.sql import reading
 
 
 @pytest.fixture
@@ -63,8 +64,8 @@ def test_a_transaction_gives_up_on_a_lock(make_app, direct_url, pooled_url, tran
     with app.app_context(), psycopg.connect(direct_url) as holder:
         holder.execute("SET idle_in_transaction_session_timeout = '20s'")
         holder.execute("LOCK TABLE sets")
-        with pytest.raises(OperationalError, match="lock timeout"), transaction() as sql:
-            sql.run("SELECT 1 FROM sets")
+        with pytest.raises(OperationalError, match="lock timeout"), transaction():
+            reading().run("SELECT 1 FROM sets")
 
 
 def test_without_a_pooler_statements_are_prepared_and_lone_reads_give_up(make_app, direct_url):

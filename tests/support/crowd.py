@@ -3,9 +3,9 @@
 import random
 import threading
 
-from facemash.db import reading
 from tests.support.http import Client
 from tests.support.processes import wait_for
+from tests.support.sql import reading
 
 _RESULTS = {"left": 1, "tie": 0.5, "right": 0}
 

@@ -1,10 +1,11 @@
 """Prepares an installation from this process, which is quicker than running commands."""
 
-from facemash.db import db, reading
+from facemash.db import db
 from facemash.services import accounts
 from facemash.services.maintenance import set_editing
 from tests.support import pictures
 from tests.support.processes import PASSWORD
+from tests.support.sql import reading
 from tests.support.whole_site import upload
 
 

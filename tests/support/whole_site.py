@@ -5,7 +5,7 @@ import io
 
 from sqlalchemy import MetaData, select
 
-from facemash.db import db, writing
+from facemash.db import db
 from facemash.services import accounts
 from facemash.services.backup import restoring, saving
 from facemash.services.items import editing
@@ -19,6 +19,7 @@ from facemash.votefiles import Columns
 from tests.support import pictures
 from tests.support.processes import PASSWORD
 from tests.support.sets import add
+from tests.support.sql import writing
 
 AWKWARD_TITLE = 'Ünï "猫" \\N \\ 🐈'
 # What a restore sets afresh, so that caches are dropped.

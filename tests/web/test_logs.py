@@ -2,11 +2,11 @@ import re
 import socket
 from urllib.parse import urlencode
 
-from facemash.db import writing
 from facemash.services.voting import invitations
 from tests.support.http import Client
 from tests.support.processes import PASSWORD
 from tests.support.seeded import seed
+from tests.support.sql import writing
 
 ADDRESS = "203.0.113.77"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, MetaData, Table
 
-from facemash.db import Sql
+from facemash.db.sql import Sql
 from facemash.services.backup.archive import Chunk
 
 

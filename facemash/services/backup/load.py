@@ -10,8 +10,7 @@ from typing import Any, Protocol
 from sqlalchemy import Connection, Table
 from sqlalchemy.exc import OperationalError
 
-from facemash.db import Sql
-from facemash.db.transactions import placeholders
+from facemash.db.sql import Sql, placeholders
 from facemash.services.backup.archive import Chunk, damaged
 from facemash.services.backup.dump import DatabaseRows, id_sequence, quoted
 

@@ -3,7 +3,7 @@ import tarfile
 
 import pytest
 
-from facemash.db import Sql, writing
+from facemash.db.sql import Sql
 from facemash.errors import Conflict, Invalid, Unavailable
 from facemash.services import sets
 from facemash.services.backup import restoring, saving
@@ -16,6 +16,7 @@ from facemash.services.votelog import counting, replay
 from tests.support import pictures
 from tests.support.seeded import ask
 from tests.support.sets import import_text, make_set
+from tests.support.sql import writing
 from tests.support.whole_site import (
     back_up,
     cast_votes,

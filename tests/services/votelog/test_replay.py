@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from facemash.db import reading, writing
 from facemash.errors import Conflict
 from facemash.services import sets
 from facemash.services.items import editing
@@ -13,6 +12,7 @@ from facemash.services.votelog import counting, replay
 from facemash.services.voting import voters
 from tests.support import pictures
 from tests.support.sets import Voter, add, ids_of, import_text, make_set
+from tests.support.sql import reading, writing
 
 pytestmark = pytest.mark.usefixtures("site")
 

@@ -4,7 +4,6 @@ from collections import Counter
 
 import pytest
 
-from facemash.db import reading
 from facemash.errors import Conflict, Forbidden, Invalid, NotFound
 from facemash.rating.pairing import Matchmaker
 from facemash.services import sets, votelog
@@ -14,6 +13,7 @@ from facemash.services.ranking import scoring
 from facemash.services.voting import invitations
 from tests.support import pictures
 from tests.support.sets import Voter, add, ids_of, make_set
+from tests.support.sql import reading
 
 pytestmark = pytest.mark.usefixtures("site")
 
