@@ -62,8 +62,11 @@ def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> I
 
 def _digest_of_bytes(stream: BinaryIO) -> str:
     """Knows the file whichever of its columns are read."""
+    digest = hashlib.sha256()
     stream.seek(0)
-    return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload, no-any-return]
+    while chunk := stream.read(2**20):
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 def _digest_of_votes(votes: list[FileVote]) -> str:
