@@ -116,6 +116,19 @@ class Set(Base):
     even_exposure: Mapped[AddedFlag]
     culling: Mapped[AddedFlag]
     full_resolution: Mapped[AddedFlag]
+    captions: Mapped[AddedFlag]
+    assist: Mapped[AddedFlag]
+    intro: Mapped[str] = mapped_column(server_default="")
+    outro: Mapped[str] = mapped_column(server_default="")
+    opens_at: Mapped[float | None]
+    entries_per_voter: Mapped[int] = mapped_column(server_default="0")
+    next_set: Mapped[str | None]
+    voter_parameter: Mapped[str | None]
+    completion: Mapped[str | None]
+    display: Mapped[str] = mapped_column(server_default="fit")
+    # JSON lists.
+    allow: Mapped[str] = mapped_column(server_default='["tie", "skip", "undo"]')
+    embed_origins: Mapped[str] = mapped_column(server_default="[]")
     # JSON: start, floor and k, as in the API.
     elo: Mapped[str]
     created_at: Mapped[Created]
@@ -238,6 +251,8 @@ class Vote(Base):
     # The ratings that the match began with. They let an undo replay only what came after it.
     left_before: Mapped[float | None]
     right_before: Mapped[float | None]
+    # How long the pair was on screen, if the page said.
+    ms: Mapped[int | None]
 
 
 class VoteImport(Base):

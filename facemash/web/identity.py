@@ -50,7 +50,7 @@ def sign_out() -> None:
 
 def visible_set(slug: str) -> PictureSet:
     picture_set = sets.find(slug)
-    if picture_set.visibility == "private" and not is_maintainer():
+    if picture_set.is_for_maintainers and not is_maintainer():
         raise sets.no_such_set()
     return picture_set
 

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from facemash.rating.elo import Rule
 from facemash.rating.rules import rule_of
 from facemash.services import clock
 from facemash.services.sets.kinds import ARENA, GALLERY, Kind
-from facemash.services.sets.settings import DEFAULTS, SLUG
+from facemash.services.sets.settings import DEFAULTS, EARLY_STAGES, SLUG
 
 _STORED_AS_JSON = [name for name, value in DEFAULTS.items() if isinstance(value, dict | list)]
 _FLAGS = [name for name, value in DEFAULTS.items() if isinstance(value, bool)]
@@ -43,6 +43,18 @@ class PictureSet(NamedTuple):
     even_exposure: bool
     culling: bool
     full_resolution: bool
+    captions: bool
+    assist: bool
+    intro: str
+    outro: str
+    opens_at: float | None
+    entries_per_voter: int
+    next_set: str | None
+    voter_parameter: str | None
+    completion: str | None
+    display: str
+    allow: str
+    embed_origins: str
     elo: str
     votes: int
     revision: int
@@ -62,6 +74,23 @@ class PictureSet(NamedTuple):
     @property
     def is_open(self) -> bool:
         return self.status == "open" and (self.closes_at is None or self.read_at < self.closes_at)
+
+    @property
+    def stage(self) -> str:
+        """Draft, entries, open or closed, with the closing time taken into account."""
+        return "closed" if self.status == "open" and not self.is_open else self.status
+
+    @property
+    def is_for_maintainers(self) -> bool:
+        return self.visibility == "private" or self.status == "draft"
+
+    @property
+    def is_listed(self) -> bool:
+        return self.visibility == "listed" and self.status != "draft"
+
+    def allows(self, action: str) -> bool:
+        """A tie, a skip or an undo."""
+        return f'"{action}"' in self.allow
 
     @property
     def order(self) -> str:
@@ -182,13 +211,20 @@ def _columns(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {**settings, **as_json}
 
 
+def _as_of(now: float, row: Iterable[Any]) -> PictureSet:
+    """The opening time needs no job to run: every read applies it."""
+    stored = PictureSet(now, *row)
+    is_due = stored.opens_at is not None and stored.opens_at <= now
+    return stored._replace(status="open") if is_due and stored.status in EARLY_STAGES else stored
+
+
 def _by_slug(statement: Prepared, slug: str) -> PictureSet:
     if not (rows := statement(slug=slug) if SLUG.fullmatch(slug) else None):
         raise no_such_set()
-    return PictureSet(clock.now(), *rows[0])
+    return _as_of(clock.now(), rows[0])
 
 
 def _those_where(*conditions: ColumnElement[bool]) -> list[PictureSet]:
     query = _ROWS.where(Set.slug.is_not(None), *conditions).order_by(Set.id.desc())
     now = clock.now()
-    return [PictureSet(now, *row) for row in db.session.execute(query)]
+    return [_as_of(now, row) for row in db.session.execute(query)]

@@ -35,9 +35,9 @@ class Claim(NamedTuple):
 
 def identify(picture_set: PictureSet, visitor: Visitor) -> Voter | None:
     """The visitor as a voter in this set; None if they lack the cookie or invitation for it."""
+    if picture_set.is_for_maintainers and visitor.maintainer is None:
+        raise sets.no_such_set()
     if picture_set.visibility == "private":
-        if visitor.maintainer is None:
-            raise sets.no_such_set()
         key = f"maintainer:{visitor.maintainer}"
     elif picture_set.invite_only:
         if visitor.invitation is None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from marshmallow import Schema, fields, validate
 
-from facemash.services.sets.settings import CHOICES, LARGEST_COUNT, SLUG
+from facemash.services.sets.settings import ACTIONS, CHOICES, LARGEST_COUNT, MOST_ENTRIES, SLUG
 from facemash.services.transfer.exports import MEDIA_TYPES
 from facemash.services.voting.casting import RESULTS
 from facemash.services.voting.invitations import MOST_AT_ONCE
@@ -19,9 +19,9 @@ def _choice(name: str) -> fields.String:
     return fields.String(validate=validate.OneOf(CHOICES[name]))
 
 
-def _count(most: int, **options: Any) -> fields.Integer:
+def _count(most: int, least: int = 1, **options: Any) -> fields.Integer:
     """The range is only described here. The service checks it, for pages and commands too."""
-    return fields.Integer(strict=True, metadata={"minimum": 1, "maximum": most}, **options)
+    return fields.Integer(strict=True, metadata={"minimum": least, "maximum": most}, **options)
 
 
 def _given(field: type[fields.Field[Any]]) -> Any:
@@ -68,6 +68,20 @@ class SetSettings(Schema):
     even_exposure = Flag()
     culling = Flag()
     full_resolution = Flag()
+    captions = Flag()
+    assist = Flag()
+    intro = fields.String()
+    outro = fields.String()
+    opens_at = Moment(allow_none=True)
+    entries_per_voter = fields.Integer(
+        strict=True, metadata={"minimum": 0, "maximum": MOST_ENTRIES}
+    )
+    next_set = fields.String(allow_none=True)
+    voter_parameter = fields.String(allow_none=True)
+    completion = _text("Null unless a maintainer asks.", allow_none=True)
+    display = _choice("display")
+    allow = fields.List(fields.String(validate=validate.OneOf(ACTIONS)))
+    embed_origins = fields.List(fields.String())
 
 
 class NewSet(SetSettings):

@@ -13,7 +13,7 @@ from facemash.web.api.blueprint import Json, maintainers_only, routes
 def list_sets() -> Json:
     """List the listed sets; for a maintainer, all of them."""
     everything = identity.is_maintainer()
-    shown = (found for found in sets.every_set() if everything or found.visibility == "listed")
+    shown = (found for found in sets.every_set() if everything or found.is_listed)
     return {"sets": [_described(picture_set) for picture_set in shown]}
 
 
@@ -51,4 +51,5 @@ def delete_set(slug: str) -> None:
 
 
 def _described(picture_set: PictureSet) -> Json:
-    return {"slug": picture_set.slug, "votes": picture_set.votes, **picture_set.settings}
+    described = {"slug": picture_set.slug, "votes": picture_set.votes, **picture_set.settings}
+    return described if identity.is_maintainer() else described | {"completion": None}

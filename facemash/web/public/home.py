@@ -13,7 +13,7 @@ from facemash.web.public.blueprint import pages
 
 @pages.get("/")
 def index() -> str:
-    listed = [picture_set for picture_set in sets.every_set() if picture_set.visibility == "listed"]
+    listed = [picture_set for picture_set in sets.every_set() if picture_set.is_listed]
     return render_template(
         "public/index.html",
         sets=listed,
