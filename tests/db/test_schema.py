@@ -57,7 +57,8 @@ def test_a_site_on_the_first_schema_keeps_every_row(make_app, database_url, tmp_
         tables = tables_of(connection)
     with (
         restoring.verified(FORMAT_1) as archive,
-        exclusively(old, tables, contextlib.nullcontext()) as connection,
+        old.connect() as connection,
+        exclusively(connection, tables, contextlib.nullcontext()),
     ):
         replace_rows(connection, tables, archive)
 
