@@ -14,6 +14,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     false,
+    text,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry
 
@@ -118,8 +119,8 @@ class Set(Base):
     full_resolution: Mapped[AddedFlag]
     captions: Mapped[AddedFlag]
     assist: Mapped[AddedFlag]
-    intro: Mapped[str] = mapped_column(server_default="")
-    outro: Mapped[str] = mapped_column(server_default="")
+    intro: Mapped[str] = mapped_column(server_default=text("''"))
+    outro: Mapped[str] = mapped_column(server_default=text("''"))
     opens_at: Mapped[float | None]
     entries_per_voter: Mapped[int] = mapped_column(server_default="0")
     next_set: Mapped[str | None]
