@@ -288,3 +288,16 @@ class StoredFit(Base):
     scores: Mapped[bytes]
     # How each voter behaves. Empty for a short log, which is screened on demand.
     conduct: Mapped[bytes]
+
+
+class Look(Base):
+    """A picture's `imaging.qualities`, for a set with `assist`. A cache: backups leave it out."""
+
+    __tablename__ = "looks"
+
+    item_id: Mapped[int] = mapped_column(
+        ForeignKey("items.id", ondelete="CASCADE"), primary_key=True, autoincrement=False
+    )
+    # The files that were measured. An item that is given new ones gets a new public id.
+    public_id: Mapped[str]
+    qualities: Mapped[bytes]

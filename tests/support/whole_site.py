@@ -81,7 +81,7 @@ def rows_of(app):
                 if row[0] != "secret_key"
             ]
             for name, table in metadata.tables.items()
-            if name not in ("fits", "alembic_version")
+            if name not in ("fits", "looks", "alembic_version")
         }
 
 

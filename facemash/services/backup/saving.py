@@ -20,7 +20,7 @@ from facemash.services.items import media
 from facemash.services.site import site, stored_secret_key
 from facemash.storage import FileMissing, sync_folder, sync_to_disk
 
-_CACHES = {"fits"}
+_CACHES = {"fits", "looks"}
 
 
 class Contents(NamedTuple):

@@ -6,6 +6,7 @@ value that their page merely showed.
 
 from facemash.services.sets.rows import (
     PictureSet,
+    assisted,
     changing,
     every_set,
     find,
@@ -15,6 +16,7 @@ from facemash.services.sets.rows import (
     note_fit,
     note_upload,
     outdate_caches,
+    outdate_fit,
     outdated,
     remove_retired,
     retire,
@@ -25,6 +27,7 @@ from facemash.services.sets.rows import (
 
 __all__ = [
     "PictureSet",
+    "assisted",
     "changing",
     "every_set",
     "find",
@@ -34,6 +37,7 @@ __all__ = [
     "note_fit",
     "note_upload",
     "outdate_caches",
+    "outdate_fit",
     "outdated",
     "remove_retired",
     "retire",

@@ -104,6 +104,16 @@ class PictureSet(NamedTuple):
         return "even" if self.even_exposure and self.mode != "top" else self.mode
 
     @property
+    def only_votes_count(self) -> bool:
+        """In an arena, a contest or a study, what a picture looks like must earn it nothing."""
+        is_study = self.voter_parameter or self.completion or self.display == "exact"
+        return bool(self.kind.is_blind or self.even_exposure or is_study)
+
+    @property
+    def is_assisted(self) -> bool:
+        return self.assist and not self.only_votes_count
+
+    @property
     def skips_per_voter(self) -> int | None:
         """Limited under a quota, so that nobody can skip until their own entry comes up."""
         return self.votes_per_voter and max(3, self.votes_per_voter // 5)
@@ -139,6 +149,12 @@ def every_set() -> list[PictureSet]:
     return _those_where()
 
 
+def assisted() -> list[PictureSet]:
+    return [
+        picture_set for picture_set in _those_where(Set.assist.is_(True)) if picture_set.is_assisted
+    ]
+
+
 def outdated() -> list[PictureSet]:
     """The sets whose stored fit is behind their votes, or whose replay is unfinished."""
     return _those_where((Set.fitted < Set.revision) | (Set.replay_due > 0))
@@ -170,6 +186,10 @@ def save_settings(picture_set: PictureSet, settings: Mapping[str, Any]) -> None:
 
 def note_upload(picture_set: PictureSet) -> None:
     _update(picture_set.id, revision=Set.revision + 1, uploads=Set.uploads + 1)
+
+
+def outdate_fit(picture_set: PictureSet) -> None:
+    _update(picture_set.id, revision=Set.revision + 1)
 
 
 def note_fit(seen: PictureSet) -> None:
