@@ -42,6 +42,9 @@ RATELIMIT_ADDRESS_VOTES = "15000/minute"
 RATELIMIT_NEW_VOTERS = "600/10 minutes"
 RATELIMIT_WRONG_CODES = "300/10 minutes"
 RATELIMIT_REPORTS = "300/hour"
+# Entries from one visitor, and from one address.
+RATELIMIT_ENTRIES = "30/10 minutes"
+RATELIMIT_ADDRESS_ENTRIES = "1000/hour"
 
 # One upload request: its bytes and its number of files.
 MAX_UPLOAD_BYTES = 8 * 2**30
@@ -53,3 +56,7 @@ MAX_FRAMES = 1000
 # One zip: its entries and their unpacked bytes.
 MAX_ZIP_ENTRIES = 100_000
 MAX_UNPACKED_BYTES = 20 * 2**30
+# One visitor's entry, as a 200-megapixel phone may send it; and how many may wait in one set.
+MAX_ENTRY_BYTES = 80 * 2**20
+MAX_ENTRY_PIXELS = 205_000_000
+MAX_WAITING_ENTRIES = 500

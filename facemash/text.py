@@ -14,11 +14,15 @@ def storable(text: str) -> str:
     return unicodedata.normalize("NFC", _UNSTORABLE.sub("", text)).strip()
 
 
+def one_line(text: str) -> str:
+    return storable(text.replace("\n", " ").replace("\t", " "))
+
+
 def line(
     text: str, what: str, longest: int, required: bool = True, field: str | None = None
 ) -> str:
     """One line of text, or a message that says what is wrong with it."""
-    cleaned = storable(text.replace("\n", " ").replace("\t", " "))
+    cleaned = one_line(text)
     if required and not cleaned:
         raise Invalid(f"{what} cannot be empty.", field=field)
     if len(cleaned) > longest:

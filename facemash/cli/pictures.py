@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
@@ -13,11 +14,12 @@ from facemash.errors import Invalid, NotFound
 from facemash.intake import Batch, Entry
 from facemash.intake.names import clean_path
 from facemash.services import sets
-from facemash.services.items import adding, arena_contents, media
+from facemash.services.items import adding, arena_contents, labelling, media
 from facemash.services.items.arena_layout import Layout, is_prompts_file
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
 from facemash.services.sets.settings import CHOICES
+from facemash.votefiles import lists
 
 
 @click.command()
@@ -26,8 +28,16 @@ from facemash.services.sets.settings import CHOICES
 @click.option("--title", help="The set's title.")
 @click.option("--mode", type=click.Choice(CHOICES["mode"]), help="How pairs are chosen.")
 @click.option("--arena", "is_arena", is_flag=True, help="Files are contender/prompt.ext.")
+@click.option("--labels", type=click.File("rb"), help="A table of file, title and credit.")
+@click.option("--own-labels", is_flag=True, help="Use the pictures' own title and artist fields.")
 def add(
-    slug: str, paths: Sequence[Path], title: str | None, mode: str | None, is_arena: bool
+    slug: str,
+    paths: Sequence[Path],
+    title: str | None,
+    mode: str | None,
+    is_arena: bool,
+    labels: BinaryIO | None,
+    own_labels: bool,
 ) -> None:
     """Add files, folders or zips to SET, which is created if it is new."""
     options = {"title": title, "mode": mode, "arena": is_arena}
@@ -39,10 +49,15 @@ def add(
             picture_set = set_editing.create(
                 slug, chosen | {"preset": "arena"} if is_arena else chosen
             )
-        _add_paths(picture_set, paths)
+        _add_paths(picture_set, paths, own_labels)
+        if labels:
+            labelled = labelling.apply_table(slug, labels.read(lists.MOST_BYTES + 1))
+            for note in labelled.notes:
+                tell(note)
+            click.echo(f"{slug}: labelled {plural(labelled.pictures, 'picture')}.")
 
 
-def _add_paths(picture_set: PictureSet, paths: Sequence[Path]) -> None:
+def _add_paths(picture_set: PictureSet, paths: Sequence[Path], own_labels: bool) -> None:
     with Batch(media.limits()) as batch:
         origins: list[Path] = []
         for path in paths:
@@ -53,7 +68,8 @@ def _add_paths(picture_set: PictureSet, paths: Sequence[Path]) -> None:
             if picture_set.kind.has_prompts
             else batch.entries
         )
-        tally = report(with_progress(adding.add(picture_set, entries), len(entries), "Adding"))
+        outcomes = adding.add(picture_set, entries, own_labels=own_labels)
+        tally = report(with_progress(outcomes, len(entries), "Adding"))
     for contender, prompts in arena_contents.missing_outputs(picture_set).items():
         named = ", ".join(prompts[:10]) + (", ..." if len(prompts) > 10 else "")
         tell(f"{contender} is missing {plural(len(prompts), 'output')}: {named}")

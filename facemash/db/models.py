@@ -6,6 +6,7 @@ from typing import Annotated
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import (
     BigInteger,
+    CheckConstraint,
     Double,
     ForeignKey,
     Index,
@@ -193,6 +194,13 @@ class Item(Base):
     width: Mapped[int]
     height: Mapped[int]
     hidden: Mapped[Flag]
+    # The key of the voter whose picture it is.
+    entrant: Mapped[str | None] = mapped_column(index=True)
+    # "waiting" or "declined"; null once approved. Whatever leaves out hidden pictures therefore
+    # leaves out these too.
+    review: Mapped[str | None] = mapped_column(
+        CheckConstraint("review IS NULL OR hidden", name="ck_items_unapproved"), index=True
+    )
     created_at: Mapped[Created]
 
 
@@ -214,7 +222,8 @@ class Voter(Base):
 
     id: Mapped[Key]
     set_id: Mapped[SetId]
-    # "visitor:", "code:", "maintainer:", "import:" or "sideless:" (an import too), then who.
+    # "visitor:", "code:", "cancelled:" (a code that no longer works),
+    # "maintainer:", "import:" or "sideless:" (an import too), then who.
     key: Mapped[str]
     label: Mapped[str]
     excluded: Mapped[Flag]

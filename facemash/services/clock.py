@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections.abc import Callable
 
 from flask import current_app
 
@@ -9,8 +10,13 @@ _RANDOM = random.Random()
 
 
 def now() -> float:
-    seconds: float = current_app.config.get("CLOCK", time.time)()
-    return seconds
+    return source()()
+
+
+def source() -> Callable[[], float]:
+    """For use outside the app's context."""
+    clock: Callable[[], float] = current_app.config.get("CLOCK", time.time)
+    return clock
 
 
 def chance() -> random.Random:

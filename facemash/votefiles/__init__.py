@@ -1,7 +1,7 @@
 """Files of votes and of prompts. `tables` reads and writes the rows; the rest says what they mean.
 
 `reading` finds the columns with `layouts`, gathers their cells as `entries`, and reads `outcomes`
-and `times` from those. `prompts` reads an arena's texts.
+and `times` from those. `prompts` reads an arena's texts, and `lists` guests' names and credits.
 """
 
 from facemash.votefiles.errors import VoteFileError, note_on_names

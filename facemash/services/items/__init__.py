@@ -1,6 +1,7 @@
 """A set's pictures.
 
 `adding` takes in a batch of files, each an `upload` on its way to a row. `listing` reads the rows,
-`editing` renames, hides and deletes, and `media` holds and serves the files. In an arena,
+`editing` renames, hides, approves and deletes, `labelling` applies a table of titles and credits,
+and `media` holds and serves the files. In an arena,
 `arena_layout` reads contenders from folders, and `arena_contents` knows what is there and missing.
 """

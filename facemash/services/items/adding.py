@@ -1,27 +1,31 @@
 """Adds pictures to a set. Files are stored before their row, so no item ever lacks them."""
 
 import os
+import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from sqlalchemy import select
 
 from facemash.db import db
 from facemash.db.models import Item
-from facemash.errors import Conflict, Unavailable
+from facemash.errors import Conflict, Problem, Unavailable
 from facemash.imaging import Limits, Refused, render
+from facemash.imaging.labels import embedded_labels
 from facemash.intake import Entry
 from facemash.intake.names import clean_path, is_junk
 from facemash.services import sets
-from facemash.services.background import lower_priority
+from facemash.services.background import lower_priority, release_connection
 from facemash.services.items import arena_contents, media
 from facemash.services.items.arena_layout import Layout, is_prompts_file
 from facemash.services.items.upload import Upload, describe, insert, replace
 from facemash.services.sets import PictureSet, prompts
 from facemash.services.site import site
 from facemash.storage import Store
+from facemash.text import one_line
 from facemash.votefiles import VoteFileError
 
 NO_PICTURES = (
@@ -51,15 +55,19 @@ class _Rendering(NamedTuple):
 
 
 def add(
-    picture_set: PictureSet, entries: Sequence[Entry], beside: Iterable[str] = ()
+    picture_set: PictureSet,
+    entries: Sequence[Entry],
+    beside: Iterable[str] = (),
+    own_labels: bool = False,
 ) -> Iterator[Outcome]:
     """One outcome for each entry, in order. Only a failing store or database stops the batch.
 
     `beside` has paths from the same upload that travel in other requests; one for each folder is
-    enough. An arena's prompts.csv is read last, when its names can be checked.
+    enough. An arena's prompts.csv is read last, when its names can be checked. With `own_labels`,
+    a gallery's titles and credits come from the pictures' own fields, where they have them.
     """
     if not picture_set.kind.has_prompts:
-        yield from _add_pictures(picture_set, entries, None, {})
+        yield from _add_pictures(picture_set, entries, None, {}, own_labels)
         return
     paths = [*(entry.path for entry in entries), *map(clean_path, beside)]
     layout = Layout(
@@ -79,6 +87,28 @@ def add_or_replace(
     return _add_pictures(picture_set, entries, None, replacing)
 
 
+def add_alone(
+    picture_set: PictureSet,
+    entry: Entry,
+    limits: Limits,
+    settle: Callable[[PictureSet, Item], None],
+) -> Outcome:
+    """One picture from a visitor. It stays on disk until a renderer is free for it.
+
+    `settle` has the new row before anyone can see it, and undoes the whole by raising a Problem.
+    """
+    release_connection()
+    with site().shared(_turns):
+        job = _start(picture_set, entry, None, None, limits)
+        release_connection()
+        return _finish(picture_set, job, settle)
+
+
+def _turns() -> threading.Semaphore:
+    """Visitors get half the renderers at most, which leaves a processor to the votes."""
+    return threading.Semaphore(max(1, _RENDERERS // 2))
+
+
 def _add_prompts(picture_set: PictureSet, entry: Entry) -> Outcome:
     try:
         names = prompts.save(picture_set, entry.read())
@@ -94,7 +124,9 @@ def _add_pictures(
     entries: Iterable[Entry],
     layout: Layout | None,
     replacing: Mapping[Entry, int],
+    own_labels: bool = False,
 ) -> Iterator[Outcome]:
+    limits = media.limits()
     queue: deque[Outcome | _Rendering] = deque()
     try:
         for entry in entries:
@@ -102,7 +134,9 @@ def _add_pictures(
                 queue and _weight(queue) + entry.size > _BYTES_IN_FLIGHT
             ):
                 yield _finish(picture_set, queue.popleft())
-            queue.append(_start(picture_set, entry, layout, replacing.get(entry)))
+            queue.append(
+                _start(picture_set, entry, layout, replacing.get(entry), limits, own_labels)
+            )
         while queue:
             yield _finish(picture_set, queue.popleft())
     finally:
@@ -122,7 +156,12 @@ def _renderers() -> ThreadPoolExecutor:
 
 
 def _start(
-    picture_set: PictureSet, entry: Entry, layout: Layout | None, replaces: int | None
+    picture_set: PictureSet,
+    entry: Entry,
+    layout: Layout | None,
+    replaces: int | None,
+    limits: Limits,
+    own_labels: bool = False,
 ) -> Outcome | _Rendering:
     try:
         data = entry.read()
@@ -132,7 +171,10 @@ def _start(
     upload = describe(entry.path, contender, data)
     if repeat := _repeat(picture_set, upload):
         return repeat
-    job = site().shared(_renderers).submit(_store, site().store, upload, data, media.limits())
+    if own_labels:
+        title, credit = (one_line(text)[:200] for text in embedded_labels(data, limits))
+        upload = upload._replace(title=title or upload.title, credit=credit)
+    job = site().shared(_renderers).submit(_store, site().store, upload, data, limits)
     return _Rendering(upload, job, len(data), replaces)
 
 
@@ -158,7 +200,11 @@ def _store(store: Store, upload: Upload, data: bytes, limits: Limits) -> tuple[i
     return rendered.width, rendered.height
 
 
-def _finish(picture_set: PictureSet, job: Outcome | _Rendering) -> Outcome:
+def _finish(
+    picture_set: PictureSet,
+    job: Outcome | _Rendering,
+    settle: Callable[[PictureSet, Item], None] | None = None,
+) -> Outcome:
     if isinstance(job, Outcome):
         return job
     upload = job.upload
@@ -170,9 +216,8 @@ def _finish(picture_set: PictureSet, job: Outcome | _Rendering) -> Outcome:
         media.discard([upload.public_id])
         raise
     outdated = None
-    transaction = sets.changing if job.replaces else sets.locking
-    # If this transaction fails, its commit may still have happened: the files stay.
-    with transaction(picture_set.slug) as now:
+    transaction = sets.changing if job.replaces or settle else sets.locking
+    with _discarding_if_refused(upload), transaction(picture_set.slug) as now:
         if (now.id, now.kind) != (picture_set.id, picture_set.kind):
             raise Conflict("The set was replaced during the upload. Upload the files again.")
         if not (repeat := _repeat(now, upload)):
@@ -181,9 +226,22 @@ def _finish(picture_set: PictureSet, job: Outcome | _Rendering) -> Outcome:
                 replace(item, upload, width, height)
             else:
                 insert(now, upload, width, height)
+                if settle:
+                    added = select(Item).filter_by(public_id=upload.public_id)
+                    settle(now, db.session.scalars(added).one())
     if repeat:
         media.discard([upload.public_id])
         return repeat
     if outdated:
         media.discard([outdated])
     return Outcome("replaced" if outdated else "added", upload.path, upload.public_id, upload.title)
+
+
+@contextmanager
+def _discarding_if_refused(upload: Upload) -> Iterator[None]:
+    """After any other failure the commit may still have happened, so the files stay."""
+    try:
+        yield
+    except Problem:
+        media.discard([upload.public_id])
+        raise

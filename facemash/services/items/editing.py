@@ -1,4 +1,4 @@
-"""Renames, hides and deletes a set's pictures."""
+"""Renames, hides, approves and deletes a set's pictures."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from sqlalchemy import exists, select, update
 
 from facemash.db import db
 from facemash.db.models import Contender, Item
-from facemash.errors import Clash, FieldProblems, NotFound, Problem
+from facemash.errors import Clash, FieldProblems, Invalid, NotFound, Problem
 from facemash.services import sets, votelog
 from facemash.services.items import listing, media
 from facemash.services.sets import PictureSet
@@ -74,22 +74,48 @@ def set_hidden(slug: str, public_ids: Sequence[str], hidden: bool, missing_ok: b
     with sets.changing(slug) as picture_set:
         items = _load(picture_set, public_ids, missing_ok)
         for item in items:
+            if item.review and not hidden:
+                raise Invalid(f"“{item.title}” is an entry that has not been approved.")
             item.hidden = hidden
         _hide_contenders_without_pictures(items)
     return len(items)
+
+
+def set_approved(
+    slug: str, public_ids: Sequence[str], approved: bool, missing_ok: bool = False
+) -> int:
+    """Approves or declines entries. Returns how many were found."""
+    with sets.changing(slug) as picture_set:
+        items = _load(picture_set, public_ids, missing_ok)
+        # Approving again does not bring back a picture that was hidden since.
+        changed = [item for item in items if item.review or not approved]
+        set_review(changed, None if approved else listing.DECLINED)
+    return len(items)
+
+
+def set_review(items: Sequence[Item], review: str | None) -> None:
+    """Call while `changing` their set."""
+    for item in items:
+        item.review, item.hidden = review, review is not None
+    _hide_contenders_without_pictures(items)
 
 
 def delete(slug: str, public_ids: Sequence[str], missing_ok: bool = False) -> int:
     """Removes the pictures with their votes and files. Returns how many were found."""
     with sets.changing(slug) as picture_set:
         items = _load(picture_set, public_ids, missing_ok)
-        lost_votes = [_delete_with_votes(item) for item in items]
-        _hide_contenders_without_pictures(items)
-        if any(lost_votes):
-            replay.request(picture_set)
+        delete_rows(picture_set, items)
     log.info("Deleted %d pictures from %s", len(items), slug)
     media.discard(item.public_id for item in items)
     return len(items)
+
+
+def delete_rows(picture_set: PictureSet, items: Sequence[Item]) -> None:
+    """Call while `changing`, and discard their files afterwards."""
+    lost_votes = [_delete_with_votes(item) for item in items]
+    _hide_contenders_without_pictures(items)
+    if any(lost_votes):
+        replay.request(picture_set)
 
 
 def _load(picture_set: PictureSet, public_ids: Sequence[str], missing_ok: bool) -> Sequence[Item]:

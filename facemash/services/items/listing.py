@@ -6,13 +6,15 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, and_, func, select
 
 from facemash.db import db
-from facemash.db.models import Item
+from facemash.db.models import Item, Voter
 from facemash.errors import Invalid
 from facemash.services.items import media
 from facemash.services.sets import PictureSet, memos
 from facemash.text import storable
 
 MOST_AT_ONCE = 1000
+# The states of an entry that has not been approved.
+WAITING, DECLINED = "waiting", "declined"
 
 
 class ItemRow(NamedTuple):
@@ -23,18 +25,27 @@ class ItemRow(NamedTuple):
     hidden: bool
     width: int
     height: int
+    approved: bool
+    review: str | None
+    # The label of the voter whose picture it is.
+    entrant: str | None
 
 
-_ROWS = select(
-    Item.public_id, Item.title, Item.credit, Item.path, Item.hidden, Item.width, Item.height
-).order_by(Item.id)
+_ROWS = (
+    select(Item.public_id, Item.title, Item.credit, Item.path, Item.hidden, Item.width, Item.height)
+    .add_columns(Item.review.is_(None), Item.review, Voter.label)
+    .outerjoin(Voter, and_(Voter.set_id == Item.set_id, Voter.key == Item.entrant))
+    .order_by(Item.id)
+)
 
 
 def page(
-    picture_set: PictureSet, limit: int, offset: int, search: str = ""
+    picture_set: PictureSet, limit: int, offset: int, search: str = "", approved_only: bool = False
 ) -> tuple[list[ItemRow], int]:
     """Pictures in upload order, hidden ones included, and how many there are."""
     wanted = Item.set_id == picture_set.id
+    if approved_only:
+        wanted &= Item.review.is_(None)
     if search := storable(search).lower():
         wanted &= func.lower(Item.title + " " + Item.path).contains(search, autoescape=True)
     rows = db.session.execute(_ROWS.where(wanted).limit(limit).offset(offset))
@@ -53,6 +64,23 @@ def existing(picture_set: PictureSet, public_ids: Sequence[str]) -> list[ItemRow
     return [ItemRow._make(row) for row in rows]
 
 
+def unapproved(picture_set: PictureSet, review: str, limit: int, offset: int) -> list[ItemRow]:
+    """The entries that wait, or that were declined. The oldest first."""
+    query = _ROWS.where(Item.review == review, Item.set_id + 0 == picture_set.id)
+    return [*map(ItemRow._make, db.session.execute(query.limit(limit).offset(offset)))]
+
+
+def unapproved_counts(review: str = WAITING) -> dict[int, int]:
+    """By set id."""
+    query = select(Item.set_id, func.count()).filter_by(review=review).group_by(Item.set_id)
+    return dict(db.session.execute(query).all())
+
+
+def entered_by(picture_set: PictureSet, key: str) -> list[ItemRow]:
+    query = _ROWS.where(Item.entrant == key, Item.set_id + 0 == picture_set.id)
+    return [*map(ItemRow._make, db.session.execute(query))]
+
+
 def among(picture_set: PictureSet, public_ids: Sequence[str]) -> ColumnElement[bool]:
     """The condition that an item is the set's, and has one of the ids."""
     if len(public_ids) > MOST_AT_ONCE:
@@ -62,8 +90,10 @@ def among(picture_set: PictureSet, public_ids: Sequence[str]) -> ColumnElement[b
     return and_(Item.public_id.in_(well_formed), Item.set_id + 0 == picture_set.id)
 
 
-def covers(picture_set: PictureSet, count: int) -> list[str]:
+def covers(picture_set: PictureSet, count: int, for_maintainer: bool = False) -> list[str]:
     """A few pictures to stand for the set, in an order that tells nothing about them."""
+    if picture_set.is_for_guests and not for_maintainer:
+        return []
     return memos.recall(picture_set, ("covers", count), lambda: _covers(picture_set, count)).value
 
 
@@ -72,6 +102,10 @@ def _covers(picture_set: PictureSet, count: int) -> list[str]:
     order = Item.public_id if picture_set.kind.is_blind else Item.identity
     query = select(Item.public_id).where(_is_visible(picture_set)).order_by(order).limit(count)
     return list(db.session.scalars(query))
+
+
+def is_empty(picture_set: PictureSet) -> bool:
+    return db.session.scalar(select(Item.id).filter_by(set_id=picture_set.id).limit(1)) is None
 
 
 def visible_count(picture_set: PictureSet) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -10,6 +11,7 @@ from facemash.db import Prepared, db
 from facemash.db.models import Item, Set
 from facemash.errors import NotFound, Unavailable, translatable
 from facemash.imaging import SIZES, Limits, render_card, render_detail
+from facemash.services import clock, sets
 from facemash.services.site import site
 from facemash.storage import FileMissing
 
@@ -17,9 +19,26 @@ PUBLIC_ID = re.compile("[0-9a-f]{24}")
 # Every item has these. "detail" and "card" are made when they are first asked for.
 REQUIRED_FILES = ("original", *SIZES)
 
+# Given a set's slug, the key of the voter that the sender is there.
+KeyFinder = Callable[[str], str | None]
+
+
+class _Access(NamedTuple):
+    hidden: bool
+    review: str | None
+    entrant: str | None
+    slug: str
+    visibility: str
+    status: str
+    opens_at: float | None
+    invite_only: bool
+    results: str
+    full_resolution: bool
+
+
 _access = Prepared(
     lambda: (
-        select(Item.hidden, Set.visibility, Set.full_resolution)
+        select(*(getattr(Item if hasattr(Item, name) else Set, name) for name in _Access._fields))
         .join(Set)
         .where(Item.public_id == bindparam("public_id"), Set.slug.is_not(None))
     )
@@ -51,9 +70,11 @@ def original(public_id: str) -> bytes:
     return site().store.get(file_key(public_id, "original"))
 
 
-def rendition(public_id: str, size: str, for_maintainer: bool) -> bytes:
+def rendition(
+    public_id: str, size: str, for_maintainer: bool, key_in: KeyFinder = lambda _: None
+) -> bytes:
     """One of SIZES or "detail" as WebP, or "card" as JPEG."""
-    if not may_have(public_id, size, for_maintainer):
+    if not may_have(public_id, size, for_maintainer, key_in=key_in):
         raise no_such_picture()
     store, key = site().store, file_key(public_id, size)
     try:
@@ -76,24 +97,40 @@ def public_reader() -> Callable[[str, str], bytes | None]:
 
     The reader gives None for a picture that is not for everyone.
     """
-    engine, store = db.engine, site().store
+    engine, store, now = db.engine, site().store, clock.source()
 
     def read(public_id: str, size: str) -> bytes | None:
         with engine.connect() as connection:
-            is_public = may_have(public_id, size, False, connection)
+            is_public = may_have(public_id, size, False, connection, now=now)
         return store.get(file_key(public_id, size)) if is_public else None
 
     return read
 
 
 def may_have(
-    public_id: str, size: str, for_maintainer: bool, connection: Connection | None = None
+    public_id: str,
+    size: str,
+    for_maintainer: bool,
+    connection: Connection | None = None,
+    key_in: KeyFinder = lambda _: None,
+    now: Callable[[], float] = clock.now,
 ) -> bool:
     if not (rows := PUBLIC_ID.fullmatch(public_id) and _access(connection, public_id=public_id)):
         return False
-    [(hidden, visibility, full_resolution)] = rows
-    withheld = hidden or visibility == "private" or (size == "detail" and not full_resolution)
-    return for_maintainer or not withheld
+    if for_maintainer:
+        return True
+    found = _Access._make(rows[0])
+    is_draft = sets.status_at(now(), found.status, found.opens_at) == "draft"
+    if (
+        is_draft
+        or found.visibility == "private"
+        or (size == "detail" and not found.full_resolution)
+    ):
+        return False
+    if found.hidden:
+        is_an_entry = found.review is not None and found.entrant is not None
+        return is_an_entry and key_in(found.slug) == found.entrant
+    return not (found.invite_only and found.results == "hidden") or key_in(found.slug) is not None
 
 
 def no_such_picture() -> NotFound:

@@ -24,6 +24,7 @@ class Upload(NamedTuple):
     sha256: str
     identity: str
     public_id: str
+    credit: str = ""
 
 
 def describe(path: str, contender: str | None, data: bytes) -> Upload:
@@ -45,6 +46,7 @@ def insert(picture_set: PictureSet, upload: Upload, width: int, height: int) -> 
         sha256=upload.sha256,
         path=upload.path,
         title=upload.title,
+        credit=upload.credit,
         prompt=upload.title if upload.contender else None,
         width=width,
         height=height,

@@ -1,4 +1,4 @@
-"""A set: its row (`rows`), its `settings`, its kind (`kinds`) and an arena's `prompts`.
+"""A set: its row (`rows`), its `settings`, its kind (`kinds`), `guests` and an arena's `prompts`.
 
 `caches` and `memos` are what a process may keep of a set. `edits` tells a person's change from a
 value that their page merely showed.
@@ -8,6 +8,7 @@ from facemash.services.sets.rows import (
     PictureSet,
     assisted,
     changing,
+    changing_all,
     every_set,
     find,
     insert,
@@ -22,6 +23,7 @@ from facemash.services.sets.rows import (
     retire,
     retired_ids,
     save_settings,
+    status_at,
     still_retired,
 )
 
@@ -29,6 +31,7 @@ __all__ = [
     "PictureSet",
     "assisted",
     "changing",
+    "changing_all",
     "every_set",
     "find",
     "insert",
@@ -43,5 +46,6 @@ __all__ = [
     "retire",
     "retired_ids",
     "save_settings",
+    "status_at",
     "still_retired",
 ]

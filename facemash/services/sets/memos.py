@@ -30,7 +30,7 @@ class Memo(Generic[T]):
     of: PictureSet
 
     def may_stand_in(self, now: PictureSet) -> bool:
-        return self.of.edits >= now.edits and self.of.is_open == now.is_open
+        return self.of.edits >= now.edits and self.of.stage == now.stage
 
     def is_exact(self, now: PictureSet) -> bool:
         counters = ("revision", "uploads", "fitted")

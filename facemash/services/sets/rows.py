@@ -85,6 +85,21 @@ class PictureSet(NamedTuple):
         return self.visibility == "private" or self.status == "draft"
 
     @property
+    def is_for_guests(self) -> bool:
+        """Whether its pictures are kept from everyone without an invitation."""
+        return bool(self.invite_only) and self.results == "hidden"
+
+    @property
+    def is_early(self) -> bool:
+        """Voting has yet to open."""
+        return self.status in EARLY_STAGES
+
+    @property
+    def takes_entries(self) -> bool:
+        is_in_time = self.stage in ("entries", "open")
+        return is_in_time and self.entries_per_voter > 0 and self.kind.ranks_pictures
+
+    @property
     def is_listed(self) -> bool:
         return self.visibility == "listed" and self.status != "draft"
 
@@ -170,13 +185,25 @@ def locking(slug: str) -> Iterator[PictureSet]:
 @contextmanager
 def changing(slug: str) -> Iterator[PictureSet]:
     """`locking`, for a change that every process must notice at once."""
-    with locking(slug) as picture_set:
-        _update(picture_set.id, revision=Set.revision + 1, edits=Set.edits + 1)
+    with changing_all([slug]) as [picture_set]:
         yield picture_set
 
 
-def insert(slug: str, settings: Mapping[str, Any]) -> None:
-    db.session.add(Set(slug=slug, **_columns(settings)))
+@contextmanager
+def changing_all(slugs: Iterable[str]) -> Iterator[list[PictureSet]]:
+    """`changing`, for several sets. They are locked in one order, which rules out a deadlock."""
+    with writing():
+        locked = [_by_slug(_lock, slug) for slug in sorted(slugs)]
+        for picture_set in locked:
+            _update(picture_set.id, revision=Set.revision + 1, edits=Set.edits + 1)
+        yield locked
+
+
+def insert(slug: str, settings: Mapping[str, Any]) -> int:
+    """Returns the new set's id."""
+    db.session.add(row := Set(slug=slug, **_columns(settings)))
+    db.session.flush()
+    return row.id
 
 
 def save_settings(picture_set: PictureSet, settings: Mapping[str, Any]) -> None:
@@ -231,11 +258,15 @@ def _columns(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {**settings, **as_json}
 
 
-def _as_of(now: float, row: Iterable[Any]) -> PictureSet:
+def status_at(now: float, status: str, opens_at: float | None) -> str:
     """The opening time needs no job to run: every read applies it."""
+    return "open" if opens_at is not None and opens_at <= now and status in EARLY_STAGES else status
+
+
+def _as_of(now: float, row: Iterable[Any]) -> PictureSet:
     stored = PictureSet(now, *row)
-    is_due = stored.opens_at is not None and stored.opens_at <= now
-    return stored._replace(status="open") if is_due and stored.status in EARLY_STAGES else stored
+    status = status_at(now, stored.status, stored.opens_at)
+    return stored if status == stored.status else stored._replace(status=status)
 
 
 def _by_slug(statement: Prepared, slug: str) -> PictureSet:

@@ -14,6 +14,7 @@ _YEAR_3000 = 32_503_680_000
 CLOSING_TIME_RULE = "The closing time must be between the years 1970 and 3000."
 ACTIONS = ("tie", "skip", "undo")
 EARLY_STAGES = ("draft", "entries")
+TIMES = ("opens_at", "closes_at")
 LONGEST_WORDS = 10_000
 MOST_ENTRIES = 100
 MOST_ORIGINS = 20
@@ -61,6 +62,16 @@ PRESETS: dict[str, dict[str, Any]] = {
         "full_resolution": True,
     },
     "arena": {"mode": "smart", "arena": True},
+    "study": {
+        "mode": "smart",
+        "results": "hidden",
+        "visibility": "unlisted",
+        "votes_per_voter": 40,
+        "even_exposure": True,
+        "allow": ["tie"],
+        "voter_parameter": "PROLIFIC_PID",
+        "display": "exact",
+    },
 }
 
 CHOICES = {
@@ -147,10 +158,10 @@ def _origin(typed: str) -> str:
 
 
 def as_fields(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings as a form shows them: the Elo rule in parts, the closing time to the minute."""
+    """The settings as a form shows them: the Elo rule in parts, the times to the minute."""
     fields = {**settings, **settings["elo"]}
     del fields["elo"]
-    return fields | {"closes_at": settings["closes_at"] and settings["closes_at"] // 60 * 60}
+    return fields | {name: settings[name] and settings[name] // 60 * 60 for name in TIMES}
 
 
 def from_fields(fields: Mapping[str, Any]) -> dict[str, Any]:

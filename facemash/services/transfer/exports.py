@@ -1,4 +1,4 @@
-"""A set's votes, ranking and preferences as files, streamed."""
+"""A set's tables as files, streamed."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from facemash.db import batches, db, snapshot
-from facemash.db.models import Contender, Vote, Voter
+from facemash.db.models import Contender, Item, Vote, Voter
 from facemash.rating.elo import DRAW, LOSS, WIN
 from facemash.services import votelog
 from facemash.services.ranking import standings, win_rates
@@ -17,7 +17,9 @@ from facemash.votefiles import write_csv, write_json, write_json_lines
 
 RANKING_COLUMNS = ("rank", "title", "elo", "score", "low", "high", "wins", "losses", "ties")
 PREFERENCE_COLUMNS = ("prompt", "chosen", "rejected", "chosen_contender", "rejected_contender")
-TABLES = ("votes", "ranking", "preferences")
+TABLES = ("votes", "ranking", "preferences", "results", "log")
+# Visitors may have these, once the results are public.
+PUBLIC_TABLES = ("ranking", "results")
 MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "jsonl": "application/jsonl"}
 
 _WINNERS = {WIN: "left", LOSS: "right", DRAW: "tie"}
@@ -36,6 +38,21 @@ class _Vote(NamedTuple):
     prompt: str
 
 
+class _Answer(NamedTuple):
+    voter: str
+    left_file: str | None
+    right_file: str | None
+    choice: str
+    counted: bool
+    time: str | None
+    ms: int | None
+    undone: bool
+    excluded: bool
+    left: str
+    right: str
+    prompt: str | None
+
+
 def default_format(table: str) -> str:
     return "jsonl" if table == "preferences" else "csv"
 
@@ -43,15 +60,20 @@ def default_format(table: str) -> str:
 def export(
     picture_set: PictureSet, table: str, file_format: str, for_visitor: bool = False
 ) -> Iterator[bytes]:
-    if table == "ranking":
+    if table in PUBLIC_TABLES:
         ranking = (
             standings.for_visitors(picture_set) if for_visitor else standings.refitted(picture_set)
         )
-        rows = map(attrgetter(*RANKING_COLUMNS), ranking.rows)
-        return write(RANKING_COLUMNS, rows, file_format)
+        ranked = attrgetter(*RANKING_COLUMNS)
+        if table == "ranking":
+            return write(RANKING_COLUMNS, map(ranked, ranking.rows), file_format)
+        files = _files_by_id(picture_set, for_visitor)
+        rows = ((*ranked(row), row.credit, files.get(row.id, "")) for row in ranking.rows)
+        return write((*RANKING_COLUMNS, "credit", "file"), rows, file_format)
+    if table == "log":
+        return _with_prompts(picture_set, _Answer._fields, _log(picture_set), file_format)
     if table == "votes":
-        columns = _Vote._fields if picture_set.kind.has_prompts else _Vote._fields[:-1]
-        return write(columns, (vote[: len(columns)] for vote in _votes(picture_set)), file_format)
+        return _with_prompts(picture_set, _Vote._fields, _votes(picture_set), file_format)
     picture_set.kind.require_preferences()
     return write(PREFERENCE_COLUMNS, _preferences(picture_set), file_format)
 
@@ -68,6 +90,14 @@ def iso_time(seconds: float | None) -> str | None:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
+def _with_prompts(
+    picture_set: PictureSet, columns: Sequence[str], rows: Rows, file_format: str
+) -> Iterator[bytes]:
+    """The last column is the prompt, which a gallery's table leaves out."""
+    end = None if picture_set.kind.has_prompts else -1
+    return write(columns[:end], (row[:end] for row in rows), file_format)
+
+
 def _votes(picture_set: PictureSet) -> Iterator[_Vote]:
     contenders = select(Contender.id, Contender.title, Contender.public_id)
     log = votelog.counted(
@@ -80,6 +110,43 @@ def _votes(picture_set: PictureSet) -> Iterator[_Vote]:
             for _, left, right, result, voter, time, prompt in batch:
                 (a, a_id), (b, b_id) = names[left], names[right]
                 yield _Vote(a, b, _WINNERS[result], voter, iso_time(time), a_id, b_id, prompt)
+
+
+def _files_by_id(picture_set: PictureSet, for_visitor: bool) -> dict[str, str]:
+    """An arena's contenders have no one file. A visitor is not told of a maintainer's folders."""
+    rows = db.session.execute(select(Item.public_id, Item.path).filter_by(set_id=picture_set.id))
+    return {row.public_id: row.path.rpartition("/")[2] if for_visitor else row.path for row in rows}
+
+
+def _log(picture_set: PictureSet) -> Iterator[_Answer]:
+    """Every answer in order, whether or not it counts."""
+    titles = select(Contender.id, Contender.title).filter_by(set_id=picture_set.id)
+    paths = select(Item.contender_id, Item.prompt, Item.path).filter_by(set_id=picture_set.id)
+    log = (
+        select(Vote.id, Vote.left_id, Vote.right_id, Vote.prompt, Vote.result, Vote.undone)
+        .add_columns(Vote.cast_at, Vote.ms, Voter.label, Voter.excluded)
+        .outerjoin(Voter)
+        .where(Vote.set_id == picture_set.id)
+    )
+    with snapshot():
+        names = {row.id: row.title for row in db.session.execute(titles)}
+        files = {(row.contender_id, row.prompt): row.path for row in db.session.execute(paths)}
+        for batch in batches(log, Vote.id):
+            for _, left, right, prompt, result, undone, time, ms, voter, excluded in batch:
+                yield _Answer(
+                    voter=voter,
+                    left_file=files.get((left, prompt)),
+                    right_file=files.get((right, prompt)),
+                    choice=_WINNERS.get(result, "skip"),
+                    counted=result is not None and not undone and not excluded,
+                    time=iso_time(time),
+                    ms=ms,
+                    undone=undone,
+                    excluded=excluded,
+                    left=names[left],
+                    right=names[right],
+                    prompt=prompt,
+                )
 
 
 def _preferences(picture_set: PictureSet) -> Rows:

@@ -35,6 +35,12 @@ class Deck:
         pictures = [*map(Picture._make, db.session.connection().execute(visible))]
         self.by_id = {picture.id: picture for picture in pictures}
         self.by_public_id = {picture.public_id: picture for picture in pictures}
+        # The ids of each entrant's own pictures, by voter key.
+        self.own: dict[str, set[int]] = {}
+        entered = select(Item.entrant, Item.id).where(Item.entrant.is_not(None))
+        for key, item_id in db.session.execute(entered.filter_by(set_id=picture_set.id)):
+            if key and item_id in self.by_id:
+                self.own.setdefault(key, set()).add(item_id)
         contenders = sorted({picture.contender_id for picture in pictures})
         self.number = {contender: number for number, contender in enumerate(contenders)}
         self._contender_ids = np.array(contenders, dtype=np.int64)

@@ -22,7 +22,7 @@ def index() -> str:
         sets=every,
         sizes={picture_set.id: listing.visible_count(picture_set) for picture_set in every},
         reports=reports.counts(),
-        covers={picture_set.id: listing.covers(picture_set, 1) for picture_set in every},
+        covers={each.id: listing.covers(each, 1, for_maintainer=True) for each in every},
     )
 
 

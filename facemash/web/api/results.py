@@ -31,12 +31,12 @@ def get_ranking(query: Json, slug: str) -> Response:
     return snapshot.response("application/json")
 
 
-@routes.route("/sets/<slug>/export/<any(votes, ranking, preferences):table>")
+@routes.route("/sets/<slug>/export/<any(votes, ranking, preferences, results, log):table>")
 @routes.doc(responses=_file_reply(*exports.MEDIA_TYPES.values()), security=[{"token": []}, {}])
 @routes.arguments(schemas.ExportQuery, location="query")
 def export_table(query: Json, slug: str, table: str) -> Response:
-    """Download the ranking or, as a maintainer, the votes or an arena's preferences."""
-    if table != "ranking":
+    """Download the ranking or the results or, as a maintainer, any other table."""
+    if table not in exports.PUBLIC_TABLES:
         require_maintainer()
     file_format = query.get("format") or exports.default_format(table)
     return downloads.table(identity.set_with_results(slug), table, file_format)

@@ -6,7 +6,9 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Response, current_app, render_template
 
+from facemash.services import sets
 from facemash.services.items import media
+from facemash.services.voting import ballots
 from facemash.web import identity, security
 from facemash.web.public.blueprint import pages
 
@@ -39,15 +41,20 @@ class PublicPictures:
         return [content]
 
 
+def _key_in(slug: str) -> str | None:
+    voter = ballots.identify(sets.find(slug), identity.visitor(slug))
+    return voter.key if voter else None
+
+
 @pages.get("/media/<public_id>/<any(thumbnail, small, large, detail):size>.webp")
 def rendition(public_id: str, size: str) -> Response:
-    content = media.rendition(public_id, size, identity.is_maintainer())
+    content = media.rendition(public_id, size, identity.is_maintainer(), _key_in)
     return Response(content, mimetype="image/webp", headers=_FOR_A_YEAR)
 
 
 @pages.get("/media/<public_id>/card.jpg")
 def card(public_id: str) -> Response:
-    content = media.rendition(public_id, "card", identity.is_maintainer())
+    content = media.rendition(public_id, "card", identity.is_maintainer(), _key_in)
     return Response(content, mimetype="image/jpeg", headers=_FOR_A_YEAR)
 
 

@@ -1,0 +1,78 @@
+"""The title and the artist that a camera or an editor wrote into a picture."""
+
+import io
+from contextlib import suppress
+from xml.etree import ElementTree
+
+import pillow_heif
+from PIL import ExifTags, Image, IptcImagePlugin
+
+from facemash.imaging.formats import picture_format
+from facemash.imaging.headers import open_image, read_header
+from facemash.imaging.limits import Limits
+
+_DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
+_IPTC_TITLE, _IPTC_BYLINE = (2, 5), (2, 80)
+
+Labels = tuple[str, str]
+
+
+def embedded_labels(data: bytes, limits: Limits) -> Labels:
+    """From XMP, or else IPTC, EXIF or a PNG's text. Either may be empty."""
+    found: list[Labels] = []
+    with suppress(Exception):  # decoders raise almost anything on bad input
+        image = _opened(data, limits)
+        for read in (_from_xmp, _from_iptc, _from_exif, _from_png):
+            with suppress(Exception):
+                found.append(read(image))
+    title, artist = (next((pair[i] for pair in found if pair[i]), "") for i in (0, 1))
+    return title, artist
+
+
+def _opened(data: bytes, limits: Limits) -> Image.Image:
+    format = picture_format(data)
+    read_header(data, format, limits)
+    if format != "HEIC":
+        return open_image(data, format)
+    fields_only = Image.new("L", (1, 1))
+    info = pillow_heif.open_heif(io.BytesIO(data)).info
+    fields_only.info = {name: info[name] for name in ("xmp", "exif") if info.get(name)}
+    return fields_only
+
+
+def _from_xmp(image: Image.Image) -> Labels:
+    root = ElementTree.fromstring(image.info["xmp"].rstrip(b"\0 "))
+    titles, artists = (
+        [text.strip() for field in root.iter(_DUBLIN_CORE + name) for text in field.itertext()]
+        for name in ("title", "creator")
+    )
+    # Several titles are translations, the default first. Several creators are people.
+    return next(filter(None, titles), ""), ", ".join(filter(None, artists))
+
+
+def _from_iptc(image: Image.Image) -> Labels:
+    fields = IptcImagePlugin.getiptcinfo(image) or {}  # type: ignore[arg-type]
+    return _text(fields.get(_IPTC_TITLE, b"")), _text(fields.get(_IPTC_BYLINE, b""))
+
+
+def _from_exif(image: Image.Image) -> Labels:
+    """Not ImageDescription, which cameras fill with their own name."""
+    tags, names = Image.Image.getexif(image), ExifTags.Base
+    title, author = (
+        bytes(tags.get(name, b"")).decode("utf-16-le").strip("\0 ")
+        for name in (names.XPTitle, names.XPAuthor)
+    )
+    # Pillow reads EXIF's text as Latin-1, whatever it is.
+    return title, author or _text(tags.get(names.Artist, "").encode("latin-1"))
+
+
+def _from_png(image: Image.Image) -> Labels:
+    return str(image.info.get("Title", "")), str(image.info.get("Author", ""))
+
+
+def _text(value: bytes | list[bytes]) -> str:
+    joined = b", ".join(value) if isinstance(value, list) else value
+    try:
+        return joined.decode().strip("\0 ")
+    except UnicodeDecodeError:
+        return joined.decode("cp1252", "replace").strip("\0 ")

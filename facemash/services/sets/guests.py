@@ -1,0 +1,34 @@
+"""Which of a set's voters are its guests: those whose key is an invitation's code."""
+
+import re
+
+from sqlalchemy import ColumnElement, and_, func, insert, select
+
+from facemash.db import db
+from facemash.db.models import Voter
+from facemash.services.sets.rows import PictureSet
+
+INVITED = "code:"
+CANCELLED = "cancelled:"
+_NUMBERED = re.compile(r"Invitation \d+")
+
+
+def of(picture_set: PictureSet, prefix: str = INVITED) -> ColumnElement[bool]:
+    return and_(Voter.set_id == picture_set.id, func.substr(Voter.key, 1, len(prefix)) == prefix)
+
+
+def name_of(picture_set: PictureSet, key: str) -> str:
+    """Empty for anyone but a guest who was invited by name."""
+    label = db.session.scalar(select(Voter.label).where(of(picture_set), Voter.key == key))
+    return label if label and is_name(label) else ""
+
+
+def is_name(label: str) -> bool:
+    return not _NUMBERED.fullmatch(label)
+
+
+def copy(original: PictureSet, set_id: int) -> None:
+    """The same names and codes, with nothing done yet. Call inside a transaction."""
+    invited = select(Voter.key, Voter.label).where(of(original)).order_by(Voter.id)
+    if rows := [row._asdict() for row in db.session.execute(invited)]:
+        db.session.execute(insert(Voter).values(set_id=set_id), rows)
