@@ -20,14 +20,16 @@ def receipt_json(receipt: Receipt) -> dict[str, Any]:
     vote: dict[str, Any] = {"id": str(receipt.vote_id)}
     if receipt.changes:
         vote["changes"] = [change._asdict() for change in receipt.changes]
+        vote["verdict"] = receipt.verdict
     return {"vote": vote, **turn_json(receipt.turn)}
 
 
 def _side(picture: Picture) -> dict[str, Any]:
-    return {
+    side = {
         "id": picture.public_id,
         "image": media_url(picture.public_id, "large"),
         "small": media_url(picture.public_id, "small"),
         "width": picture.width,
         "height": picture.height,
     }
+    return side if picture.caption is None else {**side, "title": picture.caption}

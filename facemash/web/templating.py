@@ -11,6 +11,7 @@ from facemash.services.sets import PictureSet
 from facemash.services.sets.settings import DEFAULTS
 from facemash.services.transfer.exports import iso_time
 from facemash.web import identity, language, links, paging, security
+from facemash.web.markdown import markdown
 
 
 def init_app(app: Flask) -> None:
@@ -31,6 +32,7 @@ def init_app(app: Flask) -> None:
     app.jinja_env.filters.update(
         number=format_decimal,
         decimals=decimals,
+        markdown=markdown,
         moment=moment,
         percent=format_percent,
         qr_code=qr_code,

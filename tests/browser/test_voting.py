@@ -245,3 +245,40 @@ def test_a_network_drop_near_the_quota_does_not_end_the_voting_early(site, open_
     choose(tab, "left")
     expect(tab.get_by_role("heading", name="Thank you for voting!")).to_be_visible()
     assert site.votes(slug) == 2
+
+
+@pytest.mark.parametrize("motion", ["no-preference", "reduce"])
+def test_a_click_shows_its_winner_and_sends_the_time_on_screen(site, open_tab, motion):
+    slug = site.make_set(pictures.named(12), captions=True)
+    tab = open_tab(f"{site.url}/s/{slug}", reduced_motion=motion)
+    pair = pair_on(tab)
+    titles = tab.locator(".caption").all_inner_texts()
+    tab.wait_for_timeout(A_GLANCE_MS)
+    click = (
+        "() => (document.querySelector('.pick.right').click(), document.querySelector('.flier'))"
+    )
+    with tab.expect_request("**/votes") as sent:
+        assert bool(tab.evaluate(click)) == (motion != "reduce")
+    assert A_GLANCE_MS <= sent.value.post_data_json["ms"] < 60_000
+    expect(tab.locator("#changes .name")).to_have_text(titles)
+    expect(tab.locator("#changes .won")).to_contain_text("1525 +25")
+    assert pair[1] in tab.locator("#changes .won img").get_attribute("src")
+    expect(tab.locator("#goal-count")).to_have_text("1 / 10")
+    assert pair_on(tab) != pair and not set(tab.locator(".caption").all_inner_texts()) & set(titles)
+    assert_sound(tab)
+    press(tab, "u")
+    expect(tab.locator("#changes")).to_be_empty()
+    expect(tab.locator("#goal-count")).to_have_text("0 / 10")
+
+
+def test_the_viewer_chooses_and_keys_that_are_off_do_nothing(site, open_tab):
+    slug = site.make_set(pictures.named(8), allow=[], votes_per_voter=5)
+    tab = open_tab(f"{site.url}/s/{slug}")
+    for key in "tsue":
+        first = press(tab, key)
+    tab.get_by_role("button", name="Choose the second", exact=True).click()
+    second = press(tab, "e")
+    tab.keyboard.press("1")
+    expect(tab.locator("#viewer")).to_be_hidden()
+    wait_for(lambda: tab.wait_for_timeout(50) or site.votes(slug) == 2)
+    assert site.log(slug) == [(*first, "right"), (*second, "left")]

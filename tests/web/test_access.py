@@ -20,7 +20,7 @@ FOR_VISITORS = RESULTS | {
     *("public.vote", "public.cast", "public.take_back", "public.join", "public.type_code"),
     *("public.report_form", "public.report", "admin.sign_in"),
     *("api.list_sets", "api.get_set", "api.get_ballot", "api.cast_vote", "api.undo_vote"),
-    "api.report_item",
+    *("api.report_item", "public.start"),
 }
 WITH_SECRET_LINKS = {"admin.setup", "admin.enter"}
 

@@ -22,6 +22,7 @@ class Match(NamedTuple):
     result: float | None
     pair: int
     attempt: int
+    ms: int | None = None
 
 
 class Rated(NamedTuple):

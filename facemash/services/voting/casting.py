@@ -23,6 +23,13 @@ from facemash.services.voting.deck import Pair
 
 RESULTS = {"left": WIN, "right": LOSS, "tie": DRAW, "skip": None}
 _CHOICES = {result: choice for choice, result in RESULTS.items()}
+_TURNED_OFF = {
+    "tie": translatable("Ties are not allowed here."),
+    "skip": translatable("Skipping is not allowed here."),
+    "undo": translatable("Votes cannot be undone here."),
+}
+# Ratings this close favour neither side by more than 51.5%.
+_LEVEL_POINTS = 10
 
 
 class Change(NamedTuple):
@@ -37,6 +44,8 @@ class Receipt(NamedTuple):
     # Left and right. Empty where ratings must not show, or none moved.
     changes: tuple[Change, ...]
     turn: Turn
+    # With the changes: expected, upset, level or tie.
+    verdict: str | None = None
 
 
 class _Click(NamedTuple):
@@ -44,18 +53,46 @@ class _Click(NamedTuple):
     token: str
     result: float | None
     after: str | None
+    ms: int | None
 
 
-def cast(slug: str, visitor: Visitor, token: str, choice: str, after: str | None = None) -> Receipt:
-    """Records the choice. `after` is the token of the ballot that the voter now sees."""
+def cast(
+    slug: str,
+    visitor: Visitor,
+    token: str,
+    choice: str,
+    after: str | None = None,
+    ms: object = None,
+) -> Receipt:
+    """Records the choice. `after` is the token of the ballot that the voter now sees.
+
+    `ms` is how long the pair was on screen. One that makes no sense is dropped, and the vote kept.
+    """
     if choice not in RESULTS:
         raise Invalid(f"The choice must be one of: {', '.join(RESULTS)}.")
-    return site().shared(_queue).submit(slug, _Click(visitor, token, RESULTS[choice], after))
+    click = _Click(visitor, token, RESULTS[choice], after, _duration(ms))
+    return site().shared(_queue).submit(slug, click)
+
+
+def shows_changes(picture_set: PictureSet) -> bool:
+    """Whether a voter may learn what their vote did."""
+    return picture_set.results == "public" and not picture_set.kind.is_blind
+
+
+def require_allowed(picture_set: PictureSet, action: str) -> None:
+    if action in _TURNED_OFF and not picture_set.allows(action):
+        raise Forbidden(_TURNED_OFF[action], "not_allowed")
 
 
 def require_open(picture_set: PictureSet) -> None:
     if not picture_set.is_open:
         raise Forbidden(translatable("Voting has closed."), "closed")
+
+
+def _duration(ms: object) -> int | None:
+    if isinstance(ms, int | float) and not isinstance(ms, bool) and 0 <= ms < 2**31 - 1:
+        return round(ms)
+    return None
 
 
 def _queue() -> GroupCommit[_Click, Receipt]:
@@ -94,9 +131,8 @@ def _cast(picture_set: PictureSet, click: _Click, lessons: list[Callable[[], Non
         raise _already_used(voter, claim) or refusal from None
 
     key = pair_key(left.id, right.id)
-    match = Match(
-        left.contender_id, right.contender_id, left.prompt, click.result, key, claim.attempt
-    )
+    sides = left.contender_id, right.contender_id
+    match = Match(*sides, left.prompt, click.result, key, claim.attempt, click.ms)
     if (appended := votelog.append(picture_set, voter, match)) is None:
         raise _already_used(voter, claim) or _gone()
     if appended.rated and click.result is not None:
@@ -106,7 +142,8 @@ def _cast(picture_set: PictureSet, click: _Click, lessons: list[Callable[[], Non
     if picture_set.votes_per_voter:
         dealer.keep_hand([held for held in hand if set(held) != set(pair)])
     changes = _changes_to_show(picture_set, pair, appended.rated)
-    return Receipt(appended.vote_id, changes, dealer.turn(showing))
+    verdict = _verdict(appended.rated, click.result) if changes else None
+    return Receipt(appended.vote_id, changes, dealer.turn(showing), verdict)
 
 
 def _require_voter(picture_set: PictureSet, visitor: Visitor) -> Voter:
@@ -123,6 +160,7 @@ def _check(
     if pair is None:
         raise _gone()
     require_open(picture_set)
+    require_allowed(picture_set, _CHOICES[result])
     if picture_set.votes_per_voter is None:
         return pair
     if voter.votes >= picture_set.votes_per_voter:
@@ -162,9 +200,19 @@ def _already_used(voter: Voter, claim: Claim) -> Conflict | None:
 def _changes_to_show(
     picture_set: PictureSet, pair: Pair, rated: tuple[Rated, ...]
 ) -> tuple[Change, ...]:
-    if not rated or picture_set.results != "public" or picture_set.kind.is_blind:
+    if not rated or not shows_changes(picture_set):
         return ()
     return tuple(
         Change(picture.public_id, side.title, side.after, side.after - side.before)
         for picture, side in zip(pair, rated, strict=True)
     )
+
+
+def _verdict(rated: tuple[Rated, ...], result: float | None) -> str:
+    """What the ratings from before the vote make of it."""
+    if result == DRAW:
+        return "tie"
+    winner, loser = rated if result == WIN else reversed(rated)
+    if abs(winner.before - loser.before) < _LEVEL_POINTS:
+        return "level"
+    return "expected" if winner.before > loser.before else "upset"

@@ -31,6 +31,7 @@ class Turn(NamedTuple):
     reason: str | None = None
     votes: int = 0
     skips_left: int | None = None
+    skips: int = 0
 
 
 def next_turn(picture_set: PictureSet, visitor: Visitor, after: str | None = None) -> Turn:
@@ -75,9 +76,9 @@ class Dealer:
         return self.turn_with(self.ballot(*dealt))
 
     def turn_with(self, ballot: Ballot | None, reason: str | None = None) -> Turn:
-        allowed = self._set.skips_per_voter
+        allowed = self._set.skips_per_voter if self._set.allows("skip") else 0
         skips_left = None if allowed is None else max(0, allowed - self._voter.skips)
-        return Turn(ballot, reason, self._voter.votes, skips_left)
+        return Turn(ballot, reason, self._voter.votes, skips_left, self._voter.skips)
 
     def ballot(self, pair: Pair, attempt: int) -> Ballot:
         left, right = pair

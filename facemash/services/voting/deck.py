@@ -1,10 +1,11 @@
 """The pictures that a set can deal. Each process keeps one deck a set."""
 
+import math
 from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import null, select
 
 from facemash.db import db
 from facemash.db.models import Item
@@ -21,6 +22,8 @@ class Picture(NamedTuple):
     height: int
     prompt: str | None
     contender_id: int
+    # None unless voters see it.
+    caption: str | None
 
 
 Pair = tuple[Picture, Picture]
@@ -30,7 +33,8 @@ class Deck:
     """A set's visible pictures. Their contenders are numbered 0 to n - 1, in id order."""
 
     def __init__(self, picture_set: PictureSet) -> None:
-        query = select(*(getattr(Item, name) for name in Picture._fields))
+        caption = Item.title if picture_set.captions and not picture_set.kind.is_blind else null()
+        query = select(*(getattr(Item, name) for name in Picture._fields[:-1]), caption)
         visible = query.filter_by(set_id=picture_set.id, hidden=False).order_by(Item.id)
         pictures = [*map(Picture._make, db.session.connection().execute(visible))]
         self.by_id = {picture.id: picture for picture in pictures}
@@ -52,6 +56,7 @@ class Deck:
             outputs[picture.prompt][self.number[picture.contender_id]] = picture
         self.groups = [group for group in outputs.values() if len(group) > 1]
         self.pools = [[*group.values()] for group in self.groups]
+        self.pair_count = sum(math.comb(len(pool), 2) for pool in self.pools)
         self.prompt_texts = prompts.texts_for(picture_set, [name for name in outputs if name])
 
     def matchmaker(self, picture_set: PictureSet) -> Matchmaker:

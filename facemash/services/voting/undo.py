@@ -23,6 +23,7 @@ def undo(slug: str, visitor: Visitor, vote_id: str) -> Turn:
         if vote.undone:
             raise NotFound(_NO_SUCH_VOTE, vote={"id": str(vote.id), "undone": True})
         casting.require_open(picture_set)
+        casting.require_allowed(picture_set, "undo")
         _require_recent(picture_set, voter, vote)
         votelog.retract(picture_set, voter, vote)
         return _deal_again(picture_set, voter, vote)

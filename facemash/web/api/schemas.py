@@ -148,6 +148,7 @@ class Side(Schema):
     small = _text("A rendition for phones.", required=True)
     width = _given(fields.Integer)
     height = _given(fields.Integer)
+    title = _text("Only with captions.")
 
 
 class Ballot(Schema):
@@ -175,6 +176,10 @@ class BallotQuery(Schema):
 class NewVote(BallotQuery):
     token = _given(fields.String)
     choice = fields.String(required=True, validate=validate.OneOf(RESULTS))
+    ms = fields.Raw(
+        allow_none=True,
+        metadata={"description": "Milliseconds on screen. Anything but such a number is ignored."},
+    )
 
 
 class RatingChange(Added):
@@ -185,6 +190,7 @@ class RatingChange(Added):
 class Vote(Schema):
     id = _given(fields.String)
     changes = _list_of(RatingChange, required=False)
+    verdict = _text("With the changes: expected, upset, level or tie.")
 
 
 class VoteReply(TurnReply):

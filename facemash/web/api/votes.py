@@ -38,7 +38,8 @@ def cast_vote(slug: str) -> Response:
     if not (isinstance(token, str) and isinstance(choice, str) and isinstance(after, str)):
         raise invalid(schemas.NewVote().validate(body))
     visitor = identity.rate_limited_visitor(slug)
-    return _reply(receipt_json(casting.cast(slug, visitor, token, choice, after)), 201)
+    receipt = casting.cast(slug, visitor, token, choice, after, body.get("ms"))
+    return _reply(receipt_json(receipt), 201)
 
 
 @routes.route("/sets/<slug>/votes/<id>", methods=["DELETE"])

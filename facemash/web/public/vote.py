@@ -12,6 +12,7 @@ from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet
 from facemash.services.voting import casting, dealing, undo
 from facemash.services.voting.dealing import Turn
+from facemash.services.voting.deck import deck_of
 from facemash.web import identity
 from facemash.web.ballot_json import turn_json
 from facemash.web.public.blueprint import pages
@@ -20,7 +21,20 @@ from facemash.web.public.blueprint import pages
 @pages.get("/s/<slug>")
 def vote(slug: str) -> str:
     picture_set = identity.visible_set(slug)
-    return _page(picture_set, dealing.next_turn(picture_set, identity.visitor(slug, enrol=True)))
+    turn = dealing.next_turn(picture_set, identity.visitor(slug, enrol=True))
+    has_started = turn.votes or turn.skips or slug in session.get("started", [])
+    if picture_set.intro and turn.ballot and not has_started:
+        covers = listing.covers(picture_set, 1)
+        return render_template("public/intro.html", picture_set=picture_set, covers=covers)
+    return _page(picture_set, turn)
+
+
+@pages.post("/s/<slug>/start")
+def start(slug: str) -> Response:
+    """The visitor has read the introduction."""
+    identity.visible_set(slug)
+    session["started"] = [*session.get("started", [])[-4:], slug]
+    return redirect(url_for(".vote", slug=slug), 303)
 
 
 @pages.post("/s/<slug>")
@@ -40,7 +54,8 @@ def cast(slug: str) -> Response:
             _offer_undo(slug, int(earlier["id"]))
     else:
         _offer_undo(slug, receipt.vote_id)
-        session["changes"] = [change._asdict() for change in receipt.changes]
+        changes = [change._asdict() for change in receipt.changes]
+        session["result"] = {"choice": choice, "verdict": receipt.verdict, "changes": changes}
     return redirect(url_for(".vote", slug=slug), 303)
 
 
@@ -67,17 +82,24 @@ def _offer_undo(slug: str, vote_id: int) -> None:
 
 
 def _page(picture_set: PictureSet, turn: Turn) -> str:
+    covers = listing.covers(picture_set, 1)
+    return render_template(
+        "public/vote.html", picture_set=picture_set, covers=covers, **booth(picture_set, turn)
+    )
+
+
+def booth(picture_set: PictureSet, turn: Turn) -> dict[str, Any]:
+    """What `_booth.html` needs, beside the set."""
     undoable = [vote for slug, vote in session.get("undoable", []) if slug == picture_set.slug]
     shows_meter = picture_set.culling and identity.may_see_results(picture_set)
-    return render_template(
-        "public/vote.html",
-        picture_set=picture_set,
-        turn=turn_json(turn),
-        last_vote=undoable[-1] if undoable else None,
-        just_cast=session.pop("just_cast", False),
-        changes=session.pop("changes", []),
-        covers=listing.covers(picture_set, 1),
-        can_throw_out=picture_set.culling and identity.is_maintainer(),
-        can_see_detail=picture_set.full_resolution or identity.is_maintainer(),
-        scores=scoring.latest(picture_set) if shows_meter else None,
-    )
+    return {
+        "turn": turn_json(turn),
+        "last_vote": undoable[-1] if undoable else None,
+        "just_cast": session.pop("just_cast", False),
+        "result": session.pop("result", None),
+        "pays_off": casting.shows_changes(picture_set),
+        "pair_count": deck_of(picture_set).pair_count,
+        "can_throw_out": picture_set.culling and identity.is_maintainer(),
+        "can_see_detail": picture_set.full_resolution or identity.is_maintainer(),
+        "scores": scoring.latest(picture_set) if shows_meter else None,
+    }

@@ -19,7 +19,7 @@ export class Courier {
     } else if (isUndo) {
       response = await this.request("DELETE", `votes/${entry.answer.vote}`);
     } else {
-      response = await this.request("POST", "votes", { token: entry.token, choice: entry.choice, after });
+      response = await this.request("POST", "votes", { token: entry.token, choice: entry.choice, ms: entry.ms, after });
     }
     if (response && isUndo) this.ledger.record(entry.id, "outcome", outcomeOf(response));
     else if (response) this.ledger.record(entry.id, "answer", this.#answerTo(entry, response));
@@ -27,7 +27,7 @@ export class Courier {
   }
 
   #answerTo(entry, { error, vote }) {
-    if (!error) return { vote: vote?.id, changes: vote?.changes };
+    if (!error) return { vote: vote?.id, changes: vote?.changes, verdict: vote?.verdict };
     // A used ballot is this entry's own earlier try only if the log holds this very choice,
     // and no other entry accounts for it.
     const isOwn = error.code === "ballot_used" && vote.choice === entry.choice && !vote.undone

@@ -8,6 +8,11 @@ export class Stage {
     this.pair = pair;
     this.phone = matchMedia(phoneQuery);
     this.loading = new WeakMap();
+    this.#restartClock();
+    document.addEventListener("visibilitychange", () => {
+      if (document.hidden) this.earlierMs += performance.now() - this.since;
+      this.since = performance.now();
+    });
     // The oldest browsers have no container units.
     new ResizeObserver(([{ contentRect }]) => {
       pair.style.setProperty("--stage-width", `${contentRect.width}px`);
@@ -17,6 +22,11 @@ export class Stage {
 
   get images() {
     return [...this.pair.querySelectorAll("img")];
+  }
+
+  // How long the pair has been on show, less any time in a tab out of sight.
+  get msOnScreen() {
+    return Math.round(this.earlierMs + performance.now() - this.since);
   }
 
   // Resolves to the two images, or rejects if either cannot be had.
@@ -32,9 +42,16 @@ export class Stage {
       const ratio = ballot[side].width / ballot[side].height;
       this.pair.style.setProperty(`--${side}-ratio`, ratio);
       this.pair.style.setProperty(`--${side}-root`, Math.sqrt(ratio));
-      this.pair.children[i].replaceChildren(images[i]);
+      const [picture, caption] = this.pair.children[i].children;
+      picture.replaceChildren(images[i]);
+      if (caption) caption.textContent = ballot[side].title ?? "";
     });
     this.pair.classList.add("ready");
+    this.#restartClock();
+  }
+
+  #restartClock() {
+    Object.assign(this, { since: performance.now(), earlierMs: 0 });
   }
 
   async #load({ image, small, width, height }) {

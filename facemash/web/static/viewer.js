@@ -4,7 +4,9 @@ const MOST_ZOOM = 32;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export class Viewer {
-  constructor(dialog, hasDetail) {
+  // `choose(side, ballot)` is called once the viewer has closed.
+  constructor(dialog, hasDetail, choose) {
+    this.choose = choose;
     this.dialog = dialog;
     this.hasDetail = hasDetail;
     this.surface = dialog.querySelector(".panes");
@@ -24,6 +26,7 @@ export class Viewer {
       this.#zoomBy(this.zoom > 1 ? 0 : 4, clientX, clientY);
     });
     this.surface.addEventListener("pointerdown", (event) => {
+      if (event.target.closest("button")) return;
       this.surface.setPointerCapture(event.pointerId);
       this.pointers.set(event.pointerId, event);
     });
@@ -40,6 +43,7 @@ export class Viewer {
 
   // Starts from `onStage`, the two images already loaded, so that it needs no network.
   open(ballot, onStage, flipping = false) {
+    this.ballot = ballot;
     this.sides = [ballot.left, ballot.right];
     // The point of each picture, from 0 to 1, that is in the middle of its pane.
     Object.assign(this, { zoom: 1, x: 0.5, y: 0.5, alone: flipping ? 0 : null, sharpened: false });
@@ -56,6 +60,10 @@ export class Viewer {
   #command(name) {
     if (name === "in" || name === "out") return this.#zoomBy(name === "in" ? 2 : 0.5);
     if (name === "close") return this.dialog.close();
+    if (name === "left" || name === "right") {
+      this.dialog.close();
+      return this.choose(name, this.ballot);
+    }
     if (name === "flip") this.alone = this.alone === 0 ? 1 : 0;
     if (name === "both") this.alone = null;
     if (name === "fit") this.zoom = 1;
@@ -64,7 +72,7 @@ export class Viewer {
 
   #key(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const command = { "+": "in", "=": "in", "-": "out", 0: "fit", f: "flip", b: "both", e: "close" }[event.key.toLowerCase()];
+    const command = { "+": "in", "=": "in", "-": "out", 0: "fit", 1: "left", 2: "right", f: "flip", b: "both", e: "close" }[event.key.toLowerCase()];
     const pan = { ArrowLeft: [80, 0], ArrowRight: [-80, 0], ArrowUp: [0, 80], ArrowDown: [0, -80] }[event.key];
     if (command || pan) event.preventDefault();
     if (pan) this.#panBy(...pan, this.alone ?? 0);

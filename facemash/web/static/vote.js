@@ -2,6 +2,7 @@
 import { ignoreDoubleClicks } from "./clicks.js";
 import { pairOf } from "./ledger.js";
 import { News } from "./news.js";
+import { Payoff, showGoal } from "./payoff.js";
 import { Stage } from "./stage.js";
 import { Viewer } from "./viewer.js";
 import { VotingClient } from "./voting-client.js";
@@ -15,7 +16,8 @@ const part = (id) => document.getElementById(id);
 const form = part("ballot");
 const setup = JSON.parse(form.dataset.setup);
 const stage = new Stage(form.querySelector(".pair"), setup.phone);
-const viewer = new Viewer(part("viewer"), setup.detail);
+const viewer = new Viewer(part("viewer"), setup.detail, chosenInViewer);
+const payoff = new Payoff(part("changes"), part("result"), setup.media);
 const news = new News(part("trouble"));
 const client = new VotingClient(setup, form.elements.csrf_token.value, { changed: render, settled });
 
@@ -31,12 +33,12 @@ let isLate = client.ledger.waiting.length > 0;
 function render() {
   renderUndo();
   renderTrouble();
-  part("skip").disabled = client.skipsLeft <= 0;
-  if (setup.quota) {
-    part("quota").value = part("votes-cast").textContent = client.votes;
-    part("skips-left").textContent = client.skipsLeft;
-  }
-  for (const ballot of client.held) {
+  if (part("skip")) part("skip").disabled = client.skipsLeft <= 0;
+  if (part("skips-left")) part("skips-left").textContent = client.skipsLeft;
+  if (setup.quota) part("quota").value = part("votes-cast").textContent = client.votes;
+  if (part("goal")) showGoal(part("goal"), part("goal-count"), client.votes, setup.pairs);
+  // On a slow link, the pair ahead must not take bandwidth from the first.
+  for (const ballot of client.held.slice(0, shown ? undefined : 1)) {
     if (watched.has(ballot)) continue;
     watched.add(ballot);
     stage.preload(ballot).catch(() => failedToLoad(ballot));
@@ -54,6 +56,7 @@ function render() {
 
 // While an undo is on its way the button is dead, but keeps the focus.
 function renderUndo() {
+  if (!part("undo")) return;
   const { isUndoing } = client.ledger;
   part("undo").disabled = !client.canUndo && !isUndoing;
   part("undo").setAttribute("aria-disabled", isUndoing);
@@ -87,9 +90,11 @@ function show(ballot, images) {
   if (part("prompt")) part("prompt").textContent = ballot.prompt;
   if (part("report")) part("report").search = `?item=${ballot.left.id}&item=${ballot.right.id}`;
   showSection(null);
+  render();
 }
 
 function showSection(ending) {
+  form.classList.toggle("ended", ending !== null);
   for (const element of form.querySelectorAll("[data-voting]")) element.hidden = ending !== null;
   for (const element of form.querySelectorAll("[data-ending]")) {
     const wasHidden = element.hidden;
@@ -101,28 +106,17 @@ function showSection(ending) {
 function settled(entry) {
   news.report(entry, isLate);
   if (entry.state === "counted" && entry.choice) counted(entry);
+  if (entry.state === "refused" || entry.state === "undone") payoff.clear();
   if (entry.state === "undone") {
-    part("changes").replaceChildren();
     const { ballot } = client;
     returning = ballot && pairOf(ballot) === entry.pair ? ballot : null;
   }
 }
 
-function counted({ choice, answer }) {
+function counted(entry) {
   document.querySelectorAll(".flash").forEach((message) => message.remove());
-  const done = choice === "skip" ? setup.text.skipped : setup.text.counted;
-  speak(client.ballot ? `${done} ${setup.text.nextPair}` : done);
-  const chips = (answer.changes ?? []).map(({ id, title, elo, change }) => {
-    const chip = document.createElement("span");
-    const picture = Object.assign(new Image(), { alt: title, src: `${setup.media}${id}/thumbnail.webp` });
-    const points = Object.assign(document.createElement("b"), {
-      className: change < 0 ? "down" : "up",
-      textContent: `${Math.round(change) < 0 ? "−" : "+"}${Math.abs(Math.round(change))}`,
-    });
-    chip.append(picture, ` ${Math.round(elo)} `, points);
-    return chip;
-  });
-  part("changes").replaceChildren(...chips);
+  const done = entry.choice === "skip" ? setup.text.skipped : setup.text.counted;
+  speak([done, payoff.counted(entry), client.ballot && setup.text.nextPair].filter(Boolean).join(" "));
 }
 
 // A screen reader stays silent if the text is the same as last time.
@@ -149,8 +143,15 @@ function act(button, restMs) {
   if (button.id === "enlarge") return viewer.open(shown, stage.images);
   if (!rested("choice", restMs)) return;
   news.moveOn();
-  if (button.dataset.throw) client.throwOut(button.dataset.throw);
-  else client.choose(button.value);
+  if (button.dataset.throw) return client.throwOut(button.dataset.throw);
+  part("nudge")?.remove();
+  payoff.chosen(client.ballot, button.value, stage.images);
+  client.choose(button.value, shown === client.ballot ? stage.msOnScreen : undefined);
+}
+
+// Another tab may have answered the pair while it was enlarged.
+function chosenInViewer(side, ballot) {
+  if (ballot === shown) act(form.querySelector(`.pick.${side}`), KEY_REST_MS);
 }
 
 ignoreDoubleClicks();

@@ -62,9 +62,10 @@ export class VotingClient {
     return this.ledger.waiting.filter(({ state, token }) => token && state === "sending");
   }
 
-  choose(choice) {
+  // `ms` is how long the pair was on screen.
+  choose(choice, ms) {
     const ballot = this.held.shift();
-    this.own.add(this.ledger.add({ token: ballot.token, pair: pairOf(ballot), choice }));
+    this.own.add(this.ledger.add({ token: ballot.token, pair: pairOf(ballot), choice, ms }));
     this.carryOn();
   }
 

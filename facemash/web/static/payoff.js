@@ -1,0 +1,88 @@
+// What a click gives back: the winner's flight, the card on the pair just judged, and the next goal.
+import { pairOf } from "./ledger.js";
+
+const SIDES = ["left", "right"];
+const FLIGHT_MS = 520;
+const FIRST_GOAL = 10;
+const GOAL_STEP = 25;
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+export class Payoff {
+  // Where voters must not learn what a vote did there is no `template`, and nothing is drawn.
+  constructor(place, template, media) {
+    Object.assign(this, { place, template, media });
+    // The pair last chosen on this page.
+    this.pair = null;
+  }
+
+  // At the click, from the images still on stage. The figures come with the server's answer.
+  chosen(ballot, choice, images) {
+    this.pair = pairOf(ballot);
+    this.clear();
+    if (!this.template || choice === "skip") return;
+    const card = this.#newCard(choice, images.map(({ src }) => src));
+    const winner = images[SIDES.indexOf(choice)];
+    if (winner && !calm.matches) fly(winner, card.querySelector(".won .shot"));
+  }
+
+  // Returns the verdict in words, if one is now on show.
+  counted({ pair, choice, answer: { changes, verdict } }) {
+    if (this.pair && pair !== this.pair) return undefined;
+    if (!this.template || !verdict) return this.clear();
+    const thumbnails = changes.map(({ id }) => `${this.media}${id}/thumbnail.webp`);
+    const card = (this.pair && this.place.firstElementChild) || this.#newCard(choice, thumbnails);
+    card.querySelectorAll(".judged").forEach((side, i) => {
+      const { title, elo, change } = changes[i];
+      const [rating, points] = side.querySelector(".points").children;
+      side.querySelector(".name").textContent = title;
+      rating.textContent = Math.round(elo);
+      points.className = change < 0 ? "down" : "up";
+      points.textContent = `${Math.round(change) < 0 ? "−" : "+"}${Math.abs(Math.round(change))}`;
+    });
+    const [headline, why] = JSON.parse(this.template.dataset.verdicts)[verdict];
+    card.dataset.verdict = verdict;
+    card.querySelector(".verdict b").textContent = headline;
+    card.querySelector(".why").textContent = why;
+    return `${why}.`;
+  }
+
+  clear() {
+    this.place.replaceChildren();
+  }
+
+  #newCard(choice, addresses) {
+    const card = this.template.content.firstElementChild.cloneNode(true);
+    card.querySelectorAll("img").forEach((image, i) => (image.src = addresses[i]));
+    card.querySelector(`.judged.${choice}`)?.classList.add("won");
+    this.place.replaceChildren(card);
+    return card;
+  }
+}
+
+// A copy flies to its place on the card, over the next pair, which takes clicks meanwhile.
+function fly(image, landing) {
+  const [from, to] = [image, landing].map((element) => element.getBoundingClientRect());
+  const flier = document.createElement("div");
+  flier.className = "flier";
+  flier.append(image.cloneNode(), landing.querySelector(".icon").cloneNode(true));
+  for (const edge of ["left", "top", "width", "height"]) flier.style[edge] = `${from[edge]}px`;
+  document.body.append(flier);
+  const x = to.left + to.width / 2 - from.left - from.width / 2;
+  const y = to.top + to.height / 2 - from.top - from.height / 2;
+  const scale = Math.min(to.width / from.width, to.height / from.height);
+  const flight = flier.animate([
+    { transform: "none", easing: "ease-out" },
+    { transform: "scale(1.02)", offset: 0.16, easing: "cubic-bezier(0.3, 0.5, 0.1, 1)" },
+    { transform: `translate(${x}px, ${y}px) scale(${scale})` },
+  ], FLIGHT_MS);
+  flight.onfinish = flight.oncancel = () => flier.remove();
+}
+
+// A goal that has been reached stays until the next vote. None asks for more pairs than there are.
+export function showGoal(bar, count, votes, pairs) {
+  const step = votes <= FIRST_GOAL ? FIRST_GOAL : Math.ceil(votes / GOAL_STEP) * GOAL_STEP;
+  const goal = Math.max(Math.min(step, pairs), votes, 1);
+  Object.assign(bar, { max: goal, value: votes });
+  count.textContent = `${votes} / ${goal}`;
+  bar.parentElement.classList.toggle("reached", votes === goal);
+}
