@@ -1,5 +1,6 @@
 """Where picture files live: a local folder or an S3 bucket."""
 
+import io
 import os
 import re
 import secrets
@@ -111,7 +112,9 @@ class FolderStore:
     def get(self, key: str) -> bytes:
         with self._reporting():
             try:
-                return (self._root / key).read_bytes()
+                # Path and a buffered file would cost more than the reading does.
+                with io.FileIO(f"{self._root}/{key}") as file:
+                    return file.readall()
             except FileNotFoundError:
                 self.probe()
                 raise FileMissing(key) from None

@@ -1,7 +1,8 @@
 """Statements on the models, for where `db.session.execute` would be too slow or too large."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Dialect, Row, Select
@@ -13,8 +14,18 @@ from facemash.db.models import Base, db
 
 _BATCH_ROWS = 5000
 
+
+class Driver(NamedTuple):
+    connection: Any
+    dialect: Dialect
+
+    @classmethod
+    def of(cls, connection: Connection) -> "Driver":
+        return cls(connection.connection.driver_connection, connection.dialect)
+
+
 # The open transaction's. Asking the session for it costs twice as much as a look-up.
-held_connection = ContextVar[Connection | None]("held_connection", default=None)
+held_driver = ContextVar[Driver | None]("held_driver", default=None)
 
 
 def is_sqlite() -> bool:
@@ -39,12 +50,8 @@ def batches(
 class _Compiled(NamedTuple):
     text: str
     constants: dict[str, Any]
-    # Where the driver takes its values by position.
-    order: Sequence[str] | None
-
-    def arguments(self, values: Mapping[str, object]) -> object:
-        merged = {**self.constants, **values}
-        return merged if self.order is None else [merged[name] for name in self.order]
+    # From the values by name to what the driver takes.
+    arrange: Callable[[dict[str, Any]], object]
 
 
 class Prepared:
@@ -58,30 +65,31 @@ class Prepared:
         self._build = build
         self._by_dialect: dict[str, _Compiled] = {}
 
-    def __call__(self, connection: Connection | None = None, /, **values: object) -> list[Any]:
-        connection = connection or held_connection.get() or db.session.connection()
-        driver: Any = connection.connection.driver_connection
-        compiled = self._compiled(connection.dialect)
+    def __call__(self, driver: Driver | None = None, /, **values: object) -> list[Any]:
+        raw, dialect = driver or held_driver.get() or Driver.of(db.session.connection())
+        text, constants, arrange = self._by_dialect.get(dialect.name) or self._compile(dialect)
         try:
-            cursor = driver.execute(compiled.text, compiled.arguments(values))
+            cursor = raw.execute(text, arrange(constants | values))
             return cursor.fetchall() if cursor.description else []
-        except connection.dialect.loaded_dbapi.OperationalError as error:
-            raise OperationalError(compiled.text, None, error) from error
+        except dialect.loaded_dbapi.OperationalError as error:
+            raise OperationalError(text, None, error) from error
 
-    def many(self, rows: Iterable[Mapping[str, object]]) -> None:
-        connection = db.session.connection()
-        compiled = self._compiled(connection.dialect)
+    def many(self, rows: Iterable[dict[str, Any]]) -> None:
+        raw, dialect = Driver.of(db.session.connection())
+        text, constants, arrange = self._by_dialect.get(dialect.name) or self._compile(dialect)
         try:
-            cursor: Any = connection.connection.cursor()
-            cursor.executemany(compiled.text, map(compiled.arguments, rows))
-        except connection.dialect.loaded_dbapi.OperationalError as error:
-            raise OperationalError(compiled.text, None, error) from error
+            raw.cursor().executemany(text, (arrange(constants | row) for row in rows))
+        except dialect.loaded_dbapi.OperationalError as error:
+            raise OperationalError(text, None, error) from error
 
-    def _compiled(self, dialect: Dialect) -> _Compiled:
-        if dialect.name not in self._by_dialect:
-            made = self._build().compile(dialect=dialect)
-            constants = {name: bind.value for bind, name in made.bind_names.items()}
-            given = {name for bind, name in made.bind_names.items() if bind.required}
-            constants = {name: constants[name] for name in constants.keys() - given}
-            self._by_dialect[dialect.name] = _Compiled(made.string, constants, made.positiontup)
-        return self._by_dialect[dialect.name]
+    def _compile(self, dialect: Dialect) -> _Compiled:
+        made = self._build().compile(dialect=dialect)
+        constants = {
+            name: bind.value for bind, name in made.bind_names.items() if not bind.required
+        }
+        order = made.positiontup
+        arrange: Callable[[dict[str, Any]], object] = dict
+        if order is not None:
+            arrange = itemgetter(*order) if len(order) > 1 else lambda given: [given[order[0]]]
+        self._by_dialect[dialect.name] = compiled = _Compiled(made.string, constants, arrange)
+        return compiled

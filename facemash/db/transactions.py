@@ -10,7 +10,7 @@ from pathlib import Path
 from flask import current_app
 
 from facemash.db.models import db
-from facemash.db.queries import held_connection
+from facemash.db.queries import Driver, held_driver
 from facemash.db.sql import Sql
 from facemash.errors import Unavailable, translatable
 
@@ -36,13 +36,13 @@ def writing() -> Iterator[None]:
     session.expunge_all()
     sql = Sql(session.connection())
     with current_app.extensions.get("writer_lock") or nullcontext():
-        held_connection.set(session.connection())
+        held_driver.set(Driver.of(session.connection()))
         try:
             sql.run("BEGIN IMMEDIATE" if sql.is_sqlite else _begin())
             yield
             session.commit()
         finally:
-            held_connection.set(None)
+            held_driver.set(None)
             session.close()
 
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import bindparam, select
 
 from facemash.db import Prepared, db
 from facemash.db.models import Item, Set
+from facemash.db.queries import Driver
 from facemash.errors import NotFound, Unavailable, translatable
 from facemash.imaging import SIZES, Limits, render_card, render_detail
 from facemash.services import clock, sets
@@ -101,7 +102,7 @@ def public_reader() -> Callable[[str, str], bytes | None]:
 
     def read(public_id: str, size: str) -> bytes | None:
         with engine.connect() as connection:
-            is_public = may_have(public_id, size, False, connection, now=now)
+            is_public = may_have(public_id, size, False, Driver.of(connection), now=now)
         return store.get(file_key(public_id, size)) if is_public else None
 
     return read
@@ -111,11 +112,11 @@ def may_have(
     public_id: str,
     size: str,
     for_maintainer: bool,
-    connection: Connection | None = None,
+    driver: Driver | None = None,
     key_in: KeyFinder = lambda _: None,
     now: Callable[[], float] = clock.now,
 ) -> bool:
-    if not (rows := PUBLIC_ID.fullmatch(public_id) and _access(connection, public_id=public_id)):
+    if not (rows := PUBLIC_ID.fullmatch(public_id) and _access(driver, public_id=public_id)):
         return False
     if for_maintainer:
         return True

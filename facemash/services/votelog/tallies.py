@@ -65,7 +65,7 @@ _add_to_count = Prepared(
 
 def rate(contender: int, rating: float, result: float | None, times: int = 1) -> None:
     """Sets the rating, and adds `result` to the record or, `times` -1, takes it off."""
-    won, lost, tied = (times * (result == each) for each in (WIN, LOSS, DRAW))
+    won, lost, tied = times * (result == WIN), times * (result == LOSS), times * (result == DRAW)
     _add_result(contender=contender, rating=rating, won=won, lost=lost, tied=tied)
 
 

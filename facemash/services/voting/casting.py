@@ -11,7 +11,7 @@ from facemash.db.group_commit import GroupCommit
 from facemash.db.models import Item
 from facemash.errors import Conflict, Forbidden, Invalid, Problem, translatable
 from facemash.rating.elo import DRAW, LOSS, WIN
-from facemash.services import sets, votelog
+from facemash.services import background, sets, votelog
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
 from facemash.services.votelog import Match, Voter, lookup, pair_key
@@ -96,7 +96,7 @@ def _duration(ms: object) -> int | None:
 
 
 def _queue() -> GroupCommit[_Click, Receipt]:
-    return GroupCommit(_commit)
+    return GroupCommit(_commit, background.do_other_work)
 
 
 def _commit(slug: str, clicks: list[_Click]) -> list[Receipt | Exception]:

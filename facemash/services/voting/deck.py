@@ -48,7 +48,7 @@ class Deck:
         contenders = sorted({picture.contender_id for picture in pictures})
         self.number = {contender: number for number, contender in enumerate(contenders)}
         self._contender_ids = np.array(contenders, dtype=np.int64)
-        self._matchmaker: tuple[scoring.Scores, Matchmaker] | None = None
+        self._matchmaker: tuple[int, Matchmaker] | None = None
 
         # For each prompt, its picture by contender number. A gallery has one prompt, None.
         outputs: defaultdict[str | None, dict[int, Picture]] = defaultdict(dict)
@@ -61,12 +61,12 @@ class Deck:
 
     def matchmaker(self, picture_set: PictureSet) -> Matchmaker:
         """From the latest fit."""
-        scores = scoring.latest(picture_set)
-        if (made := self._matchmaker) is None or made[0] is not scores:
+        if (made := self._matchmaker) is None or made[0] < picture_set.fitted:
+            scores = scoring.latest(picture_set)
             records = scores.covering(self._contender_ids, picture_set.rule.start)
             score, sd, games = (records[name].copy() for name in ("score", "sd", "games"))
             matchmaker = Matchmaker(picture_set.pairing, picture_set.top_k, score, sd, games)
-            self._matchmaker = made = scores, matchmaker
+            self._matchmaker = made = picture_set.fitted, matchmaker
         return made[1]
 
 

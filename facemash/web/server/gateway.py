@@ -9,11 +9,13 @@ RSGI also buffers a download without limit, and ends a broken one as if it were 
 
 import asyncio
 import io
+import re
 import sys
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 
@@ -21,12 +23,14 @@ from flask import Flask
 from werkzeug.exceptions import RequestTimeout
 
 from facemash.errors import Unavailable
+from facemash.web.server.lane import Lane
 from facemash.web.server.peer import Body, Message, Patience, Receive, Send
 
 _TRANSFERS_AT_ONCE = 512
 # After a stop signal: how long a request may still take to arrive, and a reply to leave.
 _ARRIVING_SECONDS = 2
 _LEAVING_SECONDS = 1
+_VOTE_OR_PICTURE = re.compile(r"/api/v1/sets/[^/]+/votes|/media/\w+/(thumbnail|small|large)\.webp")
 
 Environ = dict[str, Any]
 
@@ -43,6 +47,8 @@ class Gateway:
         self._patience = Patience(app.config["STALL_SECONDS"])
         self._requests = ThreadPoolExecutor(app.config["THREADS"], "request")
         self._transfers = ThreadPoolExecutor(_TRANSFERS_AT_ONCE, "transfer")
+        self._lane = Lane()
+        self._is_all_local = not (app.config["DATABASE_URL"] or app.config["STORAGE_URL"])
         self._loop: asyncio.AbstractEventLoop | None = None
         self._open_requests = 0
         self._last_reply = 0.0
@@ -73,7 +79,10 @@ class Gateway:
                     await body.gather(length or self._small + 1)
                 if not (body.has_ended or 0 < length <= self._small):
                     pool = self._transfers
-            start, content = await loop.run_in_executor(pool, self._call_app, environ)
+            if pool is self._requests and self._suits_the_lane(environ):
+                start, content = await self._lane.run(partial(self._call_app, environ))
+            else:
+                start, content = await loop.run_in_executor(pool, self._call_app, environ)
             await send(start)
             if isinstance(content, bytes):
                 await send({"type": "http.response.body", "body": content})
@@ -90,6 +99,10 @@ class Gateway:
         time.sleep(_ARRIVING_SECONDS)
         while self._open_requests or time.monotonic() < self._last_reply + _LEAVING_SECONDS:
             time.sleep(0.05)
+
+    def _suits_the_lane(self, environ: Environ) -> bool:
+        is_quick = self._is_all_local and _VOTE_OR_PICTURE.fullmatch(environ["PATH_INFO"])
+        return bool(is_quick) and not self._lane.is_stuck
 
     def _environ_of(self, scope: Message) -> Environ:
         environ = self._environ | {
