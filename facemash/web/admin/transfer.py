@@ -25,8 +25,9 @@ def import_votes(slug: str) -> tuple[str, int]:
     return _page(slug, imported=imported), 200
 
 
-@pages.get("/sets/<slug>/<any(results, log):table>.<any(csv, json, jsonl):file_format>")
-@pages.get("/sets/<slug>/<any(votes, preferences):table>.<any(csv, json, jsonl):file_format>")
+@pages.get(
+    "/sets/<slug>/<any(votes, preferences, results, log):table>.<any(csv, json, jsonl):file_format>"
+)
 def download_table(slug: str, table: str, file_format: str) -> Response:
     return downloads.table(sets.find(slug), table, file_format)
 
