@@ -10,6 +10,7 @@ from sqlalchemy import exc
 from werkzeug.exceptions import HTTPException
 
 from facemash.errors import Problem, Unavailable, translatable
+from facemash.services.maintenance.branding import Brand
 from facemash.web.logs import route
 
 log = logging.getLogger(__name__)
@@ -92,6 +93,8 @@ def _respond(error: Exception) -> Response:
         return make_response(body, problem.status, headers)
     # The page must not need the database, which may be what failed.
     g.setdefault("maintainer", None)
+    if problem.status >= 500:
+        g.setdefault("brand", Brand())
     page = render_template("error.html", problem=problem, message=message)
     return make_response(page, problem.status, headers)
 

@@ -7,6 +7,7 @@ from flask import Flask
 from flask_babel import format_datetime, format_decimal, format_percent, gettext
 from markupsafe import Markup
 
+from facemash.services.ranking.places import whole
 from facemash.services.sets import PictureSet
 from facemash.services.sets.settings import DEFAULTS
 from facemash.services.transfer.exports import iso_time
@@ -36,7 +37,7 @@ def init_app(app: Flask) -> None:
         moment=moment,
         percent=format_percent,
         qr_code=qr_code,
-        rating=round,
+        rating=whole,
         roughly=roughly,
         signed=signed,
     )

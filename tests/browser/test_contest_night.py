@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.browser.steps import as_uploads, assert_sound, choose, create_set, expect, pair_on, press
@@ -87,18 +89,18 @@ def test_a_contest_from_the_entries_to_the_reveal(site, open_tab):
     under_the_pointer = next_button.bounding_box()
     for place in range(10, 0, -1):
         organiser.keyboard.press("ArrowRight")
-        expect(slide.locator(".place")).to_have_text(str(place))
+        expect(slide).to_have_attribute("data-place", str(place))
         expect(slide).to_contain_text("Entrant")
         if place == 4:
             organiser.reload()
-            expect(slide.locator(".place")).to_have_text("4")
-    expect(slide).to_contain_text("Too close to call")
+            expect(slide).to_have_attribute("data-place", "4")
+    expect(slide).to_contain_text(re.compile("Winner.*It was close|Joint first", re.DOTALL))
     assert next_button.bounding_box() == under_the_pointer
     assert_sound(organiser)
     with organiser.expect_navigation():
         organiser.get_by_role("button", name="Show the ranking to everyone").click()
     phone.get_by_role("link", name="Check for the results").click()
-    expect(phone.locator(".standings tbody tr")).to_have_count(39)
+    expect(phone.locator(".gallery li")).to_have_count(39)
 
 
 def test_the_projector_stops_asking_for_votes_when_voting_closes(site, open_tab):

@@ -38,6 +38,9 @@ def test_from_the_first_maintainer_to_a_moving_ranking(installation, open_tab, s
     expect(voter.locator("#changes")).to_contain_text("1525 +25")
     assert not set(pair_on(voter)) & set(first)
     assert_sound(voter)
+    expect(ranking.locator(".gallery .leader")).to_have_attribute("data-key", first[1])
+    assert_sound(ranking)
+    ranking.get_by_role("link", name="Table").click()
     top_row = ranking.locator(".standings tbody tr").first
     expect(top_row).to_have_attribute("data-key", first[1])
     expect(top_row).to_contain_text("1–0–0")

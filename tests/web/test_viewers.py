@@ -3,7 +3,7 @@
 import pytest
 
 from facemash.services.items import listing, media
-from facemash.services.ranking import history, scoring, standings, win_rates
+from facemash.services.ranking import history, places, scoring, standings, win_rates
 from facemash.services.sets import memos
 from tests.support import pictures
 
@@ -27,6 +27,7 @@ def counting(monkeypatch, module, name):
         ("/s/s/ranking.json", scoring, "compute"),
         ("/api/v1/sets/s/ranking", standings, "page"),
         ("/s/s/ranking/live", standings, "page"),
+        ("/s/s/ranking?q=a", places, "_index"),
         ("/s/s/breakdown", win_rates, "breakdown"),
         ("/s/s/breakdown", standings, "page"),
         ("/s/s/items/{contender}", history, "head_to_head"),

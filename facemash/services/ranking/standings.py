@@ -71,29 +71,24 @@ def page(picture_set: PictureSet, limit: int, offset: int, order: str) -> Rankin
     if order == "elo":
         rows = _rows(_by_elo(picture_set).limit(limit).offset(offset))
     else:
-        ids = live.by_score[offset : offset + limit].tolist()
-        rows = _rows(_VISIBLE.where(Contender.id.in_(ids)))
-        places = {contender: place for place, contender in enumerate(ids)}
-        rows.sort(key=lambda row: places[row.contender_id])
+        rows = _in_order(live.by_score[offset : offset + limit].tolist())
     return Ranking(_ranked(picture_set, rows, live.scores, offset), len(live.records), live.scores)
 
 
+def rows_at(picture_set: PictureSet, ranks: dict[int, int]) -> list[RankedRow]:
+    """These contenders, with these ranks."""
+    rows = _in_order([*ranks])
+    ranked = _ranked(picture_set, rows, live_scores.of(picture_set).scores, 0)
+    pairs = zip(rows, ranked, strict=True)
+    return [each._replace(rank=ranks[row.contender_id]) for row, each in pairs]
+
+
 def row_of(picture_set: PictureSet, public_id: str) -> RankedRow | None:
-    in_set = Contender.set_id == picture_set.id
-    if not (rows := _rows(_VISIBLE.where(Contender.public_id == public_id, in_set))):
-        return None
-    live, contender, elo = (
-        live_scores.of(picture_set, may_lag=False),
-        rows[0].contender_id,
-        rows[0].elo,
+    """Its rank is left to `places`."""
+    rows = _rows(
+        _VISIBLE.where(Contender.public_id == public_id, Contender.set_id == picture_set.id)
     )
-    if picture_set.order == "elo":
-        is_ahead = Contender.elo >= elo, (Contender.elo > elo) | (Contender.id > contender)
-        count = select(func.count()).where(in_set, ~Contender.hidden, *is_ahead)
-        ahead = db.session.scalars(count).one()
-    else:
-        ahead = int(np.argmax(live.by_score == contender))
-    return _ranked(picture_set, rows, live.scores, ahead)[0]
+    return next(iter(_ranked(picture_set, rows, scoring.latest(picture_set), 0)), None)
 
 
 def refitted(picture_set: PictureSet) -> Ranking:
@@ -120,6 +115,11 @@ def _by_elo(picture_set: PictureSet) -> Select[*tuple[Any, ...]]:
 
 def _rows(query: Select[*tuple[Any, ...]]) -> list[Any]:
     return [*db.session.execute(query)]
+
+
+def _in_order(ids: list[int]) -> list[Any]:
+    found = {row.contender_id: row for row in _rows(_VISIBLE.where(Contender.id.in_(ids)))}
+    return [found[contender] for contender in ids if contender in found]
 
 
 def _whole(picture_set: PictureSet, rows: list[Any], scores: Scores) -> Ranking:

@@ -2,11 +2,11 @@
 
 from flask import Flask
 
-from facemash.web.admin import accounts, contest, pictures, sets, transfer, voters
+from facemash.web.admin import accounts, contest, look, pictures, sets, transfer, voters
 from facemash.web.admin.blueprint import pages
 
 # Importing a module registers its routes.
-__all__ = ["accounts", "contest", "pictures", "sets", "transfer", "voters"]
+__all__ = ["accounts", "contest", "look", "pictures", "sets", "transfer", "voters"]
 
 
 def init_app(app: Flask) -> None:

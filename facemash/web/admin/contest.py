@@ -8,7 +8,7 @@ from werkzeug import Response
 from facemash.errors import Repeated
 from facemash.services import sets
 from facemash.services.maintenance import set_editing
-from facemash.services.ranking import standings
+from facemash.services.ranking import places, standings
 from facemash.services.voting import invitations, reports
 from facemash.web import links
 from facemash.web.admin.blueprint import back_to, pages, submission
@@ -102,7 +102,7 @@ def close_voting(slug: str) -> Response:
 def reveal(slug: str) -> str:
     picture_set = sets.find(slug)
     ranking = standings.refitted(picture_set)
-    rows = ranking.rows[:_REVEALED]
+    rows = places.shared(ranking.rows[:_REVEALED], picture_set.order)
     # A picture that nobody has judged leads only by its starting rating.
     if rows and not rows[0].wins + rows[0].ties + rows[0].losses:
         rows = []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flask import render_template
 
 from facemash.services.items import listing, media
-from facemash.services.ranking import history, standings
+from facemash.services.ranking import history, places, standings
 from facemash.web import identity, snapshots
 from facemash.web.public.blueprint import pages
 
@@ -34,7 +34,7 @@ def picture(slug: str, public_id: str) -> str:
     return render_template(
         "public/picture.html",
         picture_set=picture_set,
-        row=row,
+        row=row._replace(rank=places.place_of(picture_set, row, picture_set.order)),
         item=listing.find(picture_set, public_id) if is_a_picture else None,
         record=snapshots.fragment(picture_set, "public/_record.html", public_id, record),
         covers=[public_id] if is_a_picture else [],

@@ -1,34 +1,49 @@
 """The live ranking. The page polls for its own middle part, and patches itself."""
 
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from flask import Response, render_template, request
 from markupsafe import Markup
 
 from facemash.errors import NotFound, translatable
 from facemash.services.items import listing
-from facemash.services.ranking import live_scores, scoring, standings, win_rates
+from facemash.services.ranking import live_scores, places, scoring, standings, win_rates
 from facemash.services.sets import PictureSet, memos
+from facemash.text import storable
 from facemash.web import downloads, identity, snapshots
 from facemash.web.language import current_language
 from facemash.web.paging import Pager, requested_page
 from facemash.web.public.blueprint import pages
 
 _ROWS = 50
+# Three leaders, and then full rows of two, three or four.
+_TILES = 51
 _MATRIX_SIZE = 30
 
 
 class View(NamedTuple):
+    """All that the shared part of the page depends on, besides the set."""
+
     language: str
+    layout: str
     # None for the order of the set's mode.
     sort: str | None
+    search: str
     pager: Pager
+    # Only a maintainer is told that more votes would change little.
+    for_maintainer: bool
+
+    def query(self, **changes: object) -> str:
+        """Relative, so that it serves the embedded page too."""
+        own = {"view": self.layout, "sort": self.sort, "q": self.search, "page": self.pager.number}
+        return "?" + urlencode({name: value for name, value in (own | changes).items() if value})
 
 
 @pages.get("/s/<slug>/ranking")
 def ranking(slug: str) -> str:
     picture_set = identity.set_with_results(slug)
-    view = _requested_view()
+    view = _requested_view(picture_set)
     return render_template(
         "public/ranking.html",
         picture_set=picture_set,
@@ -40,7 +55,8 @@ def ranking(slug: str) -> str:
 
 @pages.get("/s/<slug>/ranking/live")
 def live_ranking(slug: str) -> Response:
-    snapshot = _standings(identity.set_with_results(slug), _requested_view())
+    picture_set = identity.set_with_results(slug)
+    snapshot = _standings(picture_set, _requested_view(picture_set))
     return snapshot.response("text/html; charset=utf-8")
 
 
@@ -83,10 +99,19 @@ def breakdown(slug: str) -> str:
     )
 
 
-def _requested_view() -> View:
-    sort = request.args.get("sort")
+def _requested_view(picture_set: PictureSet) -> View:
+    sort = sort if (sort := request.args.get("sort")) in ("elo", "score") else None
+    # A contender in an arena has no picture of its own to hang in a gallery.
+    wants_table = picture_set.culling or sort is not None
+    layout = request.args.get("view", "table" if wants_table else "gallery")
+    is_gallery = layout == "gallery" and picture_set.kind.ranks_pictures
     return View(
-        current_language(), sort if sort in ("elo", "score") else None, requested_page(_ROWS)
+        current_language(),
+        "gallery" if is_gallery else "table",
+        sort,
+        storable(request.args.get("q", ""))[:100],
+        requested_page(_TILES if is_gallery else _ROWS),
+        not is_gallery and identity.is_maintainer(),
     )
 
 
@@ -94,12 +119,17 @@ def _standings(picture_set: PictureSet, view: View) -> snapshots.Snapshot:
     order, pager = view.sort or picture_set.order, view.pager
 
     def render() -> str:
+        if view.search:
+            ranking = places.search(picture_set, view.search, pager.size, pager.offset, order)
+        else:
+            ranking = places.page(picture_set, pager.size, pager.offset, order)
         return render_template(
-            "public/_standings.html",
+            "public/_gallery.html" if view.layout == "gallery" else "public/_standings.html",
             picture_set=picture_set,
+            view=view,
             order=order,
             pager=pager,
-            ranking=standings.page(picture_set, pager.size, pager.offset, order),
+            ranking=ranking,
             span=live_scores.of(picture_set).span,
         )
 

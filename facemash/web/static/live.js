@@ -41,6 +41,7 @@ function update(region, html) {
   const movers = [...region.querySelectorAll("[data-moves]")];
   const before = movers.map((mover) => mover.getBoundingClientRect());
   patchChildren(region, fresh.content);
+  region.dispatchEvent(new Event("updated"));
   if (focused !== document.activeElement) focused.focus({ preventScroll: true });
   if (calm.matches) return;
 

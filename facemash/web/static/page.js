@@ -13,6 +13,7 @@ document.addEventListener("click", async ({ target }) => {
   if (target.matches("[data-tick-all]")) {
     for (const box of target.form.querySelectorAll("[name=item]")) box.checked = target.checked;
   }
+  if (target.closest("[data-share]")) await share(target.closest("[data-share]"));
   if (target.matches("[data-copy]")) {
     const field = document.getElementById(target.dataset.copy);
     field.select();
@@ -22,3 +23,16 @@ document.addEventListener("click", async ({ target }) => {
     target.textContent = "Copied";
   }
 });
+
+// By the device's own sheet, or else the clipboard. Plain HTTP has neither.
+async function share(button) {
+  const { share: url, copied } = button.dataset;
+  if (navigator.share) return navigator.share({ title: document.title, url }).catch(() => {});
+  try {
+    await navigator.clipboard.writeText(url);
+    button.setAttribute("aria-live", "polite");
+    button.textContent = copied;
+  } catch {
+    prompt(button.textContent.trim(), url);
+  }
+}

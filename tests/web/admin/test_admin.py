@@ -189,7 +189,7 @@ def test_the_reveal_says_when_first_place_is_too_close_to_call(admin, api, wins,
     api.send_form("/sets/s/import", file=(io.BytesIO(votes.encode()), "v.csv"))
     page = admin.get("/admin/sets/s/reveal").text
     assert page.index("<h2>p1") < page.index("<h2>p0")
-    assert ("Too close to call" in page) == too_close
+    assert ("It was close" in page) == too_close
 
 
 def test_the_reveal_names_no_winner_without_votes(admin, api):
@@ -243,4 +243,4 @@ def test_a_pages_queries_do_not_grow_with_pictures_votes_or_voters(app, admin, a
             voter("POST", f"/sets/{slug}/items/{item}/reports", {})
     admin.get("/admin")  # the first visit counts each set's pictures, for all later ones
     small = counts("small")
-    assert counts("large") == small and 0 < max(small.values()) <= 13
+    assert counts("large") == small and 0 < max(small.values()) <= 15

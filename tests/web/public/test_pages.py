@@ -70,11 +70,13 @@ def test_a_shared_link_unfurls_with_a_title_and_a_picture(api, browser):
 
 def test_a_long_ranking_is_paged(api, browser):
     api.make_set(52)
-    first, second = (browser.get(f"/s/s/ranking?page={number}").text for number in (1, 2))
+    first, second = (
+        browser.get(f"/s/s/ranking?view=table&page={number}").text for number in (1, 2)
+    )
     assert (first.count('<td class="rank">'), second.count('<td class="rank">')) == (50, 2)
     assert '<td class="rank">51<' in second and "page=2" in first
     for number in (3, 10**30):
-        beyond = browser.get(f"/s/s/ranking?page={number}").text
+        beyond = browser.get(f"/s/s/ranking?view=table&page={number}").text
         assert "ends at page 2." in beyond and "page=2" in beyond and " of 2" not in beyond
 
 

@@ -1,0 +1,27 @@
+"""The site's own look, as pages get it."""
+
+from flask import Response, g
+
+from facemash.services.maintenance import branding
+from facemash.services.maintenance.branding import Brand
+from facemash.web import accent
+from facemash.web.public.blueprint import pages
+
+pages.add_app_template_global(accent.shades, "accent_shades")
+pages.add_app_template_global(Brand(), "USUAL_BRAND")
+pages.add_app_template_filter(branding.host_of)
+
+
+@pages.app_template_global()
+def brand() -> Brand:
+    if "brand" not in g:
+        g.brand = branding.current()
+    found: Brand = g.brand
+    return found
+
+
+@pages.get("/logo.png")
+def logo() -> Response:
+    """Pages add the logo's digest to the address, so browsers may keep it."""
+    headers = {"Cache-Control": "max-age=31536000"}
+    return Response(branding.logo_file(), mimetype="image/png", headers=headers)
