@@ -8,7 +8,7 @@ from facemash.web import accent
 from facemash.web.public.blueprint import pages
 
 pages.add_app_template_global(accent.shades, "accent_shades")
-pages.add_app_template_global(Brand(), "USUAL_BRAND")
+pages.add_app_template_global(Brand, "usual_brand")
 pages.add_app_template_filter(branding.host_of)
 
 

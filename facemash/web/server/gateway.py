@@ -77,7 +77,9 @@ class Gateway:
                 # The app refuses a larger one unread, unless it comes from someone who may upload.
                 if length <= self._small:
                     await body.gather(length or self._small + 1)
-                if not (body.has_ended or 0 < length <= self._small):
+                # Even a small picture waits its turn for a renderer.
+                is_upload = environ.get("CONTENT_TYPE", "").startswith("multipart/")
+                if is_upload or not (body.has_ended or 0 < length <= self._small):
                     pool = self._transfers
             if pool is self._requests and self._suits_the_lane(environ):
                 start, content = await self._lane.run(partial(self._call_app, environ))

@@ -74,7 +74,7 @@ def test_a_long_ranking_is_paged(api, browser):
         browser.get(f"/s/s/ranking?view=table&page={number}").text for number in (1, 2)
     )
     assert (first.count('<td class="rank">'), second.count('<td class="rank">')) == (50, 2)
-    assert '<td class="rank">51<' in second and "page=2" in first
+    assert '<td class="rank">1<' in second and "page=2" in first, "all are level, so all are first"
     for number in (3, 10**30):
         beyond = browser.get(f"/s/s/ranking?view=table&page={number}").text
         assert "ends at page 2." in beyond and "page=2" in beyond and " of 2" not in beyond
