@@ -21,6 +21,7 @@ from facemash.services.site import site
 log = logging.getLogger(__name__)
 
 _KINDS = ("SIGN_IN", "VOTES", "ADDRESS_VOTES", "NEW_VOTERS", "WRONG_CODES", "REPORTS")
+_ENTRY_KINDS = ("ENTRIES", "ADDRESS_ENTRIES")
 _OUTAGE_SECONDS = 10
 
 
@@ -29,7 +30,7 @@ class Throttle:
         self._enabled = settings["RATELIMIT_ENABLED"]
         self._local_until = 0.0
         self._limits = {}
-        for kind in _KINDS:
+        for kind in _KINDS + _ENTRY_KINDS:
             try:
                 self._limits[kind] = parse_many(settings[f"RATELIMIT_{kind}"])
             except ValueError:

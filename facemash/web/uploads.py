@@ -8,18 +8,24 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import IO, Any, BinaryIO, cast
 
 from flask import Request, g, request
+from flask_babel import format_decimal, gettext
 from werkzeug.datastructures import FileStorage
 from werkzeug.formparser import FormDataParser
 
-from facemash.errors import Invalid
+from facemash.errors import Invalid, translatable
 from facemash.intake import Batch, Entry, Stretch
+from facemash.services import sets
 from facemash.services.background import release_connection
 from facemash.services.items import media
 from facemash.services.site import site
 from facemash.services.transfer import vote_import
+from facemash.services.voting import entries
+from facemash.services.voting.ballots import Visitor
 from facemash.votefiles import Columns
+from facemash.web.throttle import throttle
 
 COLUMN_FIELDS = [field.name for field in dataclasses.fields(Columns)]
+_ROOM_FOR_FIELDS = 2**16
 
 
 class SpoolingRequest(Request):
@@ -58,6 +64,31 @@ def allow_upload() -> None:
         f"One request can hold {most_bytes / 2**20:,.0f} MiB in {most_files:,} files. "
         "Send this in smaller parts."
     )
+
+
+def allow_entry(slug: str, visitor: Visitor, replacing: str | None = None) -> None:
+    """`allow_upload`, for one picture from a visitor. Whoever may not enter is refused unread."""
+    key, _ = entries.admit(sets.find(slug), visitor, replacing)
+    throttle().spend("ENTRIES", key)
+    throttle().spend("ADDRESS_ENTRIES")
+    release_connection()
+    most_bytes = entries.limits().max_file_bytes
+    request.max_content_length = most_bytes + _ROOM_FOR_FIELDS
+    request.max_form_parts = 10
+    g.upload_limits = too_large_to_enter()
+
+
+def too_large_to_enter() -> str:
+    size = format_decimal(round(entries.limits().max_file_bytes / 2**20, 1))
+    return str(gettext("An entry is one picture of up to %(size)s MB.", size=size))
+
+
+def sent_entry() -> entries.Sent:
+    files = [file for _, file in request.files.items(multi=True) if file.filename]
+    if len(files) != 1 or files[0].name != "file":
+        raise Invalid(translatable("Send exactly one picture, in the field `file`."))
+    title, credit = request.form.get("title", ""), request.form.get("credit")
+    return entries.Sent(files[0].filename or "", files[0].stream, title, credit)
 
 
 def uploaded(field: str) -> list[FileStorage]:

@@ -18,6 +18,8 @@ FOR_VISITORS = RESULTS | {
     *("static", "openapi", "public.index", "public.ratings", "public.health", "public.favicon"),
     *("public.rendition", "public.card", "public.emblem"),
     *("public.vote", "public.cast", "public.take_back", "public.join", "public.type_code"),
+    *("public.entry_page", "public.enter", "public.withdraw_entry", "public.code_form"),
+    "api.add_entry",
     *("public.report_form", "public.report", "admin.sign_in"),
     *("api.list_sets", "api.get_set", "api.get_ballot", "api.cast_vote", "api.undo_vote"),
     *("api.report_item", "public.start"),
@@ -63,10 +65,15 @@ def test_no_maintainers_route_is_open_to_a_visitor(app, api, browser):
 
 
 def test_every_change_by_a_signed_in_browser_needs_its_csrf_token(app, api, admin):
-    item = api.make_set()[0]
+    item = api.make_set(entries_per_voter=1)[0]
+    admin.get("/s/s")
     before = dump(app)
     # These take only JSON or DELETE, which another site's page cannot send.
     needing_no_token = {"api.cast_vote", "api.undo_vote", "api.report_item"}
+    # This one takes a form, but not from another site.
+    needing_no_token.add("api.add_entry")
+    elsewhere = admin.client.post("/api/v1/sets/s/entries", headers={"Sec-Fetch-Site": "same-site"})
+    assert elsewhere.status_code == 403
     for endpoint, method, path in requests_to(app, item):
         if method != "GET" and endpoint not in needing_no_token:
             reply = admin.client.open(path, method=method)

@@ -23,6 +23,12 @@ def name_of(picture_set: PictureSet, key: str) -> str:
     return label if label and is_name(label) else ""
 
 
+def names(picture_set: PictureSet) -> dict[int, str]:
+    """By voter id."""
+    query = select(Voter.id, Voter.label).where(of(picture_set)).order_by(Voter.id)
+    return dict(db.session.execute(query).all())
+
+
 def is_name(label: str) -> bool:
     return not _NUMBERED.fullmatch(label)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import bindparam, func, insert, select
 
 from facemash.db import Prepared, db, models, upsert
 from facemash.db.models import Contender, Vote
@@ -58,6 +58,9 @@ _insert_voter = Prepared(
         .returning(models.Voter.id)
     )
 )
+_count_voters = Prepared(
+    lambda: select(func.count()).where(models.Voter.set_id == bindparam("set_id"))
+)
 _insert_vote = Prepared(
     lambda: (
         upsert(Vote)
@@ -89,7 +92,7 @@ def new_contender(picture_set: PictureSet, public_id: str, title: str) -> int:
 def append(picture_set: PictureSet, voter: Voter, match: Match) -> Appended | None:
     """None if the voter has made this attempt on the pair before. Follow with `add_to_count`."""
     if voter.id is None:
-        label = voter.key.partition(":")[2]
+        label = _label(picture_set, voter.key)
         [[voter.id]] = _insert_voter(set_id=picture_set.id, key=voter.key, label=label)
     sides = {side: rest for side, *rest in _sides(left=match.left_id, right=match.right_id)}
     (left_title, left), (right_title, right) = sides[match.left_id], sides[match.right_id]
@@ -113,6 +116,12 @@ def append(picture_set: PictureSet, voter: Voter, match: Match) -> Appended | No
     tallies.rate(match.right_id, new_right, 1 - match.result)
     rated = Rated(left_title, left, new_left), Rated(right_title, right, new_right)
     return Appended(vote_id, rated)
+
+
+def _label(picture_set: PictureSet, key: str) -> str:
+    """Someone known only by a cookie gets the next number. A set's voters are never deleted."""
+    kind, _, who = key.partition(":")
+    return f"Visitor {_count_voters(set_id=picture_set.id)[0][0] + 1}" if kind == "visitor" else who
 
 
 def enrol_imported(picture_set: PictureSet, key: str, label: str, votes: int) -> int:

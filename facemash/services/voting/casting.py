@@ -85,6 +85,8 @@ def require_allowed(picture_set: PictureSet, action: str) -> None:
 
 
 def require_open(picture_set: PictureSet) -> None:
+    if picture_set.is_early:
+        raise Forbidden(translatable("Voting has not opened yet."), "not_open")
     if not picture_set.is_open:
         raise Forbidden(translatable("Voting has closed."), "closed")
 
@@ -126,6 +128,9 @@ def _cast(picture_set: PictureSet, click: _Click, lessons: list[Callable[[], Non
     hand = dealer.hand() if picture_set.votes_per_voter else []
     try:
         left, right = pair = _check(picture_set, voter, dealer.pair_of(claim), hand, click.result)
+        if dealer.has_own(pair):
+            # The page takes this as it takes a removed picture, and deals anew.
+            raise Conflict(translatable("You cannot vote on your own entry."), "picture_gone")
     except Problem as refusal:
         # A retry of a vote that did arrive must hear so, whatever has changed since.
         raise _already_used(voter, claim) or refusal from None

@@ -25,7 +25,7 @@ _save_hand = Prepared(
 
 
 class Turn(NamedTuple):
-    """A ballot, or the reason for none: closed, invitation, quota, empty or exhausted."""
+    """A ballot, or the reason for none: not_open, closed, invitation, quota, empty or exhausted."""
 
     ballot: Ballot | None
     reason: str | None = None
@@ -40,7 +40,7 @@ def next_turn(picture_set: PictureSet, visitor: Visitor, after: str | None = Non
     if voter is None:
         if after and not picture_set.invite_only:
             raise ballots.not_yours()
-        return Turn(None, "invitation" if picture_set.is_open else "closed")
+        return Turn(None, "invitation" if picture_set.is_open else _why_not_open(picture_set))
     dealer = Dealer(picture_set, voter)
     return dealer.turn(ballots.verify(picture_set, voter, after) if after else None)
 
@@ -58,10 +58,15 @@ class Dealer:
         self._random = clock.chance()
         self.deck = deck_of(picture_set)
 
+    def has_own(self, pair: Pair) -> bool:
+        """Whether either picture is this voter's own entry."""
+        own = self.deck.own.get(self._voter.key)
+        return own is not None and (pair[0].id in own or pair[1].id in own)
+
     def turn(self, showing: Claim | None = None) -> Turn:
         quota = self._set.votes_per_voter
         if not self._set.is_open:
-            return self.turn_with(None, "closed")
+            return self.turn_with(None, _why_not_open(self._set))
         if quota and self._voter.votes + bool(showing) >= quota:
             return self.turn_with(None, "quota")
         held = self.pair_of(showing) if showing else None
@@ -99,7 +104,9 @@ class Dealer:
         known = self.deck.by_id
         ids = (map(int, pair.split(",")) for pair in self._voter.hand.split())
         pairs = [(known[a], known[b]) for a, b in ids if a in known and b in known]
-        return [pair for pair in pairs if self._attempt(pair) is not None]
+        return [
+            pair for pair in pairs if not self.has_own(pair) and self._attempt(pair) is not None
+        ]
 
     def hand(self) -> list[Pair]:
         seed = f"{self._set.id} {self._voter.key} {self._voter.votes + self._voter.skips}"
@@ -124,7 +131,8 @@ class Dealer:
         previous = _key(held[-1]) if held else self._voter.last_pair
         just_seen = items_of(previous) if previous else ()
         for pair in self._candidates(rng, informed, just_seen, taken):
-            if _key(pair) not in taken and (attempt := self._attempt(pair)) is not None:
+            is_free = _key(pair) not in taken and not self.has_own(pair)
+            if is_free and (attempt := self._attempt(pair)) is not None:
                 return (pair if rng.random() < 0.5 else (pair[1], pair[0])), attempt
         return None
 
@@ -171,6 +179,10 @@ class Dealer:
         """How often the voter has undone this pair; None if they have answered it."""
         attempts = lookup.votes_on(self._voter, _key(pair))
         return len(attempts) if all(vote.undone for vote in attempts) else None
+
+
+def _why_not_open(picture_set: PictureSet) -> str:
+    return "not_open" if picture_set.is_early else "closed"
 
 
 def _key(pair: Pair) -> int:

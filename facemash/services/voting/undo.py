@@ -41,7 +41,7 @@ def _require_recent(picture_set: PictureSet, voter: Voter, vote: LoggedVote) -> 
 def _deal_again(picture_set: PictureSet, voter: Voter, vote: LoggedVote) -> Turn:
     dealer = Dealer(picture_set, voter)
     first, second = map(dealer.deck.by_id.get, votelog.items_of(vote.pair))
-    if first is None or second is None:
+    if first is None or second is None or dealer.has_own((first, second)):
         return dealer.turn()
     pair = (first, second) if first.contender_id == vote.left_id else (second, first)
     if picture_set.votes_per_voter:

@@ -2,11 +2,33 @@
 
 from flask import Flask
 
-from facemash.web.admin import accounts, contest, look, pictures, sets, transfer, voters
+from facemash.web.admin import (
+    accounts,
+    contest,
+    entries,
+    guests,
+    look,
+    pictures,
+    sets,
+    stages,
+    transfer,
+    voters,
+)
 from facemash.web.admin.blueprint import pages
 
 # Importing a module registers its routes.
-__all__ = ["accounts", "contest", "look", "pictures", "sets", "transfer", "voters"]
+__all__ = [
+    "accounts",
+    "contest",
+    "entries",
+    "guests",
+    "look",
+    "pictures",
+    "sets",
+    "stages",
+    "transfer",
+    "voters",
+]
 
 
 def init_app(app: Flask) -> None:

@@ -17,7 +17,13 @@ pages = Blueprint("admin", __name__, url_prefix="/admin")
 pages.add_app_template_global(secrets.token_urlsafe, "form_nonce")
 
 _OPEN_TO_ALL = {"admin.sign_in", "admin.setup", "admin.enter"}
-_TAKING_FILES = {"admin.look", "admin.upload", "admin.import_votes"}
+_TAKING_FILES = {
+    "admin.look",
+    "admin.upload",
+    "admin.import_votes",
+    "admin.invite_by_name",
+    "admin.label",
+}
 
 
 @pages.before_request

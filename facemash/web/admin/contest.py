@@ -1,19 +1,16 @@
-"""Running a contest: sharing, invitations, reports, the projector and the reveal."""
+"""Running a contest: sharing, reports, the projector and the reveal."""
 
 import math
 
 from flask import flash, render_template, request
 from werkzeug import Response
 
-from facemash.errors import Repeated
 from facemash.services import sets
 from facemash.services.maintenance import set_editing
 from facemash.services.ranking import places, standings
-from facemash.services.voting import invitations, reports
+from facemash.services.voting import reports
 from facemash.web import links
-from facemash.web.admin.blueprint import back_to, pages, submission
-from facemash.web.admin.forms import InvitationsForm
-from facemash.web.paging import requested_page
+from facemash.web.admin.blueprint import back_to, pages
 
 _REVEALED = 10
 
@@ -25,34 +22,7 @@ def _for_the_tabs() -> dict[str, object]:
 
 @pages.get("/sets/<slug>/share")
 def share(slug: str) -> str:
-    return _share_page(slug, InvitationsForm())
-
-
-@pages.post("/sets/<slug>/invitations")
-def invite(slug: str) -> Response | str:
-    form = InvitationsForm()
-    if form.validate():
-        count = form.count.data
-        with form.marking_refusals():
-            try:
-                invitations.issue(slug, count, submission(count))
-                flash(f"Made {count:,}. Only people with an invitation can vote now.")
-            except Repeated:
-                flash(f"This form was sent twice. Made {count:,} the first time, and no more.")
-            return back_to(".share", slug=slug)
-    return _share_page(slug, form)
-
-
-@pages.get("/sets/<slug>/invitations")
-def invitation_cards(slug: str) -> str:
-    picture_set = sets.find(slug)
-    return render_template(
-        "admin/invitations.html",
-        picture_set=picture_set,
-        issued=invitations.issued(picture_set),
-        pager=requested_page(120),
-        **_reach(),
-    )
+    return render_template("admin/share.html", picture_set=sets.find(slug), **chosen_reach())
 
 
 @pages.get("/sets/<slug>/reports")
@@ -76,7 +46,7 @@ def dismiss_reports(slug: str) -> Response:
 
 @pages.get("/sets/<slug>/projector")
 def projector(slug: str) -> str:
-    return render_template("admin/projector.html", picture_set=sets.find(slug), **_reach())
+    return render_template("admin/projector.html", picture_set=sets.find(slug), **chosen_reach())
 
 
 @pages.get("/sets/<slug>/projector/count")
@@ -87,6 +57,8 @@ def live_count(slug: str) -> str:
 @pages.get("/sets/<slug>/close")
 def confirm_closing(slug: str) -> Response | str:
     picture_set = sets.find(slug)
+    if picture_set.is_early:
+        return back_to(".share", slug=slug)
     if not picture_set.is_open:
         return back_to(".reveal", slug=slug)
     return render_template("admin/close_voting.html", picture_set=picture_set)
@@ -115,15 +87,7 @@ def publish(slug: str) -> Response:
     return back_to("public.ranking", slug=slug)
 
 
-def _share_page(slug: str, form: InvitationsForm) -> str:
-    picture_set = sets.find(slug)
-    issued = invitations.issued(picture_set)
-    return render_template(
-        "admin/share.html", picture_set=picture_set, issued=issued, form=form, **_reach()
-    )
-
-
-def _reach() -> dict[str, object]:
+def chosen_reach() -> dict[str, object]:
     """A machine on several networks has several addresses; `?via=` picks one by its place."""
     reach = links.reach()
     via = request.args.get("via", 0, type=int) % len(reach.roots)

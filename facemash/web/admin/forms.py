@@ -5,13 +5,16 @@ from contextlib import contextmanager
 
 from flask import flash
 from flask_wtf import FlaskForm
+from flask_wtf.file import FileField
 from wtforms import (
+    BooleanField,
     Field,
     IntegerField,
     PasswordField,
     RadioField,
     SelectChoice,
     StringField,
+    TextAreaField,
     ValidationError,
 )
 from wtforms.validators import EqualTo, InputRequired, Length
@@ -79,11 +82,14 @@ class PasswordForm(Form):
     )
 
 
-class NewSetForm(Form):
+class NamingForm(Form):
     title = StringField("Title", REQUIRED)
     slug = StringField(
         "Address", description="Optional. The end of the set's link; it cannot be changed later."
     )
+
+
+class NewSetForm(NamingForm):
     preset = RadioField(
         "What is it for?",
         default="plain",
@@ -100,8 +106,22 @@ class NewSetForm(Form):
             SelectChoice(
                 "arena", "Comparing image models|Blind pairs on one prompt; the models are ranked."
             ),
+            SelectChoice(
+                "study", "A study|Participants come by link, see exact pixels and get a code."
+            ),
         ],
     )
+    # The page offers each of these with one preset.
+    takes_entries = BooleanField("People send in their own pictures")
+    arena = BooleanField("Compare methods or models: files are contender/prompt.png")
+
+    def settings(self) -> dict[str, object]:
+        chosen = {"preset": self.preset.data}
+        if self.preset.data == "contest" and self.takes_entries.data:
+            return chosen | {"status": "draft", "entries_per_voter": 2}
+        return (
+            chosen | {"arena": True} if self.preset.data == "study" and self.arena.data else chosen
+        )
 
 
 class TokenForm(Form):
@@ -110,3 +130,8 @@ class TokenForm(Form):
 
 class InvitationsForm(Form):
     count = IntegerField("How many", REQUIRED, default=30)
+
+
+class NamesForm(Form):
+    names = TextAreaField("Names", description="One on each line.")
+    file = FileField("Or a list in a file", description="Text, CSV or xlsx.")

@@ -10,8 +10,10 @@ from werkzeug import Response
 
 from facemash.errors import FieldProblems, Invalid
 from facemash.services import sets
-from facemash.services.items import adding, arena_contents, editing, listing
-from facemash.services.sets import PictureSet
+from facemash.services.items import adding, arena_contents, editing, labelling, listing
+from facemash.services.sets import PictureSet, guests
+from facemash.services.voting.entries import assign, assign_by_credit
+from facemash.votefiles import lists
 from facemash.web import failures, uploads
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
 from facemash.web.admin.labels_form import LabelsForm
@@ -32,7 +34,7 @@ def upload(slug: str) -> Response | str:
     if request.headers.get("Accept") == _LINES:
         return _upload_with_progress(picture_set)
     with flashing_refusals(), uploads.entries_of(uploads.uploaded("files")) as entries:
-        outcomes = list(adding.add(picture_set, entries))
+        outcomes = list(adding.add(picture_set, entries, own_labels="own_labels" in request.form))
         tally = Counter(outcome.status for outcome in outcomes)
         return _page(sets.find(slug), LabelsForm(), outcomes=outcomes, tally=tally)
     return back_to(".pictures", slug=slug)
@@ -60,6 +62,8 @@ def edit_pictures(slug: str) -> Response | str:
                     "admin/delete_pictures.html", picture_set=picture_set, chosen=chosen
                 )
             _tell("Deleted", 0, form.ticked)
+        elif action == "assign":
+            _assign(slug, form.ticked, request.form["entrant"])
         elif action == "confirm-delete":
             _tell("Deleted", editing.delete(slug, form.ticked, missing_ok=True), form.ticked)
         else:
@@ -70,9 +74,34 @@ def edit_pictures(slug: str) -> Response | str:
     return back_to(".pictures", slug=slug, page=request.args.get("page"), q=request.args.get("q"))
 
 
+@pages.post("/sets/<slug>/labels")
+def label(slug: str) -> Response:
+    with flashing_refusals():
+        table = uploads.uploaded("file")[0].read(lists.MOST_BYTES + 1)
+        labelled = labelling.apply_table(slug, table)
+        flash(f"Labelled {_pictures(labelled.pictures)}.")
+        for note in labelled.notes:
+            flash(note[:600], "warning")
+    return back_to(".pictures", slug=slug)
+
+
+def _assign(slug: str, ticked: list[str], entrant: str) -> None:
+    if entrant == "credit":
+        found = assign_by_credit(slug, ticked)
+        rest = f" {len(ticked) - found:,} had no credit that is one guest's name."
+        flash(f"Gave {_pictures(found)} to guests." + rest * (found < len(ticked)))
+    elif entrant == "nobody":
+        _tell("Freed", assign(slug, ticked, None), ticked)
+    elif entrant.isdecimal() and len(entrant) < 10:
+        _tell("Gave that guest", assign(slug, ticked, int(entrant)), ticked)
+    else:
+        raise Invalid("Choose whose the pictures are.")
+
+
 def _page(picture_set: PictureSet, form: LabelsForm, **shown: object) -> str:
     pager = requested_page(_PER_PAGE)
-    rows, total = listing.page(picture_set, pager.size, pager.offset, request.args.get("q", ""))
+    search = request.args.get("q", "")
+    rows, total = listing.page(picture_set, pager.size, pager.offset, search, approved_only=True)
     # What was typed or ticked stays in view, even if its picture has moved to another page.
     elsewhere = {*form.edits, *form.ticked} - {row.id for row in rows}
     if elsewhere:
@@ -86,6 +115,7 @@ def _page(picture_set: PictureSet, form: LabelsForm, **shown: object) -> str:
         deleted=[edits for public_id, edits in form.edits.items() if public_id not in listed],
         total=total,
         pager=pager,
+        guests=guests.names(picture_set),
         nothing_usable=adding.NO_PICTURES,
         missing=arena_contents.missing_outputs(picture_set),
         warnings=arena_contents.warnings(picture_set),
@@ -97,15 +127,15 @@ def _upload_with_progress(picture_set: PictureSet) -> Response:
     """A JSON line for each picture as it is done, so that a large zip shows its progress."""
     files = uploads.uploaded("files")
     beside = request.form.get("beside", "").splitlines()
+    own_labels = "own_labels" in request.form
     spool = uploads.keep_spool()
 
     def lines() -> Iterator[object]:
         try:
             with spool, uploads.entries_of(files) as entries:
                 yield {"total": len(entries)}
-                yield from (
-                    outcome._asdict() for outcome in adding.add(picture_set, entries, beside)
-                )
+                for outcome in adding.add(picture_set, entries, beside, own_labels):
+                    yield outcome._asdict()
             yield {"done": True}
         except Exception as error:
             if (problem := failures.explain(error)) is None:

@@ -1,5 +1,7 @@
 """Listing, creating, changing and deleting sets."""
 
+from collections.abc import Mapping
+
 from flask import flash, render_template, request
 from werkzeug import Response
 
@@ -8,9 +10,11 @@ from facemash.services import sets, submissions
 from facemash.services.items import listing
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
+from facemash.services.sets.edits import Edit
+from facemash.services.sets.settings import EARLY_STAGES
 from facemash.services.voting import reports
 from facemash.web.admin.blueprint import back_to, pages, submission
-from facemash.web.admin.forms import NewSetForm
+from facemash.web.admin.forms import NamingForm, NewSetForm
 from facemash.web.admin.settings_form import SettingsForm
 
 
@@ -22,6 +26,7 @@ def index() -> str:
         sets=every,
         sizes={picture_set.id: listing.visible_count(picture_set) for picture_set in every},
         reports=reports.counts(),
+        waiting=listing.unapproved_counts(),
         covers={each.id: listing.covers(each, 1, for_maintainer=True) for each in every},
     )
 
@@ -36,8 +41,23 @@ def new_set() -> Response | str:
     form = NewSetForm()
     if form.validate_on_submit():
         with form.marking_refusals():
-            return back_to(".pictures", slug=_create(form))
+            return back_to(".pictures", slug=_create(form, form.settings()))
     return render_template("admin/new_set.html", form=form)
+
+
+@pages.route("/sets/<slug>/copy", methods=["GET", "POST"])
+def copy_set(slug: str) -> Response | str:
+    original, form = sets.find(slug), NamingForm()
+    # Last month's results were published, which this month's must not be from the start.
+    hides_results = original.stage == "closed"
+    if form.validate_on_submit():
+        with form.marking_refusals():
+            fresh = {"status": "draft", "next_set": None}
+            chosen = fresh | {"results": "hidden"} if hides_results else fresh
+            return back_to(".pictures", slug=_create(form, chosen, copy_of=slug))
+    return render_template(
+        "admin/copy_set.html", picture_set=original, form=form, hides_results=hides_results
+    )
 
 
 @pages.route("/sets/<slug>/settings", methods=["GET", "POST"])
@@ -54,7 +74,7 @@ def settings(slug: str) -> Response | str:
                     assert isinstance(clash, Clash)
                     form.mark_clash(clash)
             else:
-                flash(_saved_message(picture_set, changed, "closes_at" in edits))
+                flash(_saved_message(picture_set, changed, edits))
                 return back_to(".settings", slug=slug)
     form.catch_up()
     return render_template("admin/settings.html", picture_set=picture_set, form=form)
@@ -78,20 +98,26 @@ def delete_set(slug: str) -> Response:
     return back_to(".index")
 
 
-def _create(form: NewSetForm) -> str:
+def _create(form: NamingForm, settings: Mapping[str, object], copy_of: str | None = None) -> str:
     """The new set's slug."""
-    chosen = {"title": form.title.data, "preset": form.preset.data}
+    chosen = {"title": form.title.data, **settings}
     slug = (form.slug.data or "").strip()
     key = submission(chosen, slug)
     try:
-        return set_editing.create(slug or set_editing.free_slug(form.title.data), chosen, key).slug
+        slug = slug or set_editing.free_slug(form.title.data)
+        return set_editing.create(slug, chosen, key, copy_of).slug
     except Repeated as repeat:
         return submissions.outcome_of(repeat.key)
 
 
-def _saved_message(before: PictureSet, after: PictureSet, closing_was_edited: bool) -> str:
+def _saved_message(before: PictureSet, after: PictureSet, edits: Mapping[str, Edit]) -> str:
     if after.status == "open" and not after.is_open:
         return "Saved. The closing time has passed, so voting is closed."
-    if before.closes_at and not after.closes_at and not closing_was_edited:
+    if before.closes_at and not after.closes_at and "closes_at" not in edits:
         return "Saved. The closing time had passed, so it was removed to reopen voting."
+    if before.opens_at and not after.opens_at and "opens_at" not in edits:
+        return "Saved. The opening time had passed, so it was removed."
+    asked_for = edits["status"].value if "status" in edits else before.status
+    if asked_for in EARLY_STAGES and after.is_open:
+        return "Saved. The opening time has passed, so voting is open."
     return "Saved."

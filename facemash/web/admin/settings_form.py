@@ -14,19 +14,30 @@ from wtforms import (
     RadioField,
     SelectChoice,
     SelectField,
+    SelectMultipleField,
     StringField,
+    TextAreaField,
     ValidationError,
 )
 from wtforms.validators import Optional
+from wtforms.widgets import CheckboxInput
 
 from facemash.errors import Clash
+from facemash.services import sets
+from facemash.services.items import listing
 from facemash.services.sets import PictureSet
 from facemash.services.sets.edits import Edit, fingerprint
-from facemash.services.sets.settings import CLOSING_TIME_RULE, as_fields
+from facemash.services.sets.settings import ACTIONS, CLOSING_TIME_RULE, TIMES, as_fields
+from facemash.text import storable
 from facemash.web.admin.forms import REQUIRED, Form, clash_message
 
 _TO_THE_MINUTE = "%Y-%m-%dT%H:%M"
-
+_OFFSETS = {"closes_at": "utc_offset", "opens_at": "opening_utc_offset"}
+_TIME_RULES = {
+    "closes_at": CLOSING_TIME_RULE,
+    "opens_at": CLOSING_TIME_RULE.replace("closing", "opening"),
+}
+_NULL_IF_EMPTY = ("next_set", "voter_parameter", "completion")
 
 # A script that posts this form knows only these. Its silence must not clear the others.
 _FIRST_FIELDS = {"title", "question", "mode", "top_k", "visibility", "results", "status"}
@@ -63,13 +74,59 @@ class SettingsForm(Form):
         ],
     )
     status = SelectField(
-        "Voting", choices=[SelectChoice("open", "Open"), SelectChoice("closed", "Closed")]
+        "Stage",
+        choices=[
+            SelectChoice("draft", "Draft: for maintainers only"),
+            SelectChoice("entries", "Taking entries"),
+            SelectChoice("open", "Open"),
+            SelectChoice("closed", "Closed"),
+        ],
+    )
+    opens_at = DateTimeLocalField(
+        "Voting opens at",
+        [Optional()],
+        format=_TO_THE_MINUTE,
+        invalid_value_message=_TIME_RULES["opens_at"],
     )
     closes_at = DateTimeLocalField(
         "Closes at", [Optional()], format=_TO_THE_MINUTE, invalid_value_message=CLOSING_TIME_RULE
     )
-    # Minutes from the typed time to UTC; local-time.js fills it in.
+    # Minutes from each typed time to UTC; local-time.js fills them in.
     utc_offset = HiddenField(default="0")
+    opening_utc_offset = HiddenField(default="0")
+    entries_per_voter = IntegerField(
+        "Entries per voter", [Optional()], description="Pictures that each may send in. 0 for none."
+    )
+    intro = TextAreaField("Before the first pair", description="Rules, instructions or consent.")
+    outro = TextAreaField("After the last pair")
+    next_set = SelectField(
+        "Then go on to", validate_choice=False, description="Another category or question."
+    )
+    allow = SelectMultipleField(
+        "Voters can",
+        choices=[SelectChoice(action, action.capitalize()) for action in ACTIONS],
+        option_widget=CheckboxInput(),
+    )
+    voter_parameter = StringField(
+        "The link's parameter",
+        description="Its value names the participant, as with PROLIFIC_PID.",
+    )
+    completion = StringField(
+        "Completion code or address", description="Shown only after a participant's last vote."
+    )
+    display = SelectField(
+        "Show pictures",
+        choices=[
+            SelectChoice("fit", "Fitted to the screen"),
+            SelectChoice("exact", "Exactly: every pixel, unscaled"),
+        ],
+        description="Choose before you add pictures.",
+    )
+    embed_origins = TextAreaField(
+        "Sites that may embed this set", description="One to a line, such as https://club.example."
+    )
+    captions = BooleanField("Show titles while voting")
+    assist = BooleanField("Let what the pictures look like inform the score; never Elo")
     votes_per_voter = IntegerField(
         "Votes per voter",
         [Optional()],
@@ -91,6 +148,8 @@ class SettingsForm(Form):
         stored = as_fields(picture_set.settings)
         super().__init__(data={name: _displayed(name, stored[name]) for name in stored})
         self._stored = {name: stored[name] for name in stored if name in self}
+        self.left_out = _not_applying(picture_set)
+        self.next_set.choices = _next_sets(picture_set)
         # The fingerprints of the values that this person started from. A script sends none.
         self.shown = {name: request.form.get(f"shown-{name}") for name in self._stored}
 
@@ -99,6 +158,9 @@ class SettingsForm(Form):
 
     def validate_closes_at(self, _: Field) -> None:
         self._typed("closes_at")
+
+    def validate_opens_at(self, _: Field) -> None:
+        self._typed("opens_at")
 
     def edits(self) -> dict[str, Edit]:
         """Call once the form is valid."""
@@ -119,12 +181,14 @@ class SettingsForm(Form):
                 self[name].process(None, _displayed(name, stored))
                 self[name].raw_data = None
                 self.shown[name] = fingerprint(stored)
-                if name == "closes_at":
-                    self.utc_offset.data = "0"
+                if name in TIMES:
+                    self[_OFFSETS[name]].data = "0"
 
     def _is_untouched(self, name: str) -> bool:
         if self[name].process_errors:
             return False
+        if not self.shown[name] and name not in _FIRST_FIELDS:
+            return True
         try:
             return not Edit(self._typed(name), self.shown[name]).is_change
         except ValidationError:
@@ -134,12 +198,20 @@ class SettingsForm(Form):
         typed = self[name].data
         if name == "k":
             return _read_k(typed or "")
-        if name == "closes_at" and typed is not None:
+        if name in _NULL_IF_EMPTY:
+            return typed or None
+        if name in ("intro", "outro"):
+            return storable(typed or "")
+        if name == "embed_origins":
+            return (typed or "").replace(",", " ").split()
+        if name == "entries_per_voter":
+            return typed or 0
+        if name in TIMES and typed is not None:
             try:
-                offset = timedelta(minutes=int(self.utc_offset.data or 0))
+                offset = timedelta(minutes=int(self[_OFFSETS[name]].data or 0))
                 return (typed.replace(tzinfo=UTC) + offset).timestamp()
             except (ValueError, OverflowError):
-                raise ValidationError(CLOSING_TIME_RULE) from None
+                raise ValidationError(_TIME_RULES[name]) from None
         return typed
 
     def _in_words(self, name: str, stored: Any) -> str:
@@ -149,13 +221,43 @@ class SettingsForm(Form):
         for choice in getattr(self[name], "choices", ()):
             if choice.value == stored:
                 return str(choice.label.partition("|")[0])
-        return "" if shown is None else str(shown)
+        if isinstance(shown, list):
+            return ", ".join(shown)
+        return "" if shown is None else str(shown)[:300]
+
+
+def _not_applying(picture_set: PictureSet) -> set[str]:
+    """The fields that the page leaves out. admin.css hides those that depend on another field."""
+    is_gallery = picture_set.kind.ranks_pictures
+    # A contest or a study must rest on its votes alone.
+    is_judged = (
+        picture_set.even_exposure or picture_set.voter_parameter or picture_set.entries_per_voter
+    )
+    applies = {
+        "captions": is_gallery,
+        "entries_per_voter": is_gallery,
+        "assist": picture_set.assist or (is_gallery and not is_judged),
+        "display": listing.is_empty(picture_set),
+        "next_set": picture_set.next_set or len(sets.every_set()) > 1,
+    }
+    return {name for name in applies if not applies[name]}
+
+
+def _next_sets(picture_set: PictureSet) -> list[SelectChoice]:
+    titles = {other.slug: other.title for other in sets.every_set() if other.id != picture_set.id}
+    if picture_set.next_set:
+        titles.setdefault(picture_set.next_set, picture_set.next_set)
+    return [SelectChoice(slug, title) for slug, title in {"": "Nothing", **titles}.items()]
 
 
 def _displayed(name: str, stored: Any) -> Any:
     if name == "k":
         return _write_k(stored)
-    if name == "closes_at" and stored is not None:
+    if name == "embed_origins":
+        return "\n".join(stored)
+    if name == "next_set":
+        return stored or ""
+    if name in TIMES and stored is not None:
         return datetime.fromtimestamp(stored, UTC)
     return _plain(stored) if isinstance(stored, float) else stored
 

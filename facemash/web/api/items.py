@@ -1,8 +1,11 @@
 """A set's pictures."""
 
+from flask import request
+
+from facemash.errors import Forbidden
 from facemash.services import sets
 from facemash.services.items import adding, arena_contents, editing, listing
-from facemash.services.voting import reports
+from facemash.services.voting import entries, reports
 from facemash.web import identity, uploads
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import Json, maintainers_only, routes
@@ -27,8 +30,8 @@ def add_items(slug: str) -> Json:
     """Upload pictures or zips. One bad file never stops the rest."""
     picture_set = sets.find(slug)
     by_status: dict[str, list[Json]] = {"added": [], "duplicate": [], "rejected": [], "prompts": []}
-    with uploads.entries_of(uploads.uploaded("files")) as entries:
-        for outcome in adding.add(picture_set, entries):
+    with uploads.entries_of(uploads.uploaded("files")) as batch:
+        for outcome in adding.add(picture_set, batch):
             by_status[outcome.status].append(outcome._asdict())
     reply: Json = {**by_status, "duplicates": by_status["duplicate"]}
     if picture_set.kind.has_prompts:
@@ -37,9 +40,23 @@ def add_items(slug: str) -> Json:
             f"{read['filename']}: {read['reason']}" for read in reply["prompts"] if read["reason"]
         ]
         reply["warnings"] = notes + arena_contents.warnings(picture_set)
-    if not entries:
+    if not batch:
         reply["warnings"] = [adding.NO_PICTURES, *reply.get("warnings", [])]
     return reply
+
+
+@routes.route("/sets/<slug>/entries", methods=["POST"])
+@routes.doc(requestBody=schemas.multipart("file", False, "title", "credit"))
+@routes.response(201, schemas.EntryReply)
+def add_entry(slug: str) -> Json:
+    """Enter one picture, as a visitor. It stays hidden until a maintainer approves it."""
+    picture_set = identity.visible_set(slug)
+    # Another site's form can send this, though without the cookie, which it would then replace.
+    if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
+        raise Forbidden("Entries cannot be sent from another site's page.")
+    visitor = identity.visitor(slug, enrol=not picture_set.invite_only)
+    uploads.allow_entry(slug, visitor)
+    return {"entry": {"id": entries.enter(slug, visitor, uploads.sent_entry())}}
 
 
 @routes.route("/sets/<slug>/items/<id>", methods=["PATCH"])
@@ -47,9 +64,11 @@ def add_items(slug: str) -> Json:
 @routes.arguments(schemas.Item)
 @routes.response(200, schemas.Item)
 def change_item(changes: Json, slug: str, id: str) -> Json:
-    """Rename, credit, hide or bring back a picture."""
+    """Rename, credit, approve, hide or bring back a picture."""
     if "title" in changes or "credit" in changes:
         editing.relabel(slug, {id: (changes.get("title"), changes.get("credit"))})
+    if "approved" in changes:
+        editing.set_approved(slug, [id], changes["approved"])
     if "hidden" in changes:
         editing.set_hidden(slug, [id], changes["hidden"])
     return listing.find(sets.find(slug), id)._asdict()

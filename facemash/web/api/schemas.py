@@ -89,6 +89,10 @@ class NewSet(SetSettings):
     preset = _choice("preset")
 
 
+class SetToMake(NewSet):
+    copy_of = _text("The slug of a set whose settings and invitations this one starts with.")
+
+
 class SetReply(NewSet):
     votes = _given(fields.Integer)
 
@@ -102,7 +106,16 @@ class Item(Schema):
     title = fields.String()
     credit = fields.String()
     hidden = Flag()
+    approved = Flag(metadata={"description": "An entry is hidden until it is approved."})
     path = fields.String(dump_only=True)
+
+
+class Entry(Schema):
+    id = _text("An item's id.", required=True)
+
+
+class EntryReply(Schema):
+    entry = fields.Nested(Entry, required=True)
 
 
 class ItemList(Schema):
@@ -165,7 +178,7 @@ class VoterState(Schema):
 
 class TurnReply(Schema):
     ballot = fields.Nested(Ballot, required=True, allow_none=True)
-    reason = _text("With no ballot: closed, invitation, quota, empty or exhausted.")
+    reason = _text("With no ballot: not_open, closed, invitation, quota, empty or exhausted.")
     voter = fields.Nested(VoterState, required=True)
 
 
@@ -275,7 +288,8 @@ class VoterList(Schema):
 
 
 class NewInvitations(Schema):
-    count = _count(MOST_AT_ONCE, required=True)
+    count = _count(MOST_AT_ONCE)
+    names = fields.List(fields.String(), metadata={"description": "In place of count."})
 
 
 class Invitation(Schema):

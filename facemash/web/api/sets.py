@@ -19,11 +19,12 @@ def list_sets() -> Json:
 
 @routes.route("/sets", methods=["POST"])
 @maintainers_only()
-@routes.arguments(schemas.NewSet)
+@routes.arguments(schemas.SetToMake)
 @routes.response(201, schemas.SetReply)
 def create_set(settings: Json) -> Json:
-    """Create a set. A preset supplies the settings that are left out."""
-    return _described(set_editing.create(settings.pop("slug"), settings))
+    """Create a set. A preset, or the set that it is a copy of, supplies the settings left out."""
+    slug, copy_of = settings.pop("slug"), settings.pop("copy_of", None)
+    return _described(set_editing.create(slug, settings, copy_of=copy_of))
 
 
 @routes.route("/sets/<slug>")

@@ -2,7 +2,7 @@
 
 from flask import url_for
 
-from facemash.errors import NotFound
+from facemash.errors import Invalid, NotFound
 from facemash.services import sets
 from facemash.services.voting import invitations, voters
 from facemash.web import links
@@ -43,4 +43,10 @@ def invite(wanted: Json, slug: str) -> Json:
         path = url_for("public.join", slug=slug, code=invitation.code)
         return {**invitation._asdict(), "url": links.public_url(path, root)}
 
-    return {"invitations": [*map(described, invitations.issue(slug, wanted["count"]))]}
+    if len(wanted) != 1:
+        raise Invalid("Send either count or names.")
+    if "names" in wanted:
+        made = invitations.issue_named(slug, wanted["names"])
+    else:
+        made = invitations.issue(slug, wanted["count"])
+    return {"invitations": [*map(described, made)]}

@@ -1,6 +1,12 @@
-from flask import Blueprint
+from flask import Blueprint, request
 
 from facemash.web.security import csrf
 
 pages = Blueprint("public", __name__)
-pages.before_request(csrf.protect)
+
+
+@pages.before_request
+def _guard() -> None:
+    # That view checks the token itself, once it knows how large a body may be read.
+    if request.endpoint != "public.enter":
+        csrf.protect()

@@ -1,14 +1,33 @@
 """Accepting an invitation, and reporting a picture."""
 
-from flask import flash, redirect, render_template, request, url_for
+from flask import flash, redirect, render_template, request, session, url_for
 from flask_babel import gettext
 from werkzeug import Response
 
 from facemash.services.items import media
+from facemash.services.sets import PictureSet, guests
 from facemash.services.voting import invitations, reports
 from facemash.web import identity
 from facemash.web.public.blueprint import pages
 from facemash.web.throttle import throttle
+
+
+@pages.app_template_global()
+def guest_name(picture_set: PictureSet) -> str | None:
+    """None for anyone but a guest, and empty for one whose invitation has no name."""
+    code = identity.visitor(picture_set.slug).invitation if picture_set.invite_only else None
+    if code is None or not invitations.recognise(picture_set, code):
+        return None
+    return guests.name_of(picture_set, guests.INVITED + code)
+
+
+@pages.get("/s/<slug>/join")
+def code_form(slug: str) -> Response | str:
+    """For a second guest on one device."""
+    picture_set = identity.visible_set(slug)
+    if not picture_set.invite_only:
+        return redirect(url_for(".vote", slug=slug), 303)
+    return render_template("public/code.html", picture_set=picture_set)
 
 
 @pages.post("/s/<slug>/join")
@@ -21,11 +40,19 @@ def join(slug: str, code: str) -> Response:
     picture_set = identity.visible_set(slug)
     throttle().check("WRONG_CODES")
     if known := invitations.recognise(picture_set, code):
+        if known != identity.visitor(slug).invitation:
+            # What the last guest could undo, or has agreed to, is not this one's.
+            session.pop("undoable", None)
+            session.pop("started", None)
         identity.accept_invitation(slug, known)
     else:
         throttle().spend("WRONG_CODES")
         flash(gettext("That code is not one of this set's. Check it and try again."), "error")
-    return redirect(url_for(".vote", slug=slug), 303)
+        # Or they would go on as the guest who had this device before.
+        if guest_name(picture_set) is not None:
+            return redirect(url_for(".code_form", slug=slug), 303)
+    is_entering = picture_set.is_early and picture_set.takes_entries
+    return redirect(url_for(".entry_page" if is_entering else ".vote", slug=slug), 303)
 
 
 @pages.get("/s/<slug>/report")

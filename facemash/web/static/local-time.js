@@ -12,22 +12,20 @@ export function localiseTimes(root) {
   }
 }
 
-// The field holds a wall-clock time, and utc_offset the minutes from it to UTC.
-export function localiseClosingField() {
-  const field = document.getElementById("closes_at");
-  if (!field) return;
-  const offset = field.form.elements.utc_offset;
+// The field holds a wall-clock time. The one that it names has the minutes from that to UTC.
+export function localiseTimeField(field) {
+  const offset = field.form.elements[field.dataset.offset];
   const instant = new Date(Date.parse(`${field.defaultValue}Z`) + offset.value * 60_000);
   const wallClock = new Date(instant - instant.getTimezoneOffset() * 60_000);
   // An empty field, or a refused year of five digits, stays as it is.
   const shown = wallClock.getUTCFullYear() <= 9999 ? wallClock.toISOString().slice(0, 16) : null;
   if (shown) field.value = shown;
-  document.querySelector("[data-time-zone]").textContent =
+  field.parentElement.querySelector("[data-time-zone]").textContent =
     Intl.DateTimeFormat().resolvedOptions().timeZone;
   field.form.addEventListener("formdata", ({ formData }) => {
     // Untouched, it goes back as it came: when the clocks go back, one time names two instants.
     if (field.value === shown) formData.set(field.name, field.defaultValue);
     // The offset on that date, which daylight saving may make different from today's.
-    else formData.set("utc_offset", new Date(field.value).getTimezoneOffset() || 0);
+    else formData.set(offset.name, new Date(field.value).getTimezoneOffset() || 0);
   });
 }

@@ -1,10 +1,10 @@
 // Small conveniences that any page may use.
 import { deliverLeftovers } from "./leftovers.js";
 import { keepLive } from "./live.js";
-import { localiseClosingField, localiseTimes } from "./local-time.js";
+import { localiseTimeField, localiseTimes } from "./local-time.js";
 
 localiseTimes(document);
-localiseClosingField();
+document.querySelectorAll("[data-offset]").forEach(localiseTimeField);
 document.querySelectorAll("[data-live]").forEach(keepLive);
 deliverLeftovers(document.getElementById("delivery"));
 

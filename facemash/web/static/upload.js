@@ -1,4 +1,5 @@
 // Sends each file in a request of its own, so that one failure costs one file, and is retried.
+import { localiseTimes } from "./local-time.js";
 
 const AT_ONCE = 3;
 const TRIES = 3;
@@ -81,6 +82,7 @@ function send(job) {
   const body = new FormData();
   for (const name of ["csrf_token", "set_id"]) body.append(name, form.elements[name].value);
   body.append("beside", job.beside);
+  if (form.elements.own_labels?.checked) body.append("own_labels", "on");
   body.append("files", job.file, job.path);
   const request = new XMLHttpRequest();
   let [read, count, total] = [0, 0, 1];
@@ -153,7 +155,8 @@ function report() {
 
 async function refreshPictures() {
   const html = await fetch(form.dataset.page).then((reply) => reply.text(), () => "");
-  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("pictures");
+  const page = new DOMParser().parseFromString(html, "text/html");
+  const fresh = page.getElementById("pictures");
   if (!fresh) return;
   // What was typed or ticked during the upload stays.
   const focused = document.activeElement;
@@ -166,6 +169,9 @@ async function refreshPictures() {
     else fresh.querySelector(".tiles")?.append(tile);
   }
   document.getElementById("pictures").replaceWith(fresh);
+  const stage = page.getElementById("stage");
+  localiseTimes(stage);
+  document.getElementById("stage").replaceWith(stage);
   focused.focus({ preventScroll: true });
 }
 
@@ -190,6 +196,7 @@ async function* filesUnder(entry) {
 }
 
 form.addEventListener("change", ({ target }) => {
+  if (target.type !== "file") return;
   enqueue([...target.files].map((file) => ({ file, path: file.webkitRelativePath || file.name })));
   target.value = "";
 });

@@ -104,7 +104,7 @@ def test_a_wrong_setting_is_marked_and_all_that_was_typed_is_kept(admin, api, na
     refused = tab.send(**{name: typed}, question="Mine?")
     assert refused.marked == [name] and settings(api) == before
     assert (refused.fields[name], refused.fields["question"]) == (typed, "Mine?")
-    assert ("<details open>" in refused.text) == (name in ("k", "start", "floor"))
+    assert ("<details open>" in refused.text) == (name in ("top_k", "k", "start", "floor"))
     api("PATCH", "/sets/s", {"visibility": "private"})
     refused.send(**{name: tab.fields[name]})
     assert settings(api) == before | {"question": "Mine?", "visibility": "private"}
@@ -166,7 +166,7 @@ class TestOnSqlite:
         return make_app()
 
     @pytest.mark.parametrize(
-        "page", ["", "/settings", "/delete", "/share", "/close", "/reveal", "/transfer"]
+        "page", ["", "/settings", "/delete", "/guests", "/close", "/reveal", "/transfer"]
     )
     def test_a_deleted_sets_page_leaves_alone_a_new_set_at_its_address(self, app, admin, api, page):
         api.make_set(2)
@@ -183,7 +183,7 @@ class TestOnSqlite:
             ("/admin/new", {"title": " ", "preset": "cull"}, "title"),
             ("/admin/new", {"title": "Mine", "slug": "s"}, "slug"),
             ("/admin/new", {"title": "Mine", "slug": "No good"}, "slug"),
-            ("/admin/sets/s/share", {"count": "5001"}, "count"),
+            ("/admin/sets/s/guests", {"count": "5001"}, "count"),
             ("/admin/account", {"label": " "}, "label"),
         ],
     )

@@ -1,0 +1,110 @@
+"""A set's guests: inviting them, their cards, and how far each has come."""
+
+from flask import flash, render_template, request
+from werkzeug import Response
+
+from facemash.errors import Invalid, Repeated
+from facemash.services import sets
+from facemash.services.voting import invitations
+from facemash.votefiles import VoteFileError, lists
+from facemash.web.admin.blueprint import back_to, flashing_refusals, pages, submission
+from facemash.web.admin.contest import chosen_reach
+from facemash.web.admin.forms import InvitationsForm, NamesForm
+from facemash.web.paging import requested_page
+
+_GUESTS_ONLY = "Only people with an invitation can vote now."
+
+
+@pages.get("/sets/<slug>/guests")
+def guests_page(slug: str) -> str:
+    return _page(slug)
+
+
+@pages.post("/sets/<slug>/guests")
+def invite_by_name(slug: str) -> Response | str:
+    form = NamesForm()
+    if form.validate():
+        with form.marking_refusals():
+            names = _names(form)
+            made = len(invitations.issue_named(slug, names, only_new=True))
+            if made:
+                flash(f"Invited {made:,}. {_GUESTS_ONLY}")
+            if repeats := len(names) - made:
+                flash(
+                    f"Left out {repeats:,} whose name has an invitation already. "
+                    "If two people share a name, add an initial to one."
+                )
+            return back_to(".guests_page", slug=slug)
+    return _page(slug, by_name=form)
+
+
+@pages.post("/sets/<slug>/invitations")
+def invite(slug: str) -> Response | str:
+    form = InvitationsForm()
+    if form.validate():
+        count = form.count.data
+        with form.marking_refusals():
+            try:
+                invitations.issue(slug, count, submission(count))
+                flash(f"Made {count:,}. {_GUESTS_ONLY}")
+            except Repeated:
+                flash(f"This form was sent twice. Made {count:,} the first time, and no more.")
+            return back_to(".guests_page", slug=slug)
+    return _page(slug, by_number=form)
+
+
+@pages.post("/sets/<slug>/guests/<int:guest_id>")
+def change_guest(slug: str, guest_id: int) -> Response:
+    action, code = request.form["action"], request.form["code"]
+    with flashing_refusals():
+        if action == "replace":
+            new = invitations.replace(slug, guest_id, code)
+            flash(f"The new code is {new}. The old one no longer works, in any set.")
+        elif action == "cancel":
+            invitations.cancel(slug, guest_id, code)
+            flash("Cancelled. The code no longer works here, and its votes no longer count.")
+        else:
+            invitations.rename(slug, guest_id, code, request.form["name"])
+            flash("Renamed.")
+    return back_to(".guests_page", slug=slug, page=request.args.get("page"))
+
+
+@pages.get("/sets/<slug>/invitations")
+def invitation_cards(slug: str) -> str:
+    picture_set, only = sets.find(slug), request.args.get("guest", type=int)
+    return render_template(
+        "admin/invitations.html",
+        picture_set=picture_set,
+        issued=[guest for guest in invitations.issued(picture_set) if only in (None, guest.id)],
+        pager=requested_page(120),
+        **chosen_reach(),
+    )
+
+
+def _names(form: NamesForm) -> list[str]:
+    """Pasted lines are names as they stand, commas included. A tab parts a spreadsheet's cells."""
+    lines = (" ".join(line.split()) for line in (form.names.data or "").splitlines())
+    names = [*filter(None, lines)]
+    if form.file.data:
+        try:
+            names += lists.read_names(form.file.data.read(lists.MOST_BYTES + 1))
+        except VoteFileError as error:
+            raise Invalid(str(error), field="file") from None
+    if not names:
+        raise Invalid("Write one name on each line, or choose a file.", field="names")
+    return names
+
+
+def _page(
+    slug: str, by_name: NamesForm | None = None, by_number: InvitationsForm | None = None
+) -> str:
+    picture_set = sets.find(slug)
+    return render_template(
+        "admin/guests.html",
+        picture_set=picture_set,
+        guests=invitations.issued(picture_set),
+        by_name=by_name or NamesForm(formdata=None),
+        by_number=by_number or InvitationsForm(formdata=None),
+        pager=requested_page(100),
+        **chosen_reach(),
+    )

@@ -1,0 +1,76 @@
+"""Where a set stands, and the one step that comes next."""
+
+from typing import NamedTuple
+
+from flask import flash, request, url_for
+from werkzeug import Response
+
+from facemash.errors import FieldProblems
+from facemash.services.items import listing
+from facemash.services.maintenance import set_editing
+from facemash.services.sets import PictureSet
+from facemash.services.sets.edits import Edit, fingerprint
+from facemash.web.admin.blueprint import back_to, pages
+
+_NAMES = {"draft": "Draft", "entries": "Entries", "open": "Voting", "closed": "Closed"}
+
+
+class Step(NamedTuple):
+    label: str
+    address: str
+    # The status that the step sets. Without one, it only leads to a page.
+    status: str | None = None
+
+
+class Stage(NamedTuple):
+    # By status: those that this set passes through.
+    names: dict[str, str]
+    waiting: int
+    next_step: Step
+
+
+@pages.app_template_global()
+def stage_of(picture_set: PictureSet) -> Stage:
+    has_entries = picture_set.entries_per_voter or picture_set.status == "entries"
+    names = {status: name for status, name in _NAMES.items() if has_entries or status != "entries"}
+    waiting = listing.unapproved_counts().get(picture_set.id, 0)
+    return Stage(names, waiting, _next_step(picture_set, waiting))
+
+
+@pages.post("/sets/<slug>/stage")
+def change_stage(slug: str) -> Response:
+    edit = Edit(request.form["status"], fingerprint(request.form["shown"]))
+    try:
+        changed = set_editing.edit(slug, {"status": edit})
+        flash("Voting is open." if changed.is_open else "The set is taking entries.")
+    except FieldProblems:
+        flash("The stage had changed since that page was opened, so nothing was done.", "error")
+    return back_to(".share", slug=slug)
+
+
+def _next_step(picture_set: PictureSet, waiting: int) -> Step:
+    def step(label: str, endpoint: str, status: str | None = None) -> Step:
+        return Step(label, url_for(endpoint, slug=picture_set.slug), status)
+
+    stage = picture_set.stage
+    if stage == "closed":
+        if picture_set.results == "hidden":
+            return step("Reveal the results", ".reveal")
+        return step("Make a copy for next time", ".copy_set")
+    if waiting:
+        return step("Review what waits", ".entries_page")
+    if stage == "draft" and picture_set._replace(status="entries").takes_entries:
+        return step("Start taking entries", ".change_stage", "entries")
+    if listing.visible_count(picture_set) < 2:
+        if picture_set.takes_entries:
+            return step("Hand out the link", ".share")
+        return step("Add pictures", ".pictures")
+    if picture_set.is_early:
+        return step("Open voting", ".change_stage", "open")
+    if picture_set.visibility == "private" and not picture_set.votes:
+        return step("Start judging", "public.vote")
+    if picture_set.culling:
+        return step("Get the best", ".transfer")
+    if not picture_set.votes:
+        return step("Hand out the link", ".share")
+    return step("Close voting…", ".confirm_closing")
