@@ -1,4 +1,4 @@
-"""With real photographs: voting during an upload, and the wait from a click to the next pair."""
+"""With real photographs: the waits for the first pair and the next, and voting during an upload."""
 
 import io
 import shutil
@@ -28,6 +28,17 @@ _STOPWATCH = """() => {
         waits.push(performance.now() - clicked);
     }))).observe(document.querySelector(".pair"), {childList: true, subtree: true});
 }"""
+_COLD_VISITS = 12
+# The frame after the first pair is shown, and how far anything has moved.
+_FIRST_PAIR = """
+    window.shift = 0;
+    new PerformanceObserver((list) => list.getEntries().forEach(({value}) => (shift += value)))
+        .observe({type: "layout-shift", buffered: true});
+    (function look() {
+        if (!document.querySelector(".pair.ready")) return requestAnimationFrame(look);
+        setTimeout(() => (window.shownAt = performance.now()));
+    })();
+"""
 
 
 def measure(scratch: Path, folder: Path, seconds: float) -> Iterator[tuple[str, str]]:
@@ -36,6 +47,7 @@ def measure(scratch: Path, folder: Path, seconds: float) -> Iterator[tuple[str, 
     subprocess.run(adding, env=site.environment(), capture_output=True, check=True)
     token = site.new_token()
     with servers.facemash(site) as server:
+        yield from _cold_phone(server)
         yield from _clicks(server)
         calm = crowd.load(server, seconds)
         upload = threading.Thread(target=_upload, args=(server, token, _zipped(folder)))
@@ -64,6 +76,29 @@ def _upload(server: Server, token: str, archive: io.BytesIO) -> None:
     headers = {"Authorization": f"Bearer {token}", "Content-Type": content_type}
     request = urllib.request.Request(f"{server.url}/api/v1/sets/{SLUG}/items", body, headers)
     urllib.request.urlopen(request).close()
+
+
+def _cold_phone(server: Server) -> Iterator[tuple[str, str]]:
+    from playwright.sync_api import sync_playwright
+
+    link = {"latency": 150, "downloadThroughput": 1.6e6 / 8, "uploadThroughput": 750e3 / 8}
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for page, path in (("voting page", "/s/real"), ("front page", "/")):
+            waits, shifts = [], []
+            for _ in range(_COLD_VISITS):
+                tab = browser.new_page(viewport={"width": 390, "height": 664})
+                tab.add_init_script(_FIRST_PAIR)
+                network = tab.context.new_cdp_session(tab)
+                network.send("Network.enable")
+                network.send("Network.emulateNetworkConditions", {"offline": False, **link})
+                tab.goto(server.url + path, wait_until="networkidle")
+                waits.append(tab.evaluate("shownAt") / 1000)
+                shifts.append(tab.evaluate("shift"))
+                tab.close()
+            times = f"median {statistics.median(waits):.1f} s, slowest {max(waits):.1f} s"
+            figures = f"{times} of {len(waits)}; layout shift at most {max(shifts):.3f}"
+            yield f"First pair on a cold phone, {page}", figures
 
 
 def _clicks(server: Server) -> Iterator[tuple[str, str]]:

@@ -10,7 +10,18 @@ from facemash.services.background import use_one_thread_for_algebra
 from facemash.services.maintenance.upkeep import Upkeep
 from facemash.services.site import open_site
 from facemash.settings import load_settings
-from facemash.web import admin, api, failures, language, logs, public, security, templating
+from facemash.web import (
+    admin,
+    api,
+    assets,
+    embedding,
+    failures,
+    language,
+    logs,
+    public,
+    security,
+    templating,
+)
 from facemash.web.throttle import Throttle
 from facemash.web.uploads import SpoolingRequest
 
@@ -34,6 +45,6 @@ def create_app(overrides: Mapping[str, Any] | None = None) -> Flask:
         mimetypes.add_type(media_type, suffix)
     # Failures follows the API, to replace flask-smorest's error handler.
     # Security comes last, since its handling of proxies must wrap all the rest.
-    for part in (language, templating, public, admin, api, failures, security):
+    for part in (assets, language, templating, embedding, public, admin, api, failures, security):
         part.init_app(app)
     return app

@@ -5,6 +5,7 @@ from typing import Any
 from facemash.services.voting.casting import Receipt
 from facemash.services.voting.dealing import Turn
 from facemash.services.voting.deck import Picture
+from facemash.web import identity
 from facemash.web.links import media_url
 
 
@@ -12,7 +13,8 @@ def turn_json(turn: Turn) -> dict[str, Any]:
     reply = {"voter": {"votes": turn.votes, "skips_left": turn.skips_left}}
     if (ballot := turn.ballot) is None:
         return {"ballot": None, "reason": turn.reason, **reply}
-    sides = {"left": _side(ballot.left), "right": _side(ballot.right)}
+    query = identity.picture_query()
+    sides = {"left": _side(ballot.left, query), "right": _side(ballot.right, query)}
     return {"ballot": {"token": ballot.token, **sides, "prompt": ballot.prompt}, **reply}
 
 
@@ -24,11 +26,11 @@ def receipt_json(receipt: Receipt) -> dict[str, Any]:
     return {"vote": vote, **turn_json(receipt.turn)}
 
 
-def _side(picture: Picture) -> dict[str, Any]:
+def _side(picture: Picture, query: str) -> dict[str, Any]:
     side = {
         "id": picture.public_id,
-        "image": media_url(picture.public_id, "large"),
-        "small": media_url(picture.public_id, "small"),
+        "image": media_url(picture.public_id, "large") + query,
+        "small": media_url(picture.public_id, "small") + query,
         "width": picture.width,
         "height": picture.height,
     }

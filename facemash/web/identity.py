@@ -1,4 +1,7 @@
-"""Who sent the request: a maintainer, a voter with a cookie, or the holder of an invitation."""
+"""Who sent the request: a maintainer, a voter with a cookie, or the holder of an invitation.
+
+A *pass* says what a voter's cookies would, for one set, in the address. It is for frames.
+"""
 
 import secrets
 
@@ -15,6 +18,7 @@ from facemash.web import security
 from facemash.web.throttle import throttle
 
 _VOTER_COOKIE = "facemash_voter"
+PASS_COOKIE = "facemash_pass"
 
 
 def maintainer() -> Maintainer | None:
@@ -69,10 +73,15 @@ def may_see_results(picture_set: PictureSet) -> bool:
 
 def visitor(slug: str, enrol: bool = False) -> Visitor:
     """With `enrol`, a newcomer is given a voter's cookie."""
-    cookie = _signed_cookie(_VOTER_COOKIE)
+    if request.query_string and "pass" in request.args and "passenger" not in g:
+        show_pass(slug, request.args["pass"])
+    if "passenger" in g and g.passenger[0] == slug:
+        holder: Visitor = g.passenger[1]
+        return holder
+    cookie = _signed_cookie(_VOTER_COOKIE) or g.get("new_voter")
     if cookie is None and enrol:
         throttle().spend("NEW_VOTERS")
-        cookie = secrets.token_hex(8)
+        cookie = g.new_voter = secrets.token_hex(8)
         _remember_signed(_VOTER_COOKIE, cookie)
     who = maintainer()
     return Visitor(cookie, _signed_cookie(_code_cookie(slug)), who.name if who else None)
@@ -88,7 +97,37 @@ def rate_limited_visitor(slug: str) -> Visitor:
 
 
 def accept_invitation(slug: str, code: str) -> None:
-    _remember_signed(_code_cookie(slug), code)
+    if "passenger" in g:
+        g.passenger = slug, visitor(slug)._replace(invitation=code)
+    else:
+        _remember_signed(_code_cookie(slug), code)
+
+
+def issue_pass(slug: str) -> None:
+    g.passenger = slug, visitor(slug, enrol=True)
+
+
+def show_pass(slug: str, held: str) -> bool:
+    """Whether it is a pass for this set. If so, its holder is this request's visitor."""
+    body, _, signature = held.rpartition(".")
+    if is_valid := site().verify(signature, "pass", slug, body):
+        cookie, _, invitation = body.partition(".")
+        g.passenger = slug, Visitor(cookie, invitation or None)
+    return is_valid
+
+
+def voter_pass() -> str | None:
+    """That of this request's visitor, if they came with one or were issued one."""
+    if "passenger" not in g:
+        return None
+    slug, who = g.passenger
+    body = f"{who.cookie}.{who.invitation or ''}"
+    return f"{body}.{site().sign('pass', slug, body)}"
+
+
+def picture_query() -> str:
+    """For a picture's address: some are for guests only, and an <img> has no other proof."""
+    return f"?pass={voter_pass()}" if "passenger" in g and g.passenger[1].invitation else ""
 
 
 def _find_maintainer() -> Maintainer | None:

@@ -1,6 +1,7 @@
 """Headers, cookies, CSRF protection and proxies."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import timedelta
 
 from flask import Flask, Response, g, request
@@ -13,9 +14,9 @@ csrf = CSRFProtect()
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
-    "form-action 'self'; frame-ancestors 'none'; style-src 'self'"
+    "form-action 'self'; frame-ancestors {framers}; style-src 'self'{nonce}"
 )
-_YEAR_SECONDS = 365 * 24 * 3600
+YEAR_SECONDS = 365 * 24 * 3600
 
 
 class _Sessions(SecureCookieSessionInterface):
@@ -62,9 +63,19 @@ def style_nonce() -> str:
     return nonce
 
 
-def guarding_headers(nonce: str | None = None) -> list[tuple[str, str]]:
+def allow_framing(origins: Sequence[str]) -> None:
+    g.framers = origins
+
+
+def guarding_headers(
+    nonce: str | None = None, framers: Sequence[str] = ()
+) -> list[tuple[str, str]]:
+    sources = {
+        "framers": " ".join(framers) or "'none'",
+        "nonce": f" 'nonce-{nonce}'" if nonce else "",
+    }
     return [
-        ("Content-Security-Policy", f"{_POLICY} 'nonce-{nonce}'" if nonce else _POLICY),
+        ("Content-Security-Policy", _POLICY.format_map(sources)),
         ("X-Content-Type-Options", "nosniff"),
         ("Referrer-Policy", "same-origin"),
     ]
@@ -72,14 +83,14 @@ def guarding_headers(nonce: str | None = None) -> list[tuple[str, str]]:
 
 def _finish(response: Response) -> Response:
     headers = response.headers
-    headers.extend(guarding_headers(g.get("style_nonce")))
+    headers.extend(guarding_headers(g.get("style_nonce"), g.get("framers", ())))
     if "Cache-Control" not in headers:
         headers.add("Cache-Control", "no-store")
     for name, value in g.get("cookies", {}).items():
         response.set_cookie(
             name,
             value,
-            max_age=_YEAR_SECONDS,
+            max_age=YEAR_SECONDS,
             path=request.script_root or "/",
             secure=request.is_secure,
             httponly=True,

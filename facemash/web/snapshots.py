@@ -17,6 +17,11 @@ class Snapshot(NamedTuple):
     zipped: bytes
     etag: str
 
+    @classmethod
+    def of(cls, body: bytes) -> "Snapshot":
+        etag = f'W/"{hashlib.blake2b(body, digest_size=8).hexdigest()}"'
+        return cls(body, gzip.compress(body, 4), etag)
+
     def response(self, content_type: str) -> Response:
         sent = request.environ
         headers = {
@@ -36,9 +41,7 @@ def cached(picture_set: PictureSet, variant: Hashable, render: Callable[[], str]
     """`variant` must name everything but the set that `render` depends on."""
 
     def take() -> Snapshot:
-        body = render().encode()
-        etag = f'W/"{hashlib.blake2b(body, digest_size=8).hexdigest()}"'
-        return Snapshot(body, gzip.compress(body, 4), etag)
+        return Snapshot.of(render().encode())
 
     return memos.recall(picture_set, (request.script_root, variant), take).value
 

@@ -23,14 +23,19 @@ HOW = "Run `make dev`, and install Chromium (apt install chromium) or name one i
 
 
 @pytest.fixture(scope="package")
-def chromium():
+def program():
+    names = (os.environ.get("TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None) or unavailable(
+        f"needs a browser. {HOW}"
+    )
+
+
+@pytest.fixture(scope="package")
+def chromium(program):
     try:
         from playwright.sync_api import expect, sync_playwright
     except ImportError:
         unavailable(f"needs Playwright. {HOW}")
-    names = (os.environ.get("TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome")
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
-        unavailable(f"needs a browser. {HOW}")
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)

@@ -12,7 +12,7 @@ from tests.web.conftest import Api, Browser
 
 RESULTS = {
     *("public.ranking", "public.live_ranking", "public.live_meter", "public.download_ranking"),
-    *("public.picture", "public.breakdown", "api.get_ranking"),
+    *("public.picture", "public.breakdown", "api.get_ranking", "public.embedded_ranking"),
 }
 FOR_VISITORS = RESULTS | {
     *("static", "openapi", "public.index", "public.ratings", "public.health", "public.favicon"),
@@ -22,7 +22,9 @@ FOR_VISITORS = RESULTS | {
     "api.add_entry",
     *("public.report_form", "public.report", "admin.sign_in"),
     *("api.list_sets", "api.get_set", "api.get_ballot", "api.cast_vote", "api.undo_vote"),
-    *("api.report_item", "public.start"),
+    *("api.report_item", "public.start", "api.get_picks", "public.embedded_vote"),
+    *("public.own_favourites", "public.share_favourites"),
+    *("public.shared_favourites", "public.favourites_preview"),
 }
 WITH_SECRET_LINKS = {"admin.setup", "admin.enter"}
 
@@ -85,6 +87,7 @@ def test_every_page_opens_for_a_maintainer_under_a_strict_policy(app, api, admin
     item = api.make_set()[0]
     visitor.vote()
     skipped = WITH_SECRET_LINKS | {"public.breakdown", "public.report_form"}
+    skipped |= {"public.shared_favourites", "public.favourites_preview"}
     for endpoint, method, path in requests_to(app, item):
         if method == "GET" and endpoint not in skipped:
             with admin.get(path, follow_redirects=True, buffered=True) as reply:

@@ -220,6 +220,16 @@ class VoteRefusal(ErrorReply):
     vote = fields.Nested(EarlierVote)
 
 
+class Pick(Added):
+    thumbnail = _given(fields.String)
+
+
+class PicksReply(Schema):
+    votes = _given(fields.Integer)
+    agreement = fields.Float(required=True, allow_none=True)
+    items = _list_of(Pick)
+
+
 class RankingQuery(Paging):
     sort = fields.String(validate=validate.OneOf(["elo", "score"]))
 

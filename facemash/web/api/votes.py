@@ -5,11 +5,12 @@ from typing import Any
 
 from flask import Response, request
 
-from facemash.services.voting import casting, dealing, undo
+from facemash.services.voting import casting, dealing, favourites, undo
 from facemash.web import identity
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import invalid, json_body, routes
 from facemash.web.ballot_json import receipt_json, turn_json
+from facemash.web.links import media_url
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 _NEW_VOTE = {"required": True, "content": {"application/json": {"schema": schemas.NewVote}}}
@@ -47,6 +48,17 @@ def cast_vote(slug: str) -> Response:
 def undo_vote(slug: str, id: str) -> Response:
     """Undo one of your own latest votes, and get its pair again."""
     return _reply(turn_json(undo.undo(slug, identity.rate_limited_visitor(slug), id)), 200)
+
+
+@routes.route("/sets/<slug>/picks")
+@routes.response(200, schemas.PicksReply)
+def get_picks(slug: str) -> dict[str, Any]:
+    """Get your own top five, from your own votes alone."""
+    picks = favourites.of(identity.visible_set(slug), identity.visitor(slug))
+    items = [
+        {**item._asdict(), "thumbnail": media_url(item.id, "thumbnail")} for item in picks.items
+    ]
+    return {"votes": picks.votes, "agreement": picks.agreement, "items": items}
 
 
 def _reply(body: dict[str, Any], status: int) -> Response:

@@ -2,11 +2,33 @@
 
 from flask import Flask
 
-from facemash.web.public import brand, contest, entering, files, home, picture, ranking, vote
+from facemash.web.public import (
+    brand,
+    contest,
+    embed,
+    entering,
+    favourites,
+    files,
+    home,
+    picture,
+    ranking,
+    vote,
+)
 from facemash.web.public.blueprint import pages
 
 # Importing a module registers its routes.
-__all__ = ["brand", "contest", "entering", "files", "home", "picture", "ranking", "vote"]
+__all__ = [
+    "brand",
+    "contest",
+    "embed",
+    "entering",
+    "favourites",
+    "files",
+    "home",
+    "picture",
+    "ranking",
+    "vote",
+]
 
 
 def init_app(app: Flask) -> None:

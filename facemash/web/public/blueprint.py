@@ -1,6 +1,6 @@
 from flask import Blueprint, request
 
-from facemash.web.security import csrf
+from facemash.web import embedding
 
 pages = Blueprint("public", __name__)
 
@@ -9,4 +9,4 @@ pages = Blueprint("public", __name__)
 def _guard() -> None:
     # That view checks the token itself, once it knows how large a body may be read.
     if request.endpoint != "public.enter":
-        csrf.protect()
+        embedding.admit()

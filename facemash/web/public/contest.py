@@ -7,8 +7,9 @@ from werkzeug import Response
 from facemash.services.items import media
 from facemash.services.sets import PictureSet, guests
 from facemash.services.voting import invitations, reports
-from facemash.web import identity
+from facemash.web import embedding, identity
 from facemash.web.public.blueprint import pages
+from facemash.web.public.vote import back_to_vote
 from facemash.web.throttle import throttle
 
 
@@ -31,12 +32,12 @@ def code_form(slug: str) -> Response | str:
 
 
 @pages.post("/s/<slug>/join")
-def type_code(slug: str) -> Response:
+def type_code(slug: str) -> Response | str:
     return join(slug, request.form["code"])
 
 
 @pages.get("/s/<slug>/join/<code>")
-def join(slug: str, code: str) -> Response:
+def join(slug: str, code: str) -> Response | str:
     picture_set = identity.visible_set(slug)
     throttle().check("WRONG_CODES")
     if known := invitations.recognise(picture_set, code):
@@ -50,9 +51,11 @@ def join(slug: str, code: str) -> Response:
         flash(gettext("That code is not one of this set's. Check it and try again."), "error")
         # Or they would go on as the guest who had this device before.
         if guest_name(picture_set) is not None:
-            return redirect(url_for(".code_form", slug=slug), 303)
-    is_entering = picture_set.is_early and picture_set.takes_entries
-    return redirect(url_for(".entry_page" if is_entering else ".vote", slug=slug), 303)
+            again = redirect(url_for(".code_form", slug=slug), 303)
+            return code_form(slug) if embedding.is_framed() else again
+    if picture_set.is_early and picture_set.takes_entries and not embedding.is_framed():
+        return redirect(url_for(".entry_page", slug=slug), 303)
+    return back_to_vote(slug)
 
 
 @pages.get("/s/<slug>/report")
@@ -69,9 +72,9 @@ def report_form(slug: str) -> str:
 
 
 @pages.post("/s/<slug>/report")
-def report(slug: str) -> Response:
+def report(slug: str) -> Response | str:
     throttle().spend("REPORTS")
     visitor = identity.visitor(slug, enrol=True)
     reports.submit(slug, visitor, request.form["item"], request.form.get("reason", ""))
     flash(gettext("Thank you. The organisers will look at it."))
-    return redirect(url_for(".vote", slug=slug), 303)
+    return back_to_vote(slug)

@@ -10,10 +10,10 @@ from facemash.errors import Conflict, Forbidden, NotFound
 from facemash.services.items import listing
 from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet
-from facemash.services.voting import casting, dealing, undo
+from facemash.services.voting import casting, dealing, favourites, undo
 from facemash.services.voting.dealing import Turn
 from facemash.services.voting.deck import deck_of
-from facemash.web import identity
+from facemash.web import embedding, identity
 from facemash.web.ballot_json import turn_json
 from facemash.web.public.blueprint import pages
 
@@ -30,15 +30,15 @@ def vote(slug: str) -> str:
 
 
 @pages.post("/s/<slug>/start")
-def start(slug: str) -> Response:
+def start(slug: str) -> Response | str:
     """The visitor has read the introduction."""
     identity.visible_set(slug)
     session["started"] = [*session.get("started", [])[-4:], slug]
-    return redirect(url_for(".vote", slug=slug), 303)
+    return back_to_vote(slug)
 
 
 @pages.post("/s/<slug>")
-def cast(slug: str) -> Response:
+def cast(slug: str) -> Response | str:
     visitor = identity.rate_limited_visitor(slug)
     choice = request.form["choice"]
     try:
@@ -56,7 +56,7 @@ def cast(slug: str) -> Response:
         _offer_undo(slug, receipt.vote_id)
         changes = [change._asdict() for change in receipt.changes]
         session["result"] = {"choice": choice, "verdict": receipt.verdict, "changes": changes}
-    return redirect(url_for(".vote", slug=slug), 303)
+    return back_to_vote(slug)
 
 
 @pages.post("/s/<slug>/undo")
@@ -70,8 +70,13 @@ def take_back(slug: str) -> Response | str:
         # With a `vote`, it is undone already: this is a double click, or a reload.
         if "vote" not in refusal.details:
             flash(gettext(refusal.message), "error")
-        return redirect(url_for(".vote", slug=slug), 303)
+        return back_to_vote(slug)
     return _page(identity.visible_set(slug), turn)
+
+
+def back_to_vote(slug: str) -> Response | str:
+    """After a form. A frame has no session in which a message could outlast a redirect."""
+    return vote(slug) if embedding.is_framed() else redirect(url_for(".vote", slug=slug), 303)
 
 
 def _offer_undo(slug: str, vote_id: int) -> None:
@@ -91,12 +96,16 @@ def _page(picture_set: PictureSet, turn: Turn) -> str:
 def booth(picture_set: PictureSet, turn: Turn) -> dict[str, Any]:
     """What `_booth.html` needs, beside the set."""
     undoable = [vote for slug, vote in session.get("undoable", []) if slug == picture_set.slug]
+    is_over = turn.ballot is None and turn.votes > 0
     shows_meter = picture_set.culling and identity.may_see_results(picture_set)
     return {
         "turn": turn_json(turn),
         "last_vote": undoable[-1] if undoable else None,
         "just_cast": session.pop("just_cast", False),
         "result": session.pop("result", None),
+        "picks": favourites.of(picture_set, identity.visitor(picture_set.slug))
+        if is_over
+        else None,
         "pays_off": casting.shows_changes(picture_set),
         "pair_count": deck_of(picture_set).pair_count,
         "can_throw_out": picture_set.culling and identity.is_maintainer(),

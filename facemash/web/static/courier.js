@@ -12,14 +12,15 @@ export class Courier {
   // One request for one waiting entry. Resolves as `request` does.
   async deliver(entry, after) {
     const isUndo = entry.state === "undoing";
+    const { token, choice, ms, pass } = entry;
     let response;
     if (entry.item) {
       const { csrfToken } = entry.undo ?? entry;
-      response = await this.request("PATCH", `items/${entry.item}`, { hidden: !isUndo }, csrfToken);
+      response = await this.request("PATCH", `items/${entry.item}`, { hidden: !isUndo }, { csrfToken });
     } else if (isUndo) {
-      response = await this.request("DELETE", `votes/${entry.answer.vote}`);
+      response = await this.request("DELETE", `votes/${entry.answer.vote}`, undefined, { pass });
     } else {
-      response = await this.request("POST", "votes", { token: entry.token, choice: entry.choice, ms: entry.ms, after });
+      response = await this.request("POST", "votes", { token, choice, ms, after }, { pass });
     }
     if (response && isUndo) this.ledger.record(entry.id, "outcome", outcomeOf(response));
     else if (response) this.ledger.record(entry.id, "answer", this.#answerTo(entry, response));
@@ -36,10 +37,13 @@ export class Courier {
   }
 
   // Resolves to the server's JSON, or to null if there is no real answer and it is worth another try.
-  async request(method, path, body, csrfToken = "") {
+  // In a frame, `pass` stands in for the voter's cookie.
+  async request(method, path, body, { csrfToken = "", pass } = {}) {
     this.excuse = null;
+    const address = new URL(`${this.ledger.api}/${path}`, location.href);
+    if (pass) address.searchParams.set("pass", pass);
     try {
-      const response = await fetch(`${this.ledger.api}/${path}`, {
+      const response = await fetch(address, {
         method,
         body: body && JSON.stringify(body),
         headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken },

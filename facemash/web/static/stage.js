@@ -24,6 +24,11 @@ export class Stage {
     return [...this.pair.querySelectorAll("img")];
   }
 
+  get isScrolledAway() {
+    const { top, height } = this.pair.getBoundingClientRect();
+    return top + height / 2 < 0;
+  }
+
   // How long the pair has been on show, less any time in a tab out of sight.
   get msOnScreen() {
     return Math.round(this.earlierMs + performance.now() - this.since);

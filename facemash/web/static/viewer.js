@@ -149,7 +149,7 @@ export class Viewer {
   async #sharpen() {
     if (!this.hasDetail || this.sharpened) return;
     this.sharpened = true;
-    const addresses = this.sides.map(({ image }) => image.replace(/large\.webp$/, "detail.webp"));
+    const addresses = this.sides.map(({ image }) => image.replace("large.webp", "detail.webp"));
     if (!(await this.#swapIn(addresses))) this.sharpened = false;
   }
 

@@ -1,5 +1,6 @@
 // The voting page: keys, clicks, and what is shown when.
 import { ignoreDoubleClicks } from "./clicks.js";
+import { Favourites } from "./favourites.js";
 import { pairOf } from "./ledger.js";
 import { News } from "./news.js";
 import { Payoff, showGoal } from "./payoff.js";
@@ -18,6 +19,7 @@ const setup = JSON.parse(form.dataset.setup);
 const stage = new Stage(form.querySelector(".pair"), setup.phone);
 const viewer = new Viewer(part("viewer"), setup.detail, chosenInViewer);
 const payoff = new Payoff(part("changes"), part("result"), setup.media);
+const favourites = new Favourites(part("peek"), part("sheet"), part("mine"));
 const news = new News(part("trouble"));
 const client = new VotingClient(setup, form.elements.csrf_token.value, { changed: render, settled });
 
@@ -43,6 +45,8 @@ function render() {
     watched.add(ballot);
     stage.preload(ballot).catch(() => failedToLoad(ballot));
   }
+  favourites.update(client.voter.votes, Boolean(client.ending));
+  if (part("promise")) part("promise").hidden = !part("peek").hidden;
   const wanted = client.ballot;
   form.classList.toggle("waiting", !wanted || wanted !== shown);
   if (client.ending) {
@@ -88,7 +92,12 @@ function show(ballot, images) {
   form.classList.remove("waiting");
   form.elements.token.value = ballot.token;
   if (part("prompt")) part("prompt").textContent = ballot.prompt;
-  if (part("report")) part("report").search = `?item=${ballot.left.id}&item=${ballot.right.id}`;
+  if (part("report")) {
+    const query = new URLSearchParams(part("report").search);
+    query.set("item", ballot.left.id);
+    query.append("item", ballot.right.id);
+    part("report").search = query;
+  }
   showSection(null);
   render();
 }
@@ -164,8 +173,10 @@ form.addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (viewer.isOpen || event.defaultPrevented || event.target.matches("input, #prompt:focus-visible")) return;
+  if (viewer.isOpen || favourites.isOpen || event.defaultPrevented || event.target.matches("input, #prompt:focus-visible")) return;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
+  // On a page with more below, these keys scroll, and none acts on a pair that is out of sight.
+  if (setup.scrolls && (/^Arrow(Up|Down)$/.test(event.key) || stage.isScrolledAway)) return;
   const key = event.key.toLowerCase();
   const buttons = [...form.querySelectorAll("button")];
   const button = buttons.find(({ value, dataset }) => dataset.key === key || value === ARROWS[event.key]);

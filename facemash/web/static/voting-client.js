@@ -20,11 +20,11 @@ export class VotingClient {
     // The entries that this page made, undid or carried, and so answers for.
     this.own = new Set();
     // Why no ballot can be had: "cookies", or "refused" with the server's `refusal`. It is final.
-    this.halt = navigator.cookieEnabled ? null : "cookies";
+    this.halt = navigator.cookieEnabled || setup.pass ? null : "cookies";
     this.strangerBallots = 0;
     // The entries that changed while the latest request was out. Its reply may not know of them.
     this.meanwhile = [];
-    if (setup.castByForm) this.ledger.record(this.ledger.add({}), "answer", { vote: setup.castByForm });
+    if (setup.castByForm) this.ledger.record(this.ledger.add({ pass: setup.pass }), "answer", { vote: setup.castByForm });
 
     // The server may have drawn this page before it heard of the latest entries.
     const { ballot, reason } = setup.turn;
@@ -65,7 +65,7 @@ export class VotingClient {
   // `ms` is how long the pair was on screen.
   choose(choice, ms) {
     const ballot = this.held.shift();
-    this.own.add(this.ledger.add({ token: ballot.token, pair: pairOf(ballot), choice, ms }));
+    this.own.add(this.ledger.add({ token: ballot.token, pair: pairOf(ballot), choice, ms, pass: this.setup.pass }));
     this.carryOn();
   }
 
@@ -129,7 +129,7 @@ export class VotingClient {
 
   async #fetchBallot() {
     const after = this.held.at(-1)?.token;
-    const reply = await this.courier.request("GET", after ? `ballot?after=${after}` : "ballot");
+    const reply = await this.courier.request("GET", after ? `ballot?after=${after}` : "ballot", undefined, { pass: this.setup.pass });
     if (!reply) return;
     if (!reply.error) {
       if (after) this.strangerBallots = 0;

@@ -1,0 +1,57 @@
+"""The link to a voter's favourites. It holds them itself, signed, and nothing about the voter."""
+
+import base64
+import functools
+
+from facemash.errors import Conflict, NotFound, translatable
+from facemash.imaging.collage import render_collage
+from facemash.services.items import media
+from facemash.services.sets import PictureSet
+from facemash.services.site import site
+from facemash.services.voting import casting, favourites
+from facemash.services.voting.favourites import Picks
+
+_ID_BYTES = 12
+
+
+def is_possible(picture_set: PictureSet) -> bool:
+    """Only where a stranger could see the pictures."""
+    return not (picture_set.is_for_maintainers or picture_set.is_for_guests)
+
+
+def token_for(picture_set: PictureSet, picks: Picks) -> str:
+    if not is_possible(picture_set):
+        raise _gone()
+    if not picks.items:
+        raise Conflict(translatable("Choose a few pictures, and your favourites will be here."))
+    ids = base64.urlsafe_b64encode(bytes.fromhex("".join(item.id for item in picks.items))).decode()
+    agreement = "" if picks.agreement is None else round(100 * picks.agreement)
+    body = f"{ids}.{picks.votes}.{agreement}"
+    return f"{body}.{site().sign('favourites', picture_set.slug, body)}"
+
+
+def read(picture_set: PictureSet, token: str) -> Picks:
+    """The favourites as they were shared, less whatever has been hidden since."""
+    body, _, signature = token.rpartition(".")
+    if not site().verify(signature, "favourites", picture_set.slug, body):
+        raise _gone()
+    packed, votes, agreement = body.split(".")
+    ids = base64.urlsafe_b64decode(packed).hex(" ", _ID_BYTES).split()
+    if not is_possible(picture_set) or not (items := favourites.named(picture_set, ids)):
+        raise _gone()
+    shows_agreement = agreement and casting.shows_changes(picture_set)
+    return Picks(int(votes), items, int(agreement) / 100 if shows_agreement else None)
+
+
+def preview(picks: Picks) -> bytes:
+    """A JPEG of what `read` returned."""
+    return _collage(tuple(item.id for item in picks.items))
+
+
+@functools.lru_cache(maxsize=32)
+def _collage(public_ids: tuple[str, ...]) -> bytes:
+    return render_collage([media.rendition(item, "small", False) for item in public_ids])
+
+
+def _gone() -> NotFound:
+    return NotFound(translatable("There is nothing at this address."))

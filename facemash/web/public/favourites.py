@@ -1,0 +1,42 @@
+"""A visitor's own favourites, and the page that shares them."""
+
+from flask import Response, redirect, render_template, request, url_for
+from werkzeug import Response as Redirect
+
+from facemash.services.voting import favourites, sharing
+from facemash.web import identity
+from facemash.web.public.blueprint import pages
+
+pages.add_app_template_global(sharing.is_possible, "can_share")
+
+
+@pages.get("/s/<slug>/favourites")
+def own_favourites(slug: str) -> str:
+    picture_set = identity.visible_set(slug)
+    picks = favourites.of(picture_set, identity.visitor(slug))
+    return render_template("public/favourites.html", picture_set=picture_set, picks=picks)
+
+
+@pages.post("/s/<slug>/favourites")
+def share_favourites(slug: str) -> Redirect:
+    picture_set = identity.visible_set(slug)
+    token = sharing.token_for(picture_set, favourites.of(picture_set, identity.visitor(slug)))
+    return redirect(url_for(".shared_favourites", slug=slug, token=token, own=1), 303)
+
+
+@pages.get("/s/<slug>/favourites/<token>")
+def shared_favourites(slug: str, token: str) -> str:
+    picture_set = identity.visible_set(slug)
+    return render_template(
+        "public/shared.html",
+        picture_set=picture_set,
+        picks=sharing.read(picture_set, token),
+        token=token,
+        is_own="own" in request.args,
+    )
+
+
+@pages.get("/s/<slug>/favourites/<token>/preview.jpg")
+def favourites_preview(slug: str, token: str) -> Response:
+    picks = sharing.read(identity.visible_set(slug), token)
+    return Response(sharing.preview(picks), mimetype="image/jpeg")

@@ -1,0 +1,53 @@
+// A voter's own top five: a glimpse while they vote, a sheet when they ask, and under every ending.
+import { deadline } from "./courier.js";
+
+const FROM_VOTES = 10;
+const GLIMPSE_EVERY = 5;
+
+export class Favourites {
+  // `link` leads to the page that the server draws them on.
+  constructor(link, sheet, underEnding) {
+    Object.assign(this, { link, sheet, underEnding, asked: 0, drawnFor: null });
+    link.addEventListener("click", async (event) => {
+      event.preventDefault();
+      const picks = await this.#fetch();
+      if (!picks) return location.assign(link.href);
+      sheet.querySelector(".mine").replaceChildren(picks);
+      if (!sheet.open) sheet.showModal();
+    });
+    sheet.addEventListener("click", ({ target }) => target === sheet && sheet.close());
+  }
+
+  get isOpen() {
+    return this.sheet.open;
+  }
+
+  // `votes` is how many the server has.
+  async update(votes, isOver) {
+    this.link.hidden = votes < FROM_VOTES;
+    const stage = isOver ? `over ${votes}` : Math.floor(votes / GLIMPSE_EVERY);
+    if (stage === this.drawnFor) return;
+    this.drawnFor = stage;
+    if (!isOver || !votes) this.underEnding.replaceChildren();
+    if (votes < (isOver ? 1 : FROM_VOTES)) return;
+    const picks = await this.#fetch();
+    if (!picks || stage !== this.drawnFor) return;
+    if (isOver) return this.underEnding.replaceChildren(picks);
+    const glimpse = [...picks.querySelectorAll(".blur")]
+      .map((image) => Object.assign(new Image(), { alt: "", src: image.getAttribute("src") }));
+    this.link.replaceChildren(...glimpse, this.link.lastElementChild);
+  }
+
+  async #fetch() {
+    try {
+      const page = document.createElement("template");
+      page.innerHTML = await (await fetch(this.link.href, { signal: deadline(10_000) })).text();
+      const picks = page.content.querySelector(".picks");
+      const heading = picks.querySelector("h1");
+      heading.replaceWith(Object.assign(page.content.ownerDocument.createElement("h2"), { textContent: heading.textContent }));
+      return picks;
+    } catch {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import gzip
+import re
+
+import pytest
+
+from tests.web.conftest import Browser
+
+
+def test_it_opens_on_a_pair_that_takes_a_vote(api, browser):
+    api.make_set(slug="older")
+    api.make_set(2, slug="newer")
+    for slug in ("newer", "older"):
+        browser.open("/", "token").send(choice="left")
+        assert api("GET", f"/sets/{slug}").json["votes"] == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "stage"),
+    [
+        ({"status": "entries", "entries_per_voter": 1}, "Taking entries"),
+        ({"status": "closed"}, "Closed"),
+        ({"invite_only": True}, "By invitation"),
+        ({"votes_per_voter": 5}, "Open"),
+        ({"intro": "Do you consent?"}, "Open"),
+        ({"visibility": "unlisted"}, None),
+        ({"status": "draft"}, None),
+    ],
+)
+def test_a_set_with_terms_gets_a_card_and_no_live_pair(api, browser, settings, stage):
+    api.make_set(**settings)
+    page = browser.get("/")
+    assert page.status_code == 200 and 'name="token"' not in page.text
+    assert re.findall(r'class="tag stage-\w+">([^<]+)', page.text) == ([stage] if stage else [])
+
+
+def test_it_still_lists_the_sets_when_an_address_may_enrol_nobody_more(api, make_app):
+    api.make_set()
+    strict = make_app(RATELIMIT_ENABLED=True, RATELIMIT_NEW_VOTERS="1/hour")
+    pages = [Browser(strict).get("/").text for _ in range(2)]
+    assert ['name="token"' in page for page in pages] == [True, False] and "A set" in pages[1]
+
+
+def test_scripts_go_compressed_and_only_once(browser):
+    zipped = browser.get("/static/vote.js", headers={"Accept-Encoding": "gzip"})
+    assert gzip.decompress(zipped.data) == browser.get("/static/vote.js").data
+    again = browser.get("/static/vote.js", headers={"If-None-Match": zipped.headers["ETag"]})
+    assert (again.status_code, browser.get("/static/nothing.js").status_code) == (304, 404)
