@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import io
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,9 +12,8 @@ from typing import Any, BinaryIO, cast
 
 import click
 
+import facemash
 from facemash.cli.terminal import named_set, opened_site, plural, print_table, tell
-from facemash.rating import by_name
-from facemash.rating.rules import LARGEST_RATING, check_elo, rule_of
 from facemash.services.sets.settings import DEFAULTS
 from facemash.services.transfer import exports, vote_import
 from facemash.votefiles import Columns
@@ -75,22 +75,17 @@ def rank(
     file: Path, k: float | None, start: float, no_prior: bool, file_format: str, columns: Columns
 ) -> None:
     """Rank the votes in FILE. Needs no database."""
-    floor = DEFAULTS["elo"]["floor"]
-    # A scale that starts at or below the floor, such as 0, has none.
-    elo = {"start": start, "floor": floor if start > floor else -LARGEST_RATING, "k": k}
-    check_elo(elo)
-    with _opened(file) as stream:
-        read = vote_import.read(stream, columns)
-    ranking = by_name.rank(read.votes, rule_of(elo), prior=not no_prior)
-    for note in read.notes + ranking.notes:
-        tell(note)
+    options = {field.name: getattr(columns, field.name) for field in dataclasses.fields(columns)}
+    with _opened(file) as stream, warnings.catch_warnings(record=True) as notes:
+        warnings.simplefilter("always", UserWarning)
+        ranked = facemash.rank(stream, k=k, start=start, no_prior=no_prior, **options)
+    for note in notes:
+        tell(str(note.message))
     if file_format == "table":
-        rows = [
-            [f"{x:.1f}" if isinstance(x, float) else str(x) for x in row] for row in ranking.rows
-        ]
+        rows = [[f"{x:.1f}" if isinstance(x, float) else str(x) for x in row] for row in ranked]
         print_table([exports.RANKING_COLUMNS, *rows], text_column=1)
     else:
-        _print(exports.write(exports.RANKING_COLUMNS, ranking.rows, file_format))
+        _print(exports.write(exports.RANKING_COLUMNS, ranked, file_format))
 
 
 @contextmanager

@@ -13,9 +13,22 @@ from facemash.text import folded
 from facemash.votefiles import FileVote, note_on_names
 
 
+class Ranked(NamedTuple):
+    """The columns of an exported ranking."""
+
+    rank: int
+    title: str
+    elo: float
+    score: float
+    low: float
+    high: float
+    wins: int
+    losses: int
+    ties: int
+
+
 class FileRanking(NamedTuple):
-    # In the columns of an exported ranking, ordered by score.
-    rows: list[tuple[int, str, float, float, float, float, int, int, int]]
+    rows: list[Ranked]
     notes: list[str]
 
 
@@ -53,7 +66,7 @@ def rank(votes: list[FileVote], rule: Rule, prior: bool) -> FileRanking:
     for place, item in enumerate(np.argsort(-fitted.score, kind="stable").tolist(), 1):
         elo, wins, losses, ties = ledger.standing(item)
         score, low, high = (float(x[item]) for x in (fitted.score, fitted.low, fitted.high))
-        rows.append((place, titles[item], elo, score, low, high, wins, losses, ties))
+        rows.append(Ranked(place, titles[item], elo, score, low, high, wins, losses, ties))
     notes = note_on_names("These look alike, but were ranked apart", _look_alikes(titles))
     if fitted.groups > 1:
         notes.append(
