@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from facemash.rating.assistance import assisted
 from facemash.rating.clustering import widening
 from facemash.rating.estimation import DEFAULT_SPREAD, maximum_likelihood, posterior
 from facemash.rating.graph import Pairs
@@ -38,6 +39,7 @@ class Fit:
     provisional: Bools
     groups: int  # among the items that have votes
     spread: float  # the prior's deviation, and so the sd of an item with no votes
+    traits: tuple[str, ...] = ()  # what wins, where looks were given and the votes show it
 
 
 def fit(
@@ -49,6 +51,7 @@ def fit(
     centre: float = 1500.0,
     prior: bool = True,
     clusters: ArrayLike | None = None,
+    looks: Floats | None = None,
 ) -> Fit:
     """Fit items 0 to n-1 on the Elo scale, with their mean at `centre`.
 
@@ -62,6 +65,9 @@ def fit(
         Whether to use a normal prior, whose spread is learnt. If not, maximum likelihood.
     clusters
         Each vote's prompt, or -1. Votes that share one are not taken as independent.
+    looks
+        A row of `imaging.qualities` for each item, or of NaN. The prior then learns what wins.
+        Not for use with `clusters`, or without a prior.
 
     Raises
     ------
@@ -81,6 +87,7 @@ def fit(
     score, sd = np.full(n, float(centre)), np.full(n, DEFAULT_SPREAD)
     stretch = np.zeros(n)
     groups, spread = 0, DEFAULT_SPREAD
+    traits: tuple[str, ...] = ()
     if len(voted):
         if len(voted) < n:
             position = np.cumsum(games > 0) - 1
@@ -101,9 +108,14 @@ def fit(
         sd[voted] = np.sqrt(variance) * POINTS_PER_LOGIT
         score[voted] += estimate.strength * POINTS_PER_LOGIT
         stretch[voted] = np.sqrt(estimate.stretch_variance) * POINTS_PER_LOGIT
+        if looks is not None:
+            helped = assisted(pairs, estimate, voted, looks)
+            score = centre + helped.strength * POINTS_PER_LOGIT
+            sd, traits = np.sqrt(helped.variance) * POINTS_PER_LOGIT, helped.traits
     margin = Z_95 * np.hypot(sd, stretch)
     provisional = games < PROVISIONAL_BELOW
-    return Fit(score, score - margin, score + margin, sd, games, provisional, groups, spread)
+    low, high = score - margin, score + margin
+    return Fit(score, low, high, sd, games, provisional, groups, spread, traits)
 
 
 def _check(n: int, left: Ints, right: Ints, result: Floats) -> None:

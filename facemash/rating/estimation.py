@@ -35,6 +35,8 @@ class Estimate:
     spread: float
     # The further variance from not knowing the spread, which stretches all strengths together.
     stretch_variance: Floats
+    # What each pair's votes say about its gap, as a precision.
+    information: Floats
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ def maximum_likelihood(pairs: Pairs) -> Estimate:
     own, squared = 1 / hessian.diagonal, information**2
     inherited = own**2 * pairs.totals(squared * own[pairs.second], squared * own[pairs.first])
     variance = hessian.variances(strength, own + inherited)
-    return Estimate(strength, variance, DEFAULT_SPREAD / POINTS_PER_LOGIT, np.zeros(pairs.n))
+    spread = DEFAULT_SPREAD / POINTS_PER_LOGIT
+    return Estimate(strength, variance, spread, np.zeros(pairs.n), information)
 
 
 def posterior(pairs: Pairs) -> Estimate:
@@ -93,7 +96,9 @@ def posterior(pairs: Pairs) -> Estimate:
     spread = math.exp(latest.log_spread)
     # The anchor steadies the estimate, but is no evidence.
     evidence = max(precision - ANCHOR_PER_ITEM * pairs.n, LOG_SPREAD_SD**-2)
-    return Estimate(latest.strength, latest.variance, spread, stretch**2 / evidence)
+    return Estimate(
+        latest.strength, latest.variance, spread, stretch**2 / evidence, propagation.information
+    )
 
 
 def _distance_from_ideal_step(distance: float) -> float:

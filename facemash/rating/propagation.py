@@ -1,4 +1,4 @@
-"""Posterior means and variances under a normal prior of marginal_precision spread.
+"""Posterior means and variances under a normal prior of known spread.
 
 This is expectation propagation (Minka, "Expectation Propagation for Approximate Bayesian
 Inference", 2001): each vote is stood in for by a Gaussian, its site, which is fitted against the
@@ -35,6 +35,12 @@ class Propagation:
         self._to_second = self._to_first.copy()
         self._incoming = pairs.totals(self._to_first, self._to_second)
 
+    @property
+    def information(self) -> Floats:
+        """The precision of each pair's sites together."""
+        information: Floats = self._pairs.games * self._site_precision
+        return information
+
     def solve(self, spread: float, strength: Floats) -> tuple[Floats, Floats]:
         """Each item's posterior mean and variance, in logits.
 
@@ -64,7 +70,7 @@ class Propagation:
         self._incoming = pairs.totals(self._to_first, self._to_second)
         pair_gradient = pairs.games * self._site_gradient
         gradient = pairs.totals(pair_gradient, -pair_gradient) - precision * strength
-        return gradient, hessian_of(pairs, pairs.games * self._site_precision, precision)
+        return gradient, hessian_of(pairs, self.information, precision)
 
     def _update(self, block: slice, strength: Floats, marginal_precision: Floats) -> None:
         pairs = self._pairs
