@@ -11,9 +11,17 @@ from facemash.rating.scale import Floats, Ints, normal_cdf, normal_quantiles
 Verdict = Literal["early", "going", "settled", "too_close"]
 
 SECURE_CHANCE = 0.9
+# A leader less likely than this to be the best is too close to call.
+CLEAR_CHANCE = 0.95
 EARLY_BELOW_GAMES = 3
-# Voters split 60:40 over items this many points apart.
-CLOSE_POINTS = 70.0
+# Voters split under 51:49 over items this many points apart, which is as good as equal.
+EQUAL_POINTS = 5.0
+# In a field with this deviation, voters split 55:45 over the usual pair.
+NARROW_POINTS = 30.0
+# In deviations: what tripling the votes gains stays below this bound in over nine runs of ten.
+LUCKY = 1.5
+_MOST_PAIRS = 3000
+_MOST_FUTURES = 300
 
 
 @dataclass(frozen=True)
@@ -24,18 +32,25 @@ class Progress:
     settled: float
     votes_needed: int | None
     verdict: Verdict
+    # The one answer to "is there a winner?", for the meter and the reveal alike.
+    clear_winner: bool = False
+    # The share of the mode's answer that is expected to be right: now, and with thrice the votes.
+    right: float = 0.0
+    right_if_tripled: float = 0.0
 
 
 @dataclass(frozen=True)
 class _Goal:
     allowed: float  # the share of the answer that may be wrong when it counts as settled
+    gain: float  # the share that tripling the votes may still put right
     effort: float  # dividing the error by x takes about x ** effort times the votes; measured
-    patience: float  # the further votes worth spending on near equals, as a share of those so far
+    growth: float  # how tripling the votes multiplies those of the items that matter
 
 
-_WINNER = _Goal(allowed=0.05, effort=1.3, patience=1.0)
-_ORDER = _Goal(allowed=0.05, effort=1.8, patience=2.0)
-_BEST_FEW = _Goal(allowed=0.125, effort=1.0, patience=0.25)
+_WINNER = _Goal(allowed=1 - CLEAR_CHANCE, gain=0.1, effort=1.3, growth=3)
+# Kendall's tau moves by twice the share of pairs.
+_ORDER = _Goal(allowed=0.05, gain=0.025, effort=1.8, growth=3)
+_BEST_FEW = _Goal(allowed=0.125, gain=0.1, effort=1.3, growth=4)
 
 
 @dataclass(frozen=True)
@@ -43,14 +58,24 @@ class _Risk:
     """How wrong the answer to a mode's question is expected to be."""
 
     goal: _Goal
+    parts: int  # the answer's pairs, or its pictures
     error: float  # the share of the answer that is wrong
     blind_error: float  # that share with no votes at all
     stake: float  # the true gap, in points, between two items that are the wrong way round
+    gains: Floats  # in each plausible future, the share that tripling the votes puts right
 
     @property
     def allowed(self) -> float:
+        """The error at which to stop: small, and such that even lucky votes would gain little."""
         # For the best 19 of 20, even a blind guess is mostly right.
-        return min(self.goal.allowed, self.blind_error / 4)
+        allowed = min(self.goal.allowed, self.blind_error / 4)
+        mean, luck = float(self.gains.mean()), LUCKY * float(self.gains.std())
+        if self.goal is _WINNER or mean <= 0 or self.error <= 0:
+            return allowed
+        # A gain is a whole number of parts. Its mean falls with the error, its luck by the root.
+        bound = (math.floor(self.goal.gain * self.parts) + 0.5) / self.parts
+        root = (math.sqrt(luck**2 + 4 * mean * bound) - luck) / (2 * mean)
+        return min(allowed, self.error * root**2)
 
 
 def rank_ranges(score: Floats, sd: Floats) -> tuple[Ints, Ints]:
@@ -98,15 +123,31 @@ def assess(
     stays_in = (samples[:, :top_k] >= cut[:, None]).mean(axis=0)
     secure = int(np.count_nonzero(stays_in >= SECURE_CHANCE))
 
-    if mode == "smart":
-        risk = _order_risk(samples, rng)
-    elif mode == "top":
-        risk = _Risk(_BEST_FEW, 1 - float(stays_in.mean()), 1 - top_k / n, _stake(samples, top_k))
+    goal = {"smart": _ORDER, "top": _BEST_FEW}.get(mode, _WINNER)
+    truths = samples[:_MOST_FUTURES]
+    futures = _after_more_votes(score, sd, truths, goal.growth, rng)
+    if goal is _ORDER:
+        risk = _order_risk(truths, futures, rng)
     else:
-        risk = _Risk(_WINNER, 1 - leader_chance, 1 - 1 / n, _stake(samples, 1))
-    verdict, votes_needed = _judge(risk, score, games)
+        k, right = (top_k, float(stays_in.mean())) if goal is _BEST_FEW else (1, leader_chance)
+        gains = _gains_at_the_top(truths, futures, k)
+        risk = _Risk(goal, k, 1 - right, 1 - k / n, _stake(samples, k), gains)
+
+    # Among equals, luck alone can look like certainty; a narrow field gives it away.
+    narrow = float(np.quantile(truths.std(axis=1), 0.95)) < NARROW_POINTS
+    verdict, votes_needed = _judge(risk, games, narrow)
+    clear_winner = 1 - leader_chance <= _WINNER.allowed and verdict != "early" and not narrow
+    if verdict == "settled" and goal is _ORDER and not clear_winner:
+        # The order is done, but first place is not. Go on if tripling the votes should decide it.
+        further = ((1 - leader_chance) / _WINNER.allowed) ** _WINNER.effort - 1
+        needed = math.ceil(further * int(games.sum()) / 2)
+        verdict, votes_needed = ("going", needed) if further <= 2 else ("too_close", None)
     settled = 1.0 if verdict == "settled" else min(_meter(risk), 0.99) * float(games.any())
-    return Progress(leader_chance, top_k, secure, settled, votes_needed, verdict)
+    right = 1 - risk.error
+    tripled = min(right + max(float(risk.gains.mean()), 0.0), 1.0)
+    return Progress(
+        leader_chance, top_k, secure, settled, votes_needed, verdict, clear_winner, right, tripled
+    )
 
 
 def _independent(sd: Floats) -> Floats:
@@ -144,15 +185,41 @@ def _stake(samples: Floats, top_k: int) -> float:
     return float(lost / swaps) if swaps else 0.0
 
 
-def _order_risk(samples: Floats, rng: np.random.Generator) -> _Risk:
-    rows, n = samples.shape
-    count = 100_000
-    a = rng.integers(n, size=count)
-    b = (a + rng.integers(1, n, size=count)) % n
-    draw = np.arange(count) % rows
-    lead = samples[draw, np.minimum(a, b)] - samples[draw, np.maximum(a, b)]
-    wrong = lead[lead < 0]
-    return _Risk(_ORDER, len(wrong) / count, 0.5, -float(wrong.mean()) if len(wrong) else 0)
+def _after_more_votes(
+    score: Floats, sd: Floats, truths: Floats, growth: float, rng: np.random.Generator
+) -> Floats:
+    """For each possible truth, the scores that `growth` times the votes might give."""
+    from_votes = np.maximum(1 - sd**2 / (score.var() + np.mean(sd**2)), 0)
+    resolved = 1 - 1 / (1 + (growth - 1) * from_votes)
+    noise = sd * np.sqrt(resolved * (1 - resolved)) * rng.standard_normal(truths.shape)
+    futures: Floats = score + resolved * (truths - score) + noise
+    return futures
+
+
+def _gains_at_the_top(truths: Floats, futures: Floats, k: int) -> Floats:
+    """The columns are in today's order."""
+    belongs = truths >= np.partition(truths, -k, axis=1)[:, [-k]]
+    chosen = futures >= np.partition(futures, -k, axis=1)[:, [-k]]
+    gains: Floats = ((belongs & chosen).sum(axis=1) - belongs[:, :k].sum(axis=1)) / k
+    return gains
+
+
+def _order_risk(truths: Floats, futures: Floats, rng: np.random.Generator) -> _Risk:
+    n = truths.shape[1]
+    if (parts := n * (n - 1) // 2) <= _MOST_PAIRS:
+        higher, lower = np.triu_indices(n, 1)
+    else:
+        a = rng.integers(n, size=_MOST_PAIRS)
+        b = (a + rng.integers(1, n, size=_MOST_PAIRS)) % n
+        higher, lower = np.minimum(a, b), np.maximum(a, b)
+    # By rows, since gathering columns is several times as slow.
+    truths, futures = truths.T.astype(np.float32, "C"), futures.T.astype(np.float32, "C")
+    lead = truths[higher] - truths[lower]
+    wrong = lead < 0
+    wrong_later = wrong != (futures[higher] < futures[lower])
+    stake = -float(lead[wrong].mean()) if wrong.any() else 0.0
+    gains = wrong.mean(axis=0) - wrong_later.mean(axis=0)
+    return _Risk(_ORDER, parts, float(wrong.mean()), 0.5, stake, gains)
 
 
 def _meter(risk: _Risk) -> float:
@@ -161,16 +228,14 @@ def _meter(risk: _Risk) -> float:
     return math.log(risk.blind_error / error) / math.log(risk.blind_error / risk.allowed)
 
 
-def _judge(risk: _Risk, score: Floats, games: Ints) -> tuple[Verdict, int | None]:
+def _judge(risk: _Risk, games: Ints, narrow: bool) -> tuple[Verdict, int | None]:
     if games.mean() < EARLY_BELOW_GAMES:
         return "early", None
     votes = int(games.sum()) // 2
     needed = votes * ((risk.error / risk.allowed) ** risk.goal.effort - 1)
     if unseen := int(np.count_nonzero(games == 0)):
         return "going", math.ceil(max(needed, EARLY_BELOW_GAMES * unseen))
-    # Among equals, luck alone can look like certainty; a narrow field gives it away.
-    narrow = np.ptp(score) < CLOSE_POINTS / 2
-    if risk.stake < CLOSE_POINTS and (narrow or needed > risk.goal.patience * votes):
+    if narrow or (needed > 0 and risk.stake < EQUAL_POINTS):
         return "too_close", None
     if needed <= 0:
         return "settled", 0

@@ -3,7 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from benchmarks.ranking.simulation import Simulation, top_found
+from benchmarks.ranking.simulation import Simulation, kendall_tau, top_found
 from facemash.rating.bradley_terry import fit
 from facemash.rating.certainty import assess, rank_ranges
 from tests.rating.votes import random_votes, true_ratings
@@ -52,14 +52,39 @@ def test_the_leaders_chance_between_two_matches_a_sign_test():
 @pytest.mark.parametrize("mode", MODES)
 def test_clear_gaps_are_settled(mode):
     found = progress([1100, 1900, 1500, 1700, 1300], 20.0, mode=mode)
-    assert dataclasses.astuple(found) == (pytest.approx(1), 3, 3, 1, 0, "settled")
-    assert {type(value) for value in dataclasses.astuple(found)} == {float, int, str}
+    one = pytest.approx(1)
+    assert dataclasses.astuple(found) == (one, 3, 3, 1, 0, "settled", True, one, one)
+    assert {type(value) for value in dataclasses.astuple(found)} == {float, int, str, bool}
 
 
 def test_each_mode_has_its_own_goal():
     score = [2000, 1990, 1980, 1000, 990]
     verdicts = [progress(score, 30.0, mode=mode).verdict for mode in MODES]
-    assert verdicts == ["too_close", "too_close", "settled"]
+    assert verdicts == ["going", "going", "settled"]
+
+
+def test_real_peoples_narrow_field_is_not_given_up_while_votes_still_help():
+    fitted = fit(100, *random_votes(true_ratings(100, 130), 900))
+    found = progress(fitted.score, fitted.sd, fitted.games, "smart")
+    assert found.verdict == "going"
+    later = fit(100, *random_votes(true_ratings(100, 130), 2700))
+    right = [(1 + kendall_tau(f.score, true_ratings(100, 130))) / 2 for f in (fitted, later)]
+    assert [found.right, found.right_if_tripled] == pytest.approx(right, abs=0.035)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_an_even_start_is_not_taken_for_equals(mode):
+    fitted = fit(2, [0] * 42, [1] * 42, [1, 0] * 21)
+    assert progress(fitted.score, fitted.sd, fitted.games, mode).verdict == "going"
+
+
+def test_an_order_is_not_settled_while_its_winner_is_in_doubt():
+    score = [*true_ratings(60), true_ratings(60)[0] - 5]
+    found = progress(score, 12.0, mode="smart")
+    assert (found.verdict, found.clear_winner) == ("too_close", False)
+    score[-1] -= 60
+    found = progress(score, 12.0, mode="smart")
+    assert (found.verdict, found.clear_winner) == ("settled", True)
 
 
 def test_the_top_leaves_at_least_one_item_out():
