@@ -1,1 +1,1 @@
-"""How right the ranking is, measured with simulated voters: `python -m benchmarks.ranking`."""
+"""How right the ranking is, with real and simulated voters: `python -m benchmarks.ranking`."""

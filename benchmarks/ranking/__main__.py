@@ -1,36 +1,58 @@
 import argparse
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-from benchmarks.ranking import intervals, order, speed, stopping, voters
+from benchmarks.ranking import intervals, order, people, pushing, speed, stopping, voters
 from benchmarks.ranking.simulation import REFIT_EVERY, Row
 
-SECTIONS: dict[str, Callable[[range], Iterator[Row]]] = {
+Section = Callable[[range], Iterator[Row]]
+
+# These need the folder of real people's votes.
+REPLAYS: dict[str, Callable[[Path, range], Iterator[Row]]] = {
+    "people": people.accuracy,
+    "people-meter": stopping.replayed,
+    "people-flags": voters.replayed,
+    "culling": stopping.culling,
+}
+SIMULATIONS: dict[str, Section] = {
     "order": order.measure,
     "coverage": intervals.coverage,
     "leader": intervals.leader,
     "arenas": intervals.arenas,
-    "culling": stopping.culling,
-    "settling": stopping.whole_order,
+    "meter": stopping.simulated,
     "voters": voters.simulated,
+    "clear-pairs": voters.cost_of_clear_pairs,
+    "panels": voters.panels,
+    "pushing": pushing.measure,
     "evalica": speed.beside_evalica,
     "scaling": speed.scaling,
+    "assist-cost": speed.assisted,
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.ranking")
-    parser.add_argument("--only", action="append", choices=SECTIONS, help="may be repeated")
-    parser.add_argument("--runs", type=int, default=50, help="the fewest runs behind any figure")
+    parser.add_argument("folder", type=Path, nargs="?", help="real people's votes; see people.py")
+    parser.add_argument(
+        "--only", action="append", choices=[*REPLAYS, *SIMULATIONS], help="may be repeated"
+    )
+    parser.add_argument("--runs", type=int, default=30, help="the fewest runs behind any figure")
     parser.add_argument("--seed", type=int, default=0, help="the first run's seed")
     parser.add_argument("--plot", type=Path, help="draw the order section to this file")
     parser.add_argument("--llmfao", type=Path, help="also screen the real voters in llmfao.csv")
     options = parser.parse_args()
     seeds = range(options.seed, options.seed + options.runs)
-    sections = SECTIONS | {"order": lambda seeds: order.measure(seeds, options.plot)}
+    replays = REPLAYS if options.folder else {}
+    sections: dict[str, Section] = {
+        name: partial(run, options.folder) for name, run in replays.items()
+    }
+    sections |= SIMULATIONS | {"order": partial(order.measure, plot=options.plot)}
+    if lacking := [name for name in options.only or () if name not in sections]:
+        parser.error(f"{lacking[0]} needs the folder of real people's votes")
 
-    print(f"Simulated voters; a refit every {REFIT_EVERY} votes; seeds from {options.seed}.")
+    print(f"A refit every {REFIT_EVERY} votes; seeds from {options.seed}.")
     for name in options.only or sections:
         _print_table(name, sections[name](seeds))
     if options.llmfao:

@@ -10,7 +10,7 @@ from facemash.rating.bradley_terry import fit
 from facemash.rating.certainty import rank_ranges
 from facemash.rating.scale import POINTS_PER_LOGIT, Floats, Ints, logistic
 
-DEVIATIONS = (150, 300, 500)
+DEVIATIONS = (130, 300, 500)
 
 
 def coverage(seeds: range) -> Iterator[Row]:

@@ -12,21 +12,24 @@ BUDGETS = (250, 500, 750, 1000, 1500, 2000)
 
 
 def measure(seeds: range, plot: Path | None = None) -> Iterator[Row]:
-    # Tau differs little between good pairings, so `smart` gets more runs.
-    more_seeds = range(seeds.start, seeds.start + 4 * len(seeds))
-    classic = _curves("classic", more_seeds)
+    for deviation in 130, 300:
+        yield from _at_deviation(deviation, seeds, plot if deviation == 130 else None)
+
+
+def _at_deviation(deviation: float, seeds: range, plot: Path | None) -> Iterator[Row]:
+    classic = _curves("classic", seeds, deviation)
     curves = {
         "`classic`, by Elo": classic[..., 2:],
         "`classic`, by score": classic[..., :2],
-        "`smart`": _curves("smart", more_seeds)[..., :2],
-        "`top`": _curves("top", seeds)[..., :2],
+        "`smart`": _curves("smart", seeds, deviation)[..., :2],
+        "`top`": _curves("top", seeds, deviation)[..., :2],
     }
     for name, runs in curves.items():
         mean, error = runs.mean(axis=0), runs.std(axis=0, ddof=1) / np.sqrt(len(runs))
         for votes in 1000, 2000:
             at = BUDGETS.index(votes)
             yield (
-                f"{name}, {votes:,} votes, {len(runs)} runs",
+                f"{name}, deviation {deviation}, {votes:,} votes",
                 f"tau {mean[at, 0]:.4f} ± {error[at, 0]:.4f}, "
                 f"top ten {mean[at, 1]:.1%} ± {error[at, 1]:.1%}",
             )
@@ -34,11 +37,11 @@ def measure(seeds: range, plot: Path | None = None) -> Iterator[Row]:
         _draw(curves, plot)
 
 
-def _curves(mode: str, seeds: Sequence[int]) -> Floats:
+def _curves(mode: str, seeds: Sequence[int], deviation: float) -> Floats:
     """For each run and budget: tau and the top ten found by score, then both by Elo."""
     runs = []
     for seed in seeds:
-        run = Simulation(mode, seed)
+        run = Simulation(mode, seed, deviation=deviation)
         runs.append(
             [
                 [

@@ -8,10 +8,12 @@ import numpy as np
 from facemash.rating.bradley_terry import Fit, fit
 from facemash.rating.certainty import Progress, assess
 from facemash.rating.elo import Rule, expected
-from facemash.rating.pairing import Matchmaker
+from facemash.rating.pairing import NEWCOMER_VOTES, Answer, Matchmaker
 from facemash.rating.scale import Floats, normal_quantiles
 
 REFIT_EVERY = 50
+# Past 1,000 votes, the gap grows with the log.
+REFITS_IN_A_LONG_LOG = 20
 
 # One line of a results table: the measure, and what was found.
 Row = tuple[str, str]
@@ -34,7 +36,7 @@ class Simulation:
     """Voters pick an item with the chance that Elo's formula gives its true rating.
 
     True ratings are the quantiles of a normal distribution, or with `drawn` a sample from it.
-    A `lone` voter is never dealt the same pair twice.
+    A `lone` voter is never dealt the same pair twice. With `looks`, the fit is assisted.
     """
 
     def __init__(
@@ -47,8 +49,10 @@ class Simulation:
         top_k: int = 10,
         lone: bool = False,
         drawn: bool = False,
+        looks: Floats | None = None,
     ) -> None:
         self.mode, self.n, self.top_k, self._lone = mode, n, top_k, lone
+        self._looks = looks
         self._generator = np.random.default_rng(seed)
         self.rng = random.Random(seed)
         standard = self._generator.normal(size=n) if drawn else normal_quantiles(n)
@@ -58,7 +62,7 @@ class Simulation:
         self.result: list[float] = []
         self._seen: set[tuple[int, int]] = set()
         self._refit()
-        self._preloaded = self._deal(avoid=())
+        self._preloaded = self.deal(avoid=())
 
     @property
     def votes(self) -> int:
@@ -66,7 +70,9 @@ class Simulation:
 
     def next_pair(self) -> tuple[int, int]:
         """The pair to vote on. The one after it is dealt now, before this result is known."""
-        pair, self._preloaded = self._preloaded, self._deal(avoid=self._preloaded)
+        is_new = self._lone and self.votes < NEWCOMER_VOTES
+        own = [*zip(self.left, self.right, self.result, strict=True)] if is_new else None
+        pair, self._preloaded = self._preloaded, self.deal(self._preloaded, own)
         return pair
 
     def honest_result(self, left: int, right: int) -> float:
@@ -78,7 +84,7 @@ class Simulation:
         self.result.append(result)
         self._matchmaker.observe(left, right, result)
         # Random pairs do not depend on the fit, so refitting would only cost time.
-        if self.mode != "classic" and self.votes % REFIT_EVERY == 0:
+        if self.mode != "classic" and self.votes >= self._next_fit:
             self._refit()
 
     def vote_until(self, votes: int) -> Fit:
@@ -101,11 +107,17 @@ class Simulation:
         return np.array(rating)
 
     def _refit(self) -> None:
-        self.fitted = latest = fit(self.n, self.left, self.right, self.result)
+        step = max(REFIT_EVERY, self.votes // REFITS_IN_A_LONG_LOG)
+        self._next_fit = self.votes // REFIT_EVERY * REFIT_EVERY + step
+        self.fitted = latest = fit(self.n, self.left, self.right, self.result, looks=self._looks)
         self._matchmaker = Matchmaker(self.mode, self.top_k, latest.score, latest.sd, latest.games)
 
-    def _deal(self, avoid: tuple[int, ...]) -> tuple[int, int]:
-        proposed = self._matchmaker.propose(self.rng, avoid)
+    def deal(self, avoid: tuple[int, ...], own: list[Answer] | None = None) -> tuple[int, int]:
+        """To a voter who has given the answers `own`; without them, to one who is not new."""
+        answered = NEWCOMER_VOTES if own is None else len(own)
+        # Among four, resting would leave the same two pairs for ever. In an arena nobody rests.
+        avoid = avoid if self.n > 4 else ()
+        proposed = self._matchmaker.propose(self.rng, avoid, answered, lambda: own or ())
         pair = next((pair for pair in proposed if pair not in self._seen), None)
         if pair is None:
             allowed = (item for item in range(self.n) if item not in avoid)

@@ -7,7 +7,7 @@ That costs the same for a set of any size, and deals different pairs to simultan
 import math
 import random
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import combinations, islice
 
 import numpy as np
@@ -27,6 +27,20 @@ CATCH_UP_SHARE = 0.3
 EVEN_TICKETS = 0.2
 # Roughly the largest share of pools that one item may enter, which keeps ballots varied.
 MOST_POOLS = 0.4
+# Toss-ups hide a careless voter. So of a voter's first ballots, one in a few may have a clear
+# answer: the best and the worst of a draw, with a lead of at least CLEAR_LEAD logits.
+NEWCOMER_VOTES = 40
+CLEAR_EVERY = 3
+CLEAR_DRAW = 32
+CLEAR_LEAD = 1.2
+# They stop once the voter's clear pairs give these log odds against tossing a coin: two or three
+# right answers, and several more for each wrong one.
+PROVEN = 1.25
+# The share of an honest voter's clicks allowed to be slips.
+SLIPS = 0.05
+
+# The two items of a vote, and the first one's score.
+Answer = tuple[int, int, float]
 
 
 class Matchmaker:
@@ -74,12 +88,26 @@ class Matchmaker:
                 self._games[item] += 1
                 self._need[item] = self._need_of(item)
 
-    def propose(self, rng: random.Random, avoid: Collection[int] = ()) -> Iterator[tuple[int, int]]:
-        """Up to CANDIDATES different pairs, best first, none with an item in `avoid`."""
+    def propose(
+        self,
+        rng: random.Random,
+        avoid: Collection[int] = (),
+        answered: int = NEWCOMER_VOTES,
+        answers: Callable[[], Iterable[Answer]] = tuple,
+    ) -> Iterator[tuple[int, int]]:
+        """Up to CANDIDATES different pairs, best first, none with an item in `avoid`.
+
+        `answered` is how many votes this voter has cast. `answers` fetches them, if need be.
+        """
         n = self._n
         if n < 2:
             return
         offered: set[tuple[int, int]] = set()
+        is_due = answered < NEWCOMER_VOTES and answered % CLEAR_EVERY == CLEAR_EVERY // 2
+        clear = self._clear_pair(rng, avoid) if is_due and self._mode in ("smart", "top") else None
+        if clear and self._care_shown(answers()) < PROVEN:
+            offered.add(clear)
+            yield clear
         if self._mode != "classic":
             for attempt in range(POOLS):
                 # A voter who gets far down the list has used up the best items' best matches.
@@ -97,6 +125,27 @@ class Matchmaker:
             if a not in avoid and b not in avoid and pair not in offered:
                 offered.add(pair)
                 yield pair
+
+    def _clear_pair(self, rng: random.Random, avoid: Collection[int]) -> tuple[int, int] | None:
+        """The best and the worst of a few items drawn at random, if they are surely far apart."""
+        mean, variance = self._mean, self._variance
+        drawn = [item for item in rng.choices(range(self._n), k=CLEAR_DRAW) if item not in avoid]
+        if not drawn:
+            return None
+        a = max(drawn, key=lambda item: mean[item] - math.sqrt(variance[item]))
+        b = min(drawn, key=lambda item: mean[item] + math.sqrt(variance[item]))
+        return (min(a, b), max(a, b)) if self._lead(a, b) >= CLEAR_LEAD else None
+
+    def _care_shown(self, answers: Iterable[Answer]) -> float:
+        """The log odds, from the clear pairs, that these answers are honest and not coin tosses."""
+        supports = (self._lead(a, b) * (2 * result - 1) for a, b, result in answers)
+        clear = (support for support in supports if abs(support) >= CLEAR_LEAD)
+        return sum(math.log1p((1 - SLIPS) * math.tanh(support / 2)) for support in clear)
+
+    def _lead(self, a: int, b: int) -> float:
+        """The log odds that `a` wins."""
+        variance = self._variance[a] + self._variance[b]
+        return (self._mean[a] - self._mean[b]) / math.sqrt(1 + math.pi / 8 * variance)
 
     def _need_of(self, item: int) -> float:
         """How much one more even match for this item would serve the mode's goal."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facemash.rating.bradley_terry import fit
+from facemash.rating.pairing import SLIPS
 from facemash.rating.scale import POINTS_PER_LOGIT, Bools, Floats, Ints, flattening, logistic
 
 FLAGS = ("one_side", "random", "fast")
@@ -14,12 +15,15 @@ FLAGS = ("one_side", "random", "fast")
 FEWEST_VOTES = 10
 FAST_SECONDS = 0.5
 ONE_SIDE_SHARE = 0.8
-# The deviations from chance at which a lean, or agreement, is no longer luck.
+# The deviations from chance at which a lean, or the others' accord, is no longer luck.
 BEYOND_LUCK = 3.0
-# The deviations below an honest voter's agreement that only one honest voter in 100 falls.
-FAR_BELOW_HONEST = 2.3
-# The share of an honest voter's clicks allowed to be slips.
-SLIPS = 0.05
+# Agreement this many deviations above chance clears a voter of clicking at random.
+BEATS_CHANCE = 2.0
+# The deviations below an honest voter's agreement that few honest voters fall.
+FAR_BELOW_HONEST = 2.0
+# In logits: how far an honest voter's own view of an item lies from the others'. It bears on all
+# their votes on that item alike, which matters when a few judges see each item many times.
+TASTE = 0.8
 # A smaller share of careless votes changes too little to pay for fitting again.
 WORTH_A_SECOND_LOOK = 0.02
 
@@ -61,6 +65,17 @@ def screen(
         np.maximum(lefts, decisive - lefts) >= ONE_SIDE_SHARE * decisive
     )
 
+    cells, cell = np.unique(
+        np.tile(voter, 2) * n_items + np.concatenate([left, right]), return_inverse=True
+    )
+
+    def through_taste(pull: Floats) -> Floats:
+        """The variance that taste adds to a voter's sum, given how it moves each vote's term."""
+        towards_left = pull * (2 * result - 1)
+        on_item = np.bincount(cell, np.concatenate([towards_left, -towards_left]), len(cells))
+        squares = np.bincount(cells // max(n_items, 1), on_item**2, n_voters)
+        return TASTE**2 * squares.astype(np.float64)
+
     def support_from(judges: Bools) -> Floats:
         """In logits, how strongly the other judges favour what was chosen; 0 for a tie."""
         return _others_lead(votes, voter, left, right, result, n_items, judges) * (2 * result - 1)
@@ -68,11 +83,11 @@ def screen(
     # Careless votes blur the others' opinion, so a second look goes without those found first.
     judges = counted & ~one_side[voter]
     support = support_from(judges)
-    careful = judges & ~_at_random(support, judges, total)[voter]
+    careful = judges & ~_at_random(support, judges, total, through_taste)[voter]
     if careful.sum() < (1 - WORTH_A_SECOND_LOOK) * judges.sum():
         support = support_from(careful)
     judged = total(support != 0)
-    at_random = _at_random(support * _sharpness(support[careful]), judges, total)
+    at_random = _at_random(support * _sharpness(support[careful]), judges, total, through_taste)
 
     flagged = np.column_stack(
         [
@@ -94,15 +109,21 @@ def screen(
     )
 
 
-def _at_random(support: Floats, counted: Bools, total: Callable[[Floats], Floats]) -> Bools:
+def _at_random(
+    support: Floats,
+    counted: Bools,
+    total: Callable[[Floats], Floats],
+    through_taste: Callable[[Floats], Floats],
+) -> Bools:
     """Voters whom coin tosses explain well and an honest voter does not."""
     chance = SLIPS / 2 + (1 - SLIPS) * logistic(support)
     coins_fit_better = total(np.log(2 * chance)) < 0
     shortfall = -total(support * (1 - chance))
+    pull = support * chance * (1 - chance)
     unlike_honest = shortfall > FAR_BELOW_HONEST * np.sqrt(
-        total(support**2 * chance * (1 - chance))
+        total(support * pull) + through_taste(pull)
     )
-    beats_chance = total(support) > BEYOND_LUCK * np.sqrt(total(support**2))
+    beats_chance = total(support) > BEATS_CHANCE * np.sqrt(total(support**2))
     # Nobody can be blamed for missing an opinion that the others do not share either.
     shared, noise = total(support * counted), total(support**2 * counted)
     others_agree = shared.sum() - shared > BEYOND_LUCK * np.sqrt(np.abs(noise.sum() - noise))

@@ -123,3 +123,23 @@ def test_smart_and_top_beat_random_pairs_at_their_own_goals():
 
     assert mean("smart", kendall_tau) > mean("classic", kendall_tau) + 0.02
     assert mean("top", top_ten) > mean("classic", top_ten) + 0.05
+
+
+@pytest.mark.parametrize("mode", ["smart", "top"])
+def test_only_a_newcomer_is_dealt_clear_pairs_and_only_once_there_are_any(mode):
+    score, games = np.linspace(1300, 1700, 100), np.full(100, 20)
+
+    def clear_ballots(sd, answers=()):
+        matchmaker, rng = Matchmaker(mode, 10, score, np.full(100, sd), games), random.Random(0)
+        pairs = [
+            next(matchmaker.propose(rng, (0, 99), answered, lambda: answers))
+            for answered in range(80)
+        ]
+        assert not {0, 99} & {item for pair in pairs for item in pair}
+        return [answered for answered, (a, b) in enumerate(pairs) if score[b] - score[a] > 280]
+
+    assert clear_ballots(30.0) == list(range(1, 40, 3))
+    assert clear_ballots(2000.0) == []
+    right, wrong, toss_up = (95, 5, 1.0), (5, 95, 1.0), (51, 50, 1.0)
+    assert clear_ballots(30.0, [right] * 3) == []
+    assert len(clear_ballots(30.0, [right, right, right, wrong, *[toss_up] * 20])) == 13

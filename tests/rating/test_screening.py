@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from benchmarks.ranking.simulation import Simulation
+from benchmarks.ranking.voters import let_crowd_vote
 from facemash.rating.screening import VoterReport, screen
 from tests.rating.votes import llmfao, random_votes, true_ratings
 
@@ -83,3 +85,17 @@ def test_few_real_crowd_workers_are_flagged(real_data):
     reports = screen(len(workers), voter, *votes, untimed, len(names), counted)
     assert sum(report.votes for report in reports) == 8931
     assert 0 < sum(bool(report.flags) for report in reports) < len(workers) / 6
+
+
+@pytest.mark.slow
+def test_judges_with_tastes_of_their_own_are_not_taken_for_the_coin_tosser():
+    panel, flagged = ["honest"] * 5 + ["random"], np.zeros(6)
+    for seed in range(100, 120):
+        run = Simulation("smart", seed, n=30)
+        tastes = np.random.default_rng([seed, 1]).normal(0, 150, (6, 30))
+        turns = np.array(let_crowd_vote(run, panel, 100, tastes=tastes))
+        votes = map(np.array, (run.left, run.right, run.result))
+        reports = screen(6, turns, *votes, np.full(600, np.nan), 30, np.ones(600, dtype=bool))
+        flagged += [bool(report.flags) for report in reports]
+    assert flagged[:5].sum() <= 2
+    assert flagged[5] >= 17

@@ -1,4 +1,4 @@
-"""The background thread that refits scores and finishes replays and deletions."""
+"""The background thread that measures pictures, refits scores, replays and clears away."""
 
 import logging
 import math
@@ -14,8 +14,10 @@ from sqlalchemy.exc import OperationalError
 from facemash.errors import NotFound, Unavailable
 from facemash.services import sets
 from facemash.services.background import lower_priority
+from facemash.services.items import measuring
 from facemash.services.maintenance import set_editing
 from facemash.services.ranking import scoring
+from facemash.services.sets import PictureSet
 from facemash.services.votelog import replay
 
 log = logging.getLogger(__name__)
@@ -39,6 +41,8 @@ class Upkeep:
         self._stopping = threading.Event()
         # By job: when it may run again; infinity while it runs.
         self._not_before: dict[str, float] = {}
+        # By set: its counters when its pictures were last all measured.
+        self._measured: dict[int, tuple[int, int]] = {}
 
     def start(self) -> None:
         if self._starting.acquire(blocking=False):
@@ -72,6 +76,9 @@ class Upkeep:
 
     def _start_due_jobs(self) -> None:
         jobs: dict[str, Callable[[], object]] = {}
+        for picture_set in sets.assisted():
+            if self._measured.get(picture_set.id) != (picture_set.uploads, picture_set.edits):
+                jobs[f"measure {picture_set.slug}"] = partial(self._measure, picture_set)
         for picture_set in sets.outdated():
             if picture_set.fitted < picture_set.revision:
                 jobs[f"fit {picture_set.slug}"] = partial(scoring.refresh, picture_set.slug)
@@ -86,6 +93,10 @@ class Upkeep:
             if running < _JOBS_AT_ONCE and self._not_before.get(name, 0) <= time.monotonic():
                 self._not_before[name] = math.inf
                 threading.Thread(target=self._run, args=(name, jobs[name]), daemon=True).start()
+
+    def _measure(self, picture_set: PictureSet) -> None:
+        measuring.measure_missing(picture_set.slug)
+        self._measured[picture_set.id] = picture_set.uploads, picture_set.edits
 
     def _run(self, name: str, job: Callable[[], object]) -> None:
         lower_priority()

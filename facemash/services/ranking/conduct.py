@@ -9,11 +9,14 @@ from sqlalchemy import select
 
 from facemash.db import db
 from facemash.db.models import StoredFit
-from facemash.rating.screening import FLAGS, screen
+from facemash.rating import screening
 from facemash.services import votelog
+from facemash.services.ranking import pushes
 from facemash.services.sets import PictureSet
 from facemash.services.votelog import arrays
 from facemash.services.votelog.arrays import VoteArrays
+
+FLAGS = (*screening.FLAGS, "pushing")
 
 # NaN where there is too little to tell. `flags` has one bit for each of FLAGS.
 CONDUCT = np.dtype(
@@ -31,16 +34,16 @@ CONDUCT = np.dtype(
 def latest(picture_set: PictureSet) -> NDArray[Any]:
     """Call inside a snapshot. A long log was screened with its latest fit."""
     if not votelog.is_long(picture_set):
-        return measure(arrays.load(picture_set))
+        return measure(picture_set, arrays.load(picture_set))
     stored = db.session.scalar(select(StoredFit.conduct).filter_by(set_id=picture_set.id))
     return np.frombuffer(stored or b"", dtype=CONDUCT)
 
 
-def measure(log: VoteArrays) -> NDArray[Any]:
+def measure(picture_set: PictureSet, log: VoteArrays) -> NDArray[Any]:
     """One record for each voter who has voted."""
     columns = (log.votes[name] for name in ("voter", "left", "right", "result", "time"))
     voter, left, right, result, seconds = columns
-    reports = screen(
+    reports = screening.screen(
         len(log.voter_ids), voter, left, right, result, seconds, len(log.contender_ids), log.counted
     )
     records = [
@@ -50,19 +53,21 @@ def measure(log: VoteArrays) -> NDArray[Any]:
             report.pace,
             report.left_share,
             report.agreement,
-            _bits(report.flags),
+            bits(report.flags),
         )
         for voter_id, report in zip(log.voter_ids.tolist(), reports, strict=True)
     ]
     measured = np.array(records, dtype=CONDUCT)
     measured["left_share"][log.sideless] = np.nan
-    measured["flags"][log.sideless] &= ~_bits(["one_side"])
+    measured["flags"][log.sideless] &= ~bits(["one_side"])
+    for push in pushes.find(picture_set, log):
+        measured["flags"][push.voters] |= bits(["pushing"])
     return measured[measured["votes"] > 0]
 
 
-def flag_names(bits: int) -> list[str]:
-    return [name for place, name in enumerate(FLAGS) if bits >> place & 1]
+def flag_names(flags: int) -> list[str]:
+    return [name for place, name in enumerate(FLAGS) if flags >> place & 1]
 
 
-def _bits(flags: Iterable[str]) -> int:
+def bits(flags: Iterable[str]) -> int:
     return sum(1 << FLAGS.index(flag) for flag in flags)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,8 @@ from facemash.db.models import StoredFit
 from facemash.rating.bradley_terry import DEFAULT_SPREAD, fit
 from facemash.rating.certainty import Progress, assess, rank_ranges
 from facemash.services import sets, votelog
-from facemash.services.ranking import conduct
+from facemash.services.ranking import conduct, looks, pushes
+from facemash.services.ranking.pushes import Pushed
 from facemash.services.sets import PictureSet
 from facemash.services.sets.caches import SetCache
 from facemash.services.votelog import arrays
@@ -45,6 +47,10 @@ class Scores:
     # How many groups of pictures have never met, directly or through others.
     groups: int = 0
     progress: Progress | None = None
+    # With `assist`, the visible qualities that win, as `rating.assistance` names them.
+    traits: Sequence[str] = ()
+    # Only a stored fit has these. They are for maintainers.
+    pushed: Sequence[Pushed] = ()
 
     def covering(self, contender_ids: NDArray[np.int64], start: float) -> NDArray[Any]:
         """A record for each of `contender_ids`; one that the fit has not seen is at `start`."""
@@ -65,40 +71,53 @@ class Scores:
         return np.ascontiguousarray(self.records["id"])
 
 
-def compute(picture_set: PictureSet, log: VoteArrays) -> Scores:
-    """Hidden pictures' votes count, but they get no record."""
+def compute(
+    picture_set: PictureSet, log: VoteArrays, qualities: NDArray[np.float64] | None
+) -> Scores:
+    """Hidden pictures' votes count, but they get no record. `qualities` is from `looks.load`."""
     ids, visible = log.contender_ids, log.visible
     left, right, result = (log.votes[name][log.counted] for name in ("left", "right", "result"))
     prompts = log.votes["prompt"][log.counted] if picture_set.kind.has_prompts else None
-    fitted = fit(len(ids), left, right, result, centre=picture_set.rule.start, clusters=prompts)
+    centre = picture_set.rule.start
+    fitted = fit(len(ids), left, right, result, centre=centre, clusters=prompts, looks=qualities)
 
     records = np.zeros(int(visible.sum()), dtype=SCORE)
     records["id"] = ids[visible]
     for name in ("score", "low", "high", "sd", "games", "provisional"):
         records[name] = getattr(fitted, name)[visible]
-    score, sd, games = fitted.score[visible], fitted.sd[visible], fitted.games[visible]
-    records["best_rank"], records["worst_rank"] = rank_ranges(score, sd)
+    records["best_rank"], records["worst_rank"] = rank_ranges(records["score"], records["sd"])
+    progress = _progress(picture_set, records)
+    return Scores(records, float(fitted.spread), int(fitted.groups), progress, fitted.traits)
+
+
+def _progress(picture_set: PictureSet, records: NDArray[Any]) -> Progress:
+    score, sd, games, n = records["score"], records["sd"], records["games"], len(records)
     # Seeded, so that the same votes always give the same verdict.
     rng = np.random.default_rng(0)
     progress = assess(score, sd, games, mode=picture_set.mode, top_k=picture_set.top_k, rng=rng)
-    if picture_set.culling and picture_set.mode == "top" and 0 < len(score) <= picture_set.top_k:
+    if picture_set.culling and picture_set.mode == "top" and 0 < n <= picture_set.top_k:
         # Every frame that is left is among the best, whatever the votes say.
-        progress = Progress(progress.leader_chance, len(score), len(score), 1.0, 0, "settled")
-    return Scores(records, float(fitted.spread), int(fitted.groups), progress)
+        return Progress(
+            progress.leader_chance, n, n, 1.0, 0, "settled", progress.clear_winner, 1, 1
+        )
+    return progress
 
 
 def refresh(slug: str) -> None:
     with snapshot():
         seen = sets.find(slug)
         log = arrays.load(seen)
+        qualities = looks.load(seen, log.contender_ids)
         is_long = votelog.is_long(seen)
-    scores = compute(seen, log)
-    screened = conduct.measure(log).tobytes() if is_long else b""
+    scores = compute(seen, log, qualities)
+    screened = conduct.measure(seen, log).tobytes() if is_long else b""
     assert scores.progress is not None
     summary = {
         "spread": scores.spread,
         "groups": scores.groups,
         "progress": dataclasses.asdict(scores.progress),
+        "traits": scores.traits,
+        "pushed": [*map(dataclasses.asdict, pushes.weigh(seen, log, qualities))],
     }
     stored = {
         "summary": json.dumps(summary),
@@ -117,8 +136,11 @@ def _load(picture_set: PictureSet) -> Scores:
     if (row := db.session.execute(query).first()) is None:
         return Scores(np.zeros(0, dtype=SCORE))
     summary = json.loads(row.summary)
-    progress = Progress(**summary.pop("progress"))
-    return Scores(np.frombuffer(row.scores, dtype=SCORE), progress=progress, **summary)
+    records, stored = np.frombuffer(row.scores, dtype=SCORE), summary.pop("progress")
+    # The meter of an earlier release said less, and was too ready to stop.
+    progress = Progress(**stored) if "right" in stored else _progress(picture_set, records)
+    pushed = [Pushed(**push) for push in summary.pop("pushed", ())]
+    return Scores(records, progress=progress, pushed=pushed, **summary)
 
 
 latest = SetCache(_load, "fitted")

@@ -9,13 +9,10 @@ from sqlalchemy import Select, func, select
 from facemash.db import db, snapshot
 from facemash.db.models import Contender, Item
 from facemash.services import sets, votelog
-from facemash.services.ranking import live_scores, scoring
+from facemash.services.ranking import live_scores, looks, scoring
 from facemash.services.ranking.scoring import Scores
 from facemash.services.sets import PictureSet
 from facemash.services.votelog import arrays, replay
-
-# A leader less likely than this to be the best is too close to call.
-CLEAR_LEAD = 0.9
 
 _VISIBLE = (
     select(
@@ -60,7 +57,7 @@ class Ranking(NamedTuple):
     def has_clear_winner(self) -> bool:
         """For a ranking from the top. Elo's leader is not always the score's."""
         progress = self.scores.progress
-        if not self.rows or progress is None or progress.leader_chance < CLEAR_LEAD:
+        if not self.rows or progress is None or not progress.clear_winner:
             return False
         return bool(self.rows[0].score >= self.scores.records["score"].max())
 
@@ -97,8 +94,9 @@ def refitted(picture_set: PictureSet) -> Ranking:
     with snapshot():
         picture_set = sets.find(picture_set.slug)
         log = arrays.load(picture_set)
+        qualities = looks.load(picture_set, log.contender_ids)
         rows = _rows(_by_elo(picture_set))
-    return _whole(picture_set, rows, scoring.compute(picture_set, log))
+    return _whole(picture_set, rows, scoring.compute(picture_set, log, qualities))
 
 
 def for_visitors(picture_set: PictureSet) -> Ranking:

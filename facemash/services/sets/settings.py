@@ -60,6 +60,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "visibility": "private",
         "culling": True,
         "full_resolution": True,
+        "assist": True,
     },
     "arena": {"mode": "smart", "arena": True},
     "study": {

@@ -11,6 +11,7 @@ from facemash.db import batches, db, snapshot
 from facemash.db.models import Contender, Item, Vote, Voter
 from facemash.rating.elo import DRAW, LOSS, WIN
 from facemash.services import votelog
+from facemash.services.items import measuring
 from facemash.services.ranking import standings, win_rates
 from facemash.services.sets import PictureSet
 from facemash.votefiles import write_csv, write_json, write_json_lines
@@ -61,6 +62,8 @@ def export(
     picture_set: PictureSet, table: str, file_format: str, for_visitor: bool = False
 ) -> Iterator[bytes]:
     if table in PUBLIC_TABLES:
+        if not for_visitor:
+            measuring.measure_missing(picture_set.slug)
         ranking = (
             standings.for_visitors(picture_set) if for_visitor else standings.refitted(picture_set)
         )

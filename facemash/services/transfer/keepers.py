@@ -17,7 +17,7 @@ from facemash.db import db
 from facemash.db.models import Item
 from facemash.errors import Conflict, Invalid
 from facemash.rating.certainty import assess
-from facemash.services.items import media
+from facemash.services.items import measuring, media
 from facemash.services.ranking import standings
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
@@ -51,6 +51,7 @@ def frames(picture_set: PictureSet, best: int) -> list[Frame]:
     # Given to a cull's server, since files may change while its page is open.
     if is_local and (folder := site().settings.get("CULL_FOLDER")):
         shoot.follow(picture_set, Path(folder))
+    measuring.measure_missing(picture_set.slug)
     ranked = standings.refitted(picture_set).rows
     stars = {
         row.id: _stars(row.rank, best, len(ranked)) if row.wins + row.losses + row.ties else UNRATED

@@ -28,6 +28,7 @@ class VoteArrays(NamedTuple):
     contender_ids: NDArray[np.int64]
     visible: NDArray[np.bool_]
     voter_ids: NDArray[np.int64]
+    imported: NDArray[np.bool_]
     # Voters imported from a file that did not say which side each picture was on.
     sideless: NDArray[np.bool_]
     # Excluded voters' votes are here too; `counted` is false for them.
@@ -40,6 +41,7 @@ def load(picture_set: PictureSet) -> VoteArrays:
     contender_ids, hidden = _ids_and_flags(picture_set, Contender, Contender.hidden)
     voter_ids, excluded = _ids_and_flags(picture_set, Voter, Voter.excluded)
     _, sideless = _ids_and_flags(picture_set, Voter, func.substr(Voter.key, 1, 9) == "sideless:")
+    _, sided = _ids_and_flags(picture_set, Voter, func.substr(Voter.key, 1, 7) == "import:")
     # Every voter row keeps count of its votes, so the array can be sized before reading them.
     size = db.session.scalar(select(func.sum(Voter.votes)).where(Voter.set_id == picture_set.id))
     votes = np.zeros(int(size or 0), _VOTE)
@@ -59,7 +61,8 @@ def load(picture_set: PictureSet) -> VoteArrays:
         batch["prompt"] = [prompts.setdefault(name, len(prompts) - 1) for name in prompt]
         filled += len(rows)
     votes = votes[:filled]
-    return VoteArrays(contender_ids, ~hidden, voter_ids, sideless, votes, ~excluded[votes["voter"]])
+    counted = ~excluded[votes["voter"]]
+    return VoteArrays(contender_ids, ~hidden, voter_ids, sided | sideless, sideless, votes, counted)
 
 
 def _ids_and_flags(

@@ -43,6 +43,11 @@ _find_voter = Prepared(
     )
 )
 _on_pair = Prepared(lambda: _VOTES.filter_by(voter_id=bindparam("voter"), pair=bindparam("pair")))
+_answers = Prepared(
+    lambda: select(Vote.left_id, Vote.right_id, Vote.result).where(
+        Vote.voter_id == bindparam("voter"), Vote.result.is_not(None), ~Vote.undone
+    )
+)
 _by_id = Prepared(lambda: _VOTES.filter_by(voter_id=bindparam("voter"), id=bindparam("id")))
 
 
@@ -67,6 +72,11 @@ def find_vote(voter: Voter, vote_id: int) -> LoggedVote | None:
 def votes_on(voter: Voter, pair: int) -> list[LoggedVote]:
     """One for each attempt."""
     return [*map(LoggedVote._make, _on_pair(voter=voter.id, pair=pair))] if voter.id else []
+
+
+def answers_of(voter: Voter) -> list[tuple[int, int, float]]:
+    """Both contenders and the result of each. Only for a voter who has few."""
+    return [(left, right, result) for left, right, result in _answers(voter=voter.id)]
 
 
 def answered_pairs(voter: Voter) -> set[int | None]:

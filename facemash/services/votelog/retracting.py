@@ -60,7 +60,9 @@ def _ratings_without(picture_set: PictureSet, vote: LoggedVote) -> dict[int, flo
 
 def set_excluded(picture_set: PictureSet, voter_ids: Collection[int], excluded: bool) -> int:
     """Returns how many of them the set has. Their votes stay, and count again on restoring."""
-    theirs = models.Voter.id.in_(voter_ids), models.Voter.set_id == picture_set.id
+    # Written out, as there may be more than a statement can have parameters.
+    named = models.Voter.id.in_(bindparam("ids", [*voter_ids], literal_execute=True))
+    theirs = named, models.Voter.set_id == picture_set.id
     change = update(models.Voter).where(*theirs).values(excluded=excluded)
     if found := len(db.session.execute(change.returning(models.Voter.id)).all()):
         replay.request(picture_set)

@@ -164,11 +164,19 @@ class Dealer:
         # In an arena a contender may stay; its picture changes with the prompt.
         resting = map(deck.by_id.get, just_seen if self._set.kind.ranks_pictures else ())
         avoid = [deck.number[picture.contender_id] for picture in resting if picture]
-        for a, b in deck.matchmaker(self._set).propose(rng, avoid):
+        for a, b in deck.matchmaker(self._set).propose(
+            rng, avoid, self._voter.votes, self._answers
+        ):
             for _ in range(min(len(deck.groups), 4)):
                 group = rng.choice(deck.groups)
                 if a in group and b in group:
                     yield group[a], group[b]
+
+    def _answers(self) -> Iterator[tuple[int, int, float]]:
+        number = self.deck.number
+        for left, right, result in lookup.answers_of(self._voter):
+            if left in number and right in number:
+                yield number[left], number[right], result
 
     def _random_pairs(self, rng: random.Random) -> Iterator[Pair]:
         for _ in range(_RANDOM_TRIES):

@@ -38,6 +38,13 @@ class Moment(fields.AwareDateTime):
         return super()._deserialize(value, *args, **kwargs).timestamp()
 
 
+class Identifier(fields.String):
+    """Replies give a voter's id as text. A script may as well send it back as a number."""
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return super()._deserialize(str(value) if type(value) is int else value, *args, **kwargs)
+
+
 class Flag(fields.Boolean):
     """True or false, even where SQLite gave 1 or 0."""
 

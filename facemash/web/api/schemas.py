@@ -8,7 +8,7 @@ from facemash.services.sets.settings import ACTIONS, CHOICES, LARGEST_COUNT, MOS
 from facemash.services.transfer.exports import MEDIA_TYPES
 from facemash.services.voting.casting import RESULTS
 from facemash.services.voting.invitations import MOST_AT_ONCE
-from facemash.web.api.schema_fields import Flag, KFactor, Moment
+from facemash.web.api.schema_fields import Flag, Identifier, KFactor, Moment
 
 
 def _text(description: str = "", **options: Any) -> fields.String:
@@ -290,6 +290,11 @@ class Voter(Schema):
     left_share = fields.Float(dump_only=True, allow_none=True)
     agreement = fields.Float(dump_only=True, allow_none=True)
     flags = fields.List(fields.String(), dump_only=True)
+
+
+class VoterChanges(Schema):
+    ids = fields.List(Identifier(), required=True)
+    excluded = _given(Flag)
 
 
 class VoterList(Schema):

@@ -20,15 +20,28 @@ def list_voters(paging: Json, slug: str) -> Json:
     return {"total": found.total, "voters": [row._asdict() for row in found.rows]}
 
 
+@routes.route("/sets/<slug>/voters", methods=["PATCH"])
+@maintainers_only()
+@routes.arguments(schemas.VoterChanges)
+@routes.response(204)
+def change_voters(changes: Json, slug: str) -> None:
+    """Exclude or restore several voters, all or none, in one replay."""
+    voters.set_excluded(slug, [*map(_voter_id, changes["ids"])], changes["excluded"])
+
+
 @routes.route("/sets/<slug>/voters/<id>", methods=["PATCH"])
 @maintainers_only()
 @routes.arguments(schemas.Voter)
 @routes.response(204)
 def change_voter(changes: Json, slug: str, id: str) -> None:
     """Exclude or restore a voter, and replay."""
-    if not id.isdecimal() or len(id) > 10:
+    voters.set_excluded(slug, [_voter_id(id)], changes["excluded"])
+
+
+def _voter_id(given: str) -> int:
+    if not given.isdecimal() or len(given) > 10:
         raise NotFound("This set has no such voter.")
-    voters.set_excluded(slug, int(id), changes["excluded"])
+    return int(given)
 
 
 @routes.route("/sets/<slug>/invitations", methods=["POST"])

@@ -139,10 +139,10 @@ def test_a_voter_who_always_picks_left_is_flagged_and_can_be_excluded_and_restor
     suspect = found.rows[0]
     assert (found.total, found.flagged) == (7, 1)
     assert (suspect.label, suspect.left_share, suspect.votes) == ("lefty", 1, 40)
-    voters.set_excluded("s", suspect.id, True)
+    voters.set_excluded("s", [suspect.id], True)
     assert sets.find("s").votes == 240 and "lefty" not in exported("votes")
     assert voters.page(sets.find("s"), 10, 0).rows[0].excluded
-    voters.set_excluded("s", suspect.id, False)
+    voters.set_excluded("s", [suspect.id], False)
     assert exported("ranking") == before
 
 

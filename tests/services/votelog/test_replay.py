@@ -86,7 +86,7 @@ def test_ratings_equal_a_replay_after_any_mix_of_changes(seed, background, monke
             "SELECT id FROM voters WHERE label = ?", who.visitor.cookie
         ):
             excluded ^= {who}
-            voters.set_excluded("s", voter_id, who in excluded)
+            voters.set_excluded("s", [voter_id], who in excluded)
 
         # A long log is replayed later, with more votes and undos arriving first.
         if rng.random() < 0.3:

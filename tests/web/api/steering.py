@@ -75,6 +75,12 @@ def to_a_voter(case, slug, sending):
     case.path_parameters["id"] = rng.choice(voters)["id"]
 
 
+def with_real_voters(case, slug, sending):
+    if isinstance(case.body, dict):
+        voters = maintainer.api("GET", f"/sets/{slug}/voters").json["voters"]
+        case.body["ids"] = [rng.choice(voters)["id"]]
+
+
 def with_a_picture(case, slug, sending):
     if rng.random() < 0.5:
         name = f"new/{next(serial)}.png"
@@ -115,6 +121,7 @@ STEERING = {
     "PATCH ./items/{id}": to_an_item,
     "DELETE ./items/{id}": to_a_spare_item,
     "POST ./items/{id}/reports": to_an_item,
+    "PATCH ./voters": with_real_voters,
     "PATCH ./voters/{id}": to_a_voter,
     "POST ./import": with_a_vote_file,
     "POST ./votes": with_a_ballot,

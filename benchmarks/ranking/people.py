@@ -1,0 +1,104 @@
+"""Real people's answers, replayed through the product's own pairing and fit.
+
+The folder holds `pictures/` and a CSV file for each question, with several answers to every pair
+in the columns `left`, `right` and `winner`. The truth is the fit of a whole file.
+"""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.ranking.simulation import Row, Simulation, covered, kendall_tau, top_found
+from facemash.imaging import qualities, render
+from facemash.imaging.limits import UNLIMITED
+from facemash.rating.bradley_terry import fit
+from facemash.rating.scale import Floats
+
+BUDGETS = (100, 300, 1000)
+_RESULTS = {"left": 1.0, "tie": 0.5, "right": 0.0}
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    truth: Floats
+    looks: Floats
+    # The left picture's score in each answer, for both ways round.
+    answers: dict[tuple[int, int], list[float]]
+
+
+class Replay(Simulation):
+    """Each pair that is dealt gets one of its recorded answers, drawn at random."""
+
+    def __init__(self, question: Question, mode: str, seed: int, assist: str = "no") -> None:
+        rng = np.random.default_rng(seed)
+        looks = {"no": None, "yes": question.looks, "shuffled": rng.permutation(question.looks)}
+        super().__init__(mode, seed, n=len(question.truth), looks=looks[assist])
+        self.truth, self._answers = question.truth, question.answers
+
+    def honest_result(self, left: int, right: int) -> float:
+        return self.rng.choice(self._answers[left, right])
+
+
+def looks_of(picture: bytes) -> list[float]:
+    rendered = render(picture, UNLIMITED)
+    return qualities.measure(rendered.renditions["small"], rendered.width, rendered.height)
+
+
+@cache
+def questions(folder: Path) -> list[Question]:
+    pictures = sorted((folder / "pictures").iterdir())
+    looks = np.array([looks_of(path.read_bytes()) for path in pictures])
+    number = {path.stem: place for place, path in enumerate(pictures)}
+    return [_read(path, number, looks) for path in sorted(folder.glob("*.csv"))]
+
+
+def _read(path: Path, number: dict[str, int], looks: Floats) -> Question:
+    with path.open(encoding="utf-8", newline="") as file:
+        votes = [
+            (number[row["left"]], number[row["right"]], _RESULTS[row["winner"]])
+            for row in csv.DictReader(file)
+        ]
+    answers = defaultdict(list)
+    for left, right, result in votes:
+        answers[left, right].append(result)
+        answers[right, left].append(1 - result)
+    return Question(path.stem, fit(len(number), *np.array(votes).T).score, looks, dict(answers))
+
+
+def accuracy(folder: Path, seeds: range) -> Iterator[Row]:
+    asked = questions(folder)
+    yield "Deviation of the scores", ", ".join(f"{q.name} {q.truth.std():.0f}" for q in asked)
+    for mode, assist in (
+        ("smart", "yes"),
+        ("smart", "no"),
+        ("smart", "shuffled"),
+        ("top", "yes"),
+        ("top", "no"),
+        ("classic", "no"),
+    ):
+        runs = np.array([[_figures(Replay(q, mode, s, assist)) for s in seeds] for q in asked])
+        errors = runs[..., 0].std(axis=1).mean(axis=0) / np.sqrt(len(asked) * len(seeds))
+        for at, votes in enumerate(BUDGETS):
+            tau, found, held = runs[:, :, at].mean(axis=(0, 1))
+            each = ", ".join(f"{x:.3f}" for x in runs[:, :, at, 0].mean(axis=1))
+            yield (
+                f"`{mode}`, assist {assist}, {votes:,} votes",
+                f"tau {tau:.3f} ± {errors[at]:.3f} ({each}), top ten {found:.1%}, held {held:.1%}",
+            )
+
+
+def _figures(run: Replay) -> list[tuple[float, float, float]]:
+    """At each budget: tau and the top ten found, in the mode's own order, and the coverage."""
+    figures = []
+    for votes in BUDGETS:
+        fitted = run.vote_until(votes)
+        rating = run.elo() if run.mode == "classic" else fitted.score
+        held = float(covered(fitted, run.truth).mean())
+        figures.append((kendall_tau(rating, run.truth), top_found(rating, run.truth, 10), held))
+    return figures

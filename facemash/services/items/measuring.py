@@ -1,0 +1,64 @@
+"""Measures what the pictures of an assisted set look like, apart from adding them."""
+
+import logging
+
+import numpy as np
+from sqlalchemy import select
+
+from facemash.db import db, snapshot, upsert
+from facemash.db.models import Item, Look
+from facemash.imaging import qualities
+from facemash.services import sets
+from facemash.services.items.media import file_key
+from facemash.services.site import site
+from facemash.storage import FileMissing
+
+log = logging.getLogger(__name__)
+
+_BATCH = 100
+
+
+def measure_missing(slug: str) -> None:
+    """Each batch is stored as it is done, and has the set fitted again."""
+    after = 0
+    while True:
+        with snapshot():
+            seen = sets.find(slug)
+            if not seen.is_assisted:
+                return
+            waiting = db.session.execute(
+                select(Item.id, Item.public_id, Item.width, Item.height)
+                .outerjoin(Look, (Look.item_id == Item.id) & (Look.public_id == Item.public_id))
+                .where(Item.set_id == seen.id, Item.id > after, Look.item_id.is_(None))
+                .order_by(Item.id)
+                .limit(_BATCH)
+            ).all()
+        if not waiting:
+            return
+        after = waiting[-1].id
+        measured = {
+            row.public_id: _measure(row.public_id, row.width, row.height) for row in waiting
+        }
+        if done := {public_id: found for public_id, found in measured.items() if found}:
+            _store(slug, done)
+
+
+def _measure(public_id: str, width: int, height: int) -> bytes | None:
+    try:
+        rendition = site().store.get(file_key(public_id, "small"))
+        return np.array(qualities.measure(rendition, width, height), qualities.STORED_AS).tobytes()
+    except (FileMissing, OSError) as error:
+        # It is ranked by its votes alone.
+        log.warning("Could not measure picture %s: %s", public_id, type(error).__name__)
+        return None
+
+
+def _store(slug: str, measured: dict[str, bytes]) -> None:
+    with sets.locking(slug) as picture_set:
+        # Some may have been deleted or replaced meanwhile.
+        still_there = select(Item.id, Item.public_id).where(Item.public_id.in_(measured))
+        for item in db.session.execute(still_there).all():
+            look = {"public_id": item.public_id, "qualities": measured[item.public_id]}
+            save = upsert(Look).values(item_id=item.id, **look)
+            db.session.execute(save.on_conflict_do_update(index_elements=["item_id"], set_=look))
+        sets.outdate_fit(picture_set)
