@@ -28,10 +28,11 @@ export class Favourites {
     const stage = isOver ? `over ${votes}` : Math.floor(votes / GLIMPSE_EVERY);
     if (stage === this.drawnFor) return;
     this.drawnFor = stage;
-    if (!isOver || !votes) this.underEnding.replaceChildren();
+    if (!votes) this.underEnding.replaceChildren();
     if (votes < (isOver ? 1 : FROM_VOTES)) return;
     const picks = await this.#fetch();
-    if (!picks || stage !== this.drawnFor) return;
+    if (stage !== this.drawnFor) return;
+    if (!picks) return void (this.drawnFor = null);
     if (isOver) return this.underEnding.replaceChildren(picks);
     const glimpse = [...picks.querySelectorAll(".blur")]
       .map((image) => Object.assign(new Image(), { alt: "", src: image.getAttribute("src") }));
