@@ -43,6 +43,14 @@ def test_two_shapes_show_whole_at_equal_area_with_the_controls_in_view(
     assert rendition.endswith("small.webp" if screen == "phone" else "large.webp")
 
 
+def test_a_phone_fetches_only_small_renditions(site, open_tab):
+    _, tab = voting_tab(site, open_tab, screen="phone")
+    choose(tab, "left")
+    expect(tab.locator("#changes")).to_contain_text("+25")
+    fetched = tab.evaluate("performance.getEntriesByType('resource').map(({name}) => name)")
+    assert {name.rpartition("/")[2] for name in fetched if "/media/" in name} == {"small.webp"}
+
+
 def test_the_next_pair_shows_before_the_server_has_answered(site, open_tab):
     slug, tab = voting_tab(site, open_tab)
     tab.wait_for_load_state("networkidle")

@@ -17,6 +17,9 @@ from facemash.web import embedding, identity
 from facemash.web.ballot_json import turn_json
 from facemash.web.public.blueprint import pages
 
+# The screens that get the small rendition.
+_PHONE = "(max-width: 600px), (max-height: 500px)"
+
 
 @pages.get("/s/<slug>")
 def vote(slug: str) -> str:
@@ -100,6 +103,7 @@ def booth(picture_set: PictureSet, turn: Turn) -> dict[str, Any]:
     shows_meter = picture_set.culling and identity.may_see_results(picture_set)
     return {
         "turn": turn_json(turn),
+        "phone": _PHONE,
         "last_vote": undoable[-1] if undoable else None,
         "just_cast": session.pop("just_cast", False),
         "result": session.pop("result", None),

@@ -48,7 +48,7 @@ export class Stage {
       this.pair.style.setProperty(`--${side}-ratio`, ratio);
       this.pair.style.setProperty(`--${side}-root`, Math.sqrt(ratio));
       const [picture, caption] = this.pair.children[i].children;
-      picture.replaceChildren(images[i]);
+      picture.replaceWith(images[i]);
       if (caption) caption.textContent = ballot[side].title ?? "";
     });
     this.pair.classList.add("ready");
