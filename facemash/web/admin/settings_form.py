@@ -76,7 +76,7 @@ class SettingsForm(Form):
     status = SelectField(
         "Stage",
         choices=[
-            SelectChoice("draft", "Draft: for maintainers only"),
+            SelectChoice("draft", "Draft"),
             SelectChoice("entries", "Taking entries"),
             SelectChoice("open", "Open"),
             SelectChoice("closed", "Closed"),
@@ -229,14 +229,10 @@ class SettingsForm(Form):
 def _not_applying(picture_set: PictureSet) -> set[str]:
     """The fields that the page leaves out. admin.css hides those that depend on another field."""
     is_gallery = picture_set.kind.ranks_pictures
-    # A contest or a study must rest on its votes alone.
-    is_judged = (
-        picture_set.even_exposure or picture_set.voter_parameter or picture_set.entries_per_voter
-    )
     applies = {
         "captions": is_gallery,
         "entries_per_voter": is_gallery,
-        "assist": picture_set.assist or (is_gallery and not is_judged),
+        "assist": not picture_set.only_votes_count,
         "display": listing.is_empty(picture_set),
         "next_set": picture_set.next_set or len(sets.every_set()) > 1,
     }

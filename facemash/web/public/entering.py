@@ -63,6 +63,7 @@ def _page(picture_set: PictureSet, refusal: Problem | None = None, typed: object
         error=refusal and _in_words(refusal),
         typed=typed or {},
         limits=entries.limits(),
+        other_limits=entries.limits(is_from_a_camera=False),
         too_large=uploads.too_large_to_enter(),
         onwards=_next_category(picture_set, visitor),
     )

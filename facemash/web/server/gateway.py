@@ -81,9 +81,6 @@ class Gateway:
                 is_upload = environ.get("CONTENT_TYPE", "").startswith("multipart/")
                 if is_upload or not (body.has_ended or 0 < length <= self._small):
                     pool = self._transfers
-                # However small, a picture may wait long for a renderer.
-                if environ.get("CONTENT_TYPE", "").startswith("multipart/"):
-                    pool = self._transfers
             if pool is self._requests and self._suits_the_lane(environ):
                 start, content = await self._lane.run(partial(self._call_app, environ))
             else:
