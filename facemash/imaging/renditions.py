@@ -3,6 +3,7 @@
 import functools
 import io
 import logging
+import math
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,13 +13,19 @@ from PIL import Image
 
 from facemash.imaging.animation import Animation
 from facemash.imaging.decoding import decode_still
-from facemash.imaging.encoding import encode_detail, encode_rendition, is_graphic
+from facemash.imaging.encoding import (
+    LOSSLESS_SETTINGS,
+    encode_detail,
+    encode_rendition,
+    encode_webp,
+    is_graphic,
+)
 from facemash.imaging.formats import picture_format
 from facemash.imaging.headers import Header, open_image, read_header
-from facemash.imaging.limits import UNLIMITED, Limits, Refused, check_file_size
+from facemash.imaging.limits import UNLIMITED, Limits, Refused, check_file_size, describe_pixels
 from facemash.imaging.memory import DECODING_BUDGET
 from facemash.imaging.scaling import shrink
-from facemash.imaging.sizes import SIZES, detail_size, rendition_size
+from facemash.imaging.sizes import MOST_LOSSLESS_PIXELS, SIZES, detail_size, rendition_size
 
 _log = logging.getLogger(__name__)
 
@@ -39,9 +46,12 @@ class Rendered:
     renditions: dict[str, bytes]
 
 
-def render(data: bytes, limits: Limits) -> Rendered:
-    """Upright sRGB WebP renditions, one for each of SIZES, and the original's upright size."""
-    return _guarded(_render, data, limits)
+def render(data: bytes, limits: Limits, exact: bool = False) -> Rendered:
+    """Upright sRGB WebP renditions, one for each of SIZES, and the original's upright size.
+
+    With `exact`, all but the thumbnail keep every pixel.
+    """
+    return _guarded(_render_exactly if exact else _render, data, limits)
 
 
 def render_detail(data: bytes, limits: Limits) -> bytes:
@@ -106,6 +116,21 @@ def _render_still(data: bytes, header: Header) -> Rendered:
         image = shrink(image, rendition_size(*original, size), image.size)
         renditions[size] = encode_rendition(image, size, graphic)
     return Rendered(*original, {size: renditions[size] for size in SIZES})
+
+
+def _render_exactly(data: bytes, header: Header) -> Rendered:
+    if header.frames > 1 or detail_size(*header.size, transparent=True) != header.size:
+        raise Refused(
+            "This set shows every pixel, so it takes still pictures of up to "
+            f"{describe_pixels(MOST_LOSSLESS_PIXELS)} and 16,383 pixels a side."
+        )
+    working_bytes = math.prod(header.size) * _DETAIL_BYTES_PER_PIXEL
+    with DECODING_BUDGET.reserve(len(data) + header.decoding_bytes + working_bytes):
+        image, size = decode_still(data, header, lambda width, height: (width, height))
+        whole = encode_webp(image, **LOSSLESS_SETTINGS)
+        small = shrink(image, rendition_size(*size, "thumbnail"), size)
+        thumbnail = encode_rendition(small, "thumbnail", is_graphic(small))
+    return Rendered(*size, dict.fromkeys(SIZES, whole) | {"thumbnail": thumbnail})
 
 
 def _render_animation(data: bytes, header: Header) -> Rendered:

@@ -174,7 +174,8 @@ def _start(
     if own_labels:
         title, credit = (one_line(text)[:200] for text in embedded_labels(data, limits))
         upload = upload._replace(title=title or upload.title, credit=credit)
-    job = site().shared(_renderers).submit(_store, site().store, upload, data, limits)
+    exact = picture_set.display == "exact"
+    job = site().shared(_renderers).submit(_store, site().store, upload, data, limits, exact)
     return _Rendering(upload, job, len(data), replaces)
 
 
@@ -193,8 +194,10 @@ def _repeat(picture_set: PictureSet, upload: Upload) -> Outcome | None:
     return Outcome("rejected", upload.path, reason=reason)
 
 
-def _store(store: Store, upload: Upload, data: bytes, limits: Limits) -> tuple[int, int]:
-    rendered = render(data, limits)
+def _store(
+    store: Store, upload: Upload, data: bytes, limits: Limits, exact: bool
+) -> tuple[int, int]:
+    rendered = render(data, limits, exact)
     for kind, content in {"original": data, **rendered.renditions}.items():
         store.put(media.file_key(upload.public_id, kind), content)
     return rendered.width, rendered.height
@@ -218,8 +221,14 @@ def _finish(
     outdated = None
     transaction = sets.changing if job.replaces or settle else sets.locking
     with _discarding_if_refused(upload), transaction(picture_set.slug) as now:
-        if (now.id, now.kind) != (picture_set.id, picture_set.kind):
-            raise Conflict("The set was replaced during the upload. Upload the files again.")
+        if (now.id, now.kind, now.display) != (
+            picture_set.id,
+            picture_set.kind,
+            picture_set.display,
+        ):
+            raise Conflict(
+                "The set was replaced or changed during the upload. Upload the files again."
+            )
         if not (repeat := _repeat(now, upload)):
             if job.replaces and (item := db.session.get(Item, job.replaces)):
                 outdated = item.public_id

@@ -11,6 +11,7 @@ from facemash.db.models import Contender, Item
 from facemash.services import sets
 from facemash.services.items.arena_layout import Folder, folder_of, names_apart
 from facemash.services.sets import PictureSet, prompts
+from facemash.services.sets.kinds import REFERENCE
 from facemash.services.site import site
 
 _ARENAS_REMEMBERED = 8
@@ -29,6 +30,7 @@ class _Contents:
         # By contender, the prompts that it lacks. A dict keeps their order.
         self.gaps: dict[str, dict[str, None]] = {}
         self.with_a_rival: set[str] = set()
+        self.with_a_reference: set[str] = set()
         self._last_item = 0
 
     def catch_up(self, picture_set: PictureSet) -> None:
@@ -44,6 +46,9 @@ class _Contents:
 
     def _add(self, contender: str, prompt: str, path: str) -> None:
         self.folders.setdefault(folder_of(path), contender)
+        if contender == REFERENCE:
+            self.with_a_reference.add(prompt)
+            return
         if contender not in self.gaps:
             self.gaps[contender] = dict.fromkeys(self.prompts)
         if prompt in self.prompts:
@@ -122,6 +127,9 @@ def _about_contenders(contents: _Contents) -> Iterator[str]:
                     f"“{contender}” shares no prompt with another contender, so it is never "
                     "shown. Give outputs of one prompt the same file name, or delete its pictures."
                 )
+    bare = [prompt for prompt in contents.prompts if prompt not in contents.with_a_reference]
+    if contents.with_a_reference and bare:
+        yield f"The folder _reference has no picture for {_some(bare)}."
     sources: dict[str, list[str]] = {}
     for folder in sorted(names_apart(contents.folders)):
         sources.setdefault(contents.folders[folder], []).append("/".join(folder))

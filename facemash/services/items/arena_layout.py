@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from facemash.imaging import Refused
 from facemash.intake.names import PICTURE_ENDING
+from facemash.services.sets.kinds import REFERENCE
 from facemash.text import storable
 
 Folder = tuple[str, ...]
@@ -24,6 +25,7 @@ class Layout:
     """`held` names the contender of each folder that the arena has pictures from."""
 
     def __init__(self, paths: Iterable[str], held: Mapping[Folder, str]) -> None:
+        self._held = held
         folders: set[Folder] = set()
         with_prompts: set[Folder] = set()
         for path in paths:
@@ -55,6 +57,8 @@ class Layout:
                 "In an arena each picture is named contender/prompt.ext. Put it in a folder with "
                 "its contender's name, and upload the folders or a zip of them."
             )
+        if folder[-1] == "_reference":
+            return self._held.get(folder, REFERENCE)
         return self._names.get(folder) or folder[-1]
 
 

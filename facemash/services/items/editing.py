@@ -13,6 +13,7 @@ from facemash.services import sets, votelog
 from facemash.services.items import listing, media
 from facemash.services.sets import PictureSet
 from facemash.services.sets.edits import Edit
+from facemash.services.sets.kinds import REFERENCE
 from facemash.services.votelog import replay
 from facemash.text import line
 
@@ -139,4 +140,9 @@ def _hide_contenders_without_pictures(changed: Sequence[Item]) -> None:
     """And shows again those that have a visible one."""
     has_picture = exists().where(Item.contender_id == Contender.id, ~Item.hidden)
     touched = Contender.id.in_({item.contender_id for item in changed})
-    db.session.execute(update(Contender).where(touched).values(hidden=~has_picture))
+    holds_references = (Contender.title == REFERENCE) & exists().where(
+        Item.contender_id == Contender.id, Item.prompt.is_not(None)
+    )
+    db.session.execute(
+        update(Contender).where(touched).values(hidden=~has_picture | holds_references)
+    )

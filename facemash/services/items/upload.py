@@ -4,12 +4,13 @@ import hashlib
 import secrets
 from typing import NamedTuple
 
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from facemash.db import db
 from facemash.db.models import Contender, Item
 from facemash.services import sets, votelog
 from facemash.services.sets import PictureSet
+from facemash.services.sets.kinds import REFERENCE
 from facemash.text import picture_name
 
 # An ordinary item's id starts with this much of its content's digest, which lets an import
@@ -73,9 +74,12 @@ def move(item: Item, path: str) -> None:
 def _contender_for(picture_set: PictureSet, upload: Upload) -> int:
     if not upload.contender:
         return votelog.new_contender(picture_set, upload.public_id, upload.title)
-    named = update(Contender).filter_by(set_id=picture_set.id, title=upload.contender)
-    known = db.session.scalar(named.values(hidden=False).returning(Contender.id))
-    return known or votelog.new_contender(picture_set, secrets.token_hex(12), upload.contender)
+    named = select(Contender.id).filter_by(set_id=picture_set.id, title=upload.contender)
+    known = db.session.scalar(named)
+    contender = known or votelog.new_contender(picture_set, secrets.token_hex(12), upload.contender)
+    is_reference = upload.contender == REFERENCE
+    db.session.execute(update(Contender).filter_by(id=contender).values(hidden=is_reference))
+    return contender
 
 
 def _title(path: str) -> str:

@@ -8,11 +8,12 @@ import numpy as np
 from sqlalchemy import null, select
 
 from facemash.db import db
-from facemash.db.models import Item
+from facemash.db.models import Contender, Item
 from facemash.rating.pairing import Matchmaker
 from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet, prompts
 from facemash.services.sets.caches import LARGE_SET, SetCache
+from facemash.services.sets.kinds import REFERENCE
 
 
 class Picture(NamedTuple):
@@ -37,6 +38,11 @@ class Deck:
         query = select(*(getattr(Item, name) for name in Picture._fields[:-1]), caption)
         visible = query.filter_by(set_id=picture_set.id, hidden=False).order_by(Item.id)
         pictures = [*map(Picture._make, db.session.connection().execute(visible))]
+        # By prompt. They are shown with a pair, and never dealt.
+        holder = select(Contender.id).filter_by(set_id=picture_set.id, title=REFERENCE, hidden=True)
+        held_by = db.session.scalar(holder) if picture_set.kind.has_prompts else None
+        self.references = {each.prompt: each for each in pictures if each.contender_id == held_by}
+        pictures = [picture for picture in pictures if picture.contender_id != held_by]
         self.by_id = {picture.id: picture for picture in pictures}
         self.by_public_id = {picture.public_id: picture for picture in pictures}
         # The ids of each entrant's own pictures, by voter key.
