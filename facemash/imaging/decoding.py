@@ -10,6 +10,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 from facemash.imaging import jpeg, png
 from facemash.imaging.colour import source_profile, to_srgb
 from facemash.imaging.headers import Header, open_image
+from facemash.imaging.limits import Damaged
 from facemash.imaging.scaling import shrink
 from facemash.imaging.sizes import Size
 
@@ -33,7 +34,7 @@ def decode_still(
 ) -> tuple[Image.Image, Size]:
     """The picture at the size that `size_for` picks, and the upright size of the original."""
     if header.format == "JPEG":
-        data = jpeg.with_end_marker(data)
+        data = jpeg.alone(data)
     image = _open_heic(data) if header.format == "HEIC" else open_image(data, header.format)
     if not isinstance(image, JpegImageFile):
         image.load()  # a PNG's metadata may follow its pixels, and a TIFF turns as it loads
@@ -44,9 +45,9 @@ def decode_still(
         extent = jpeg.draft(image, wanted)
         image.load()
         if jpeg.ends_early(data, image):
-            raise EOFError("the scan stops before the last row")
+            raise Damaged("the scan stops before the last row")
     elif header.format == "PNG" and png.ends_early(data, image):
-        raise EOFError("the pixels stop before the last row")
+        raise Damaged("the pixels stop before the last row")
     orientation = 1 if header.format in ("HEIC", "TIFF") else read_orientation(image)
     profile = source_profile(image, data)
 

@@ -12,13 +12,12 @@ from PIL import (
     GifImagePlugin,
     ImageFile,
     JpegImagePlugin,
-    PngImagePlugin,
     TiffImagePlugin,
     WebPImagePlugin,
 )
 
 from facemash.imaging import gif, jpeg, png, webp
-from facemash.imaging.limits import Limits, Refused, describe_pixels
+from facemash.imaging.limits import Damaged, Limits, Refused, describe_pixels
 from facemash.imaging.memory import DECODING_BUDGET
 from facemash.imaging.sizes import Size, rendition_size
 
@@ -29,7 +28,6 @@ MAX_ANIMATION_PIXELS = 400_000_000
 # The plain JPEG reader also sees an MPO as what it is: a still with attachments.
 _READERS: dict[str, type[ImageFile.ImageFile]] = {
     "JPEG": JpegImagePlugin.JpegImageFile,
-    "PNG": PngImagePlugin.PngImageFile,
     "GIF": GifImagePlugin.GifImageFile,
     "WebP": WebPImagePlugin.WebPImageFile,
     "AVIF": AvifImagePlugin.AvifImageFile,
@@ -55,13 +53,13 @@ class Header:
 
 
 def open_image(data: bytes, format: str) -> ImageFile.ImageFile:
-    return _READERS[format](io.BytesIO(data))
+    return png.open_png(data) if format == "PNG" else _READERS[format](io.BytesIO(data))
 
 
 def read_header(data: bytes, format: str, limits: Limits) -> Header:
     size, frames, bytes_per_pixel = _measure(data, format, limits)
     if min(size) < 1:
-        raise ValueError("no pixels")
+        raise Damaged("no pixels")
     if frames > 1:
         bytes_per_pixel = _ANIMATION_BYTES
     header = Header(format, size, frames, math.ceil(size[0] * size[1] * bytes_per_pixel))
@@ -99,7 +97,7 @@ def _check_tiff_layout(image: TiffImagePlugin.TiffImageFile) -> None:
     is_planar = tags.get(names.PlanarConfiguration) == 2 and len(image.getbands()) > 1
     is_deep = max(tags.get(names.BitsPerSample, (1,))) > 8
     if is_planar and is_deep and image.info.get("compression") == "raw":
-        raise ValueError("Pillow would read these planes as 8-bit ones, and give noise")
+        raise ValueError("16-bit channels stored one after another, without compression")
 
 
 def _tiff_bytes_per_pixel(image: TiffImagePlugin.TiffImageFile) -> float:
@@ -153,3 +151,21 @@ def _check_memory(header: Header) -> None:
         f"This {header.format} {kind} has {describe_pixels(header.pixels)}, and the limit for "
         f"its kind is {describe_pixels(most)}. Save a smaller copy{alternative}."
     )
+
+
+def has_more_pages(data: bytes, format: str) -> bool:
+    """Only a TIFF's first is taken. A preview or a mask is no page."""
+    if format != "TIFF":
+        return False
+    image = TiffImagePlugin.TiffImageFile(io.BytesIO(data))
+    directory = TiffImagePlugin.ImageFileDirectory_v2(data[: 16 if b"+" in data[2:4] else 8])
+    directory.next = image.tag_v2.next
+    stream = io.BytesIO(data)
+    for _ in range(8):
+        if not 0 < directory.next < len(data):
+            break
+        stream.seek(directory.next)
+        directory.load(stream)
+        if not directory.get(ExifTags.Base.NewSubfileType, 0) & 0b101:
+            return True
+    return False

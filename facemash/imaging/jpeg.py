@@ -2,15 +2,20 @@
 
 import io
 import math
+import re
 
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
+from facemash.imaging.limits import Damaged
 from facemash.imaging.sizes import Size
 
 _END_OF_IMAGE = b"\xff\xd9"
 _MISSING_DATA_GREYS = (127, 128)
-_ZEROS = bytes(64)
+_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]")
+_RESTART_INTERVAL = b"\xff\xdd\x00\x04"
+_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_SCAN = 0xDA
 
 
 def draft(image: JpegImageFile, wanted: Size) -> tuple[float, float]:
@@ -33,32 +38,48 @@ def bytes_per_pixel(image: JpegImageFile, wanted: Size) -> float:
     return decoded + 2 * sum(samples) / max(samples)
 
 
-def with_end_marker(data: bytes) -> bytes:
-    """Some cameras write every row but no end marker. Browsers do not mind, but Pillow does."""
-    if _find_end(data) >= 0 or data.endswith(_ZEROS):
-        return data
-    ended = data + _END_OF_IMAGE
-    preview = _preview(ended)
-    # A progressive file that lacks its last scans is blurred, and shows no other sign.
-    if preview.info.get("progressive") or _has_grey_corner(preview) or _wants_more(data):
-        raise EOFError("the file stops before the last row")
+def alone(data: bytes) -> bytes:
+    """The picture with an end marker, and without what follows it.
+
+    Some phones write every row, then a trailer of their own, and no end marker. Browsers do not
+    mind, but Pillow does.
+    """
+    end, has_every_scan = _walk(data)
+    if data[end : end + 2] == _END_OF_IMAGE:
+        return data[: end + 2]
+    # An interrupted download can leave zeros, and those would decode as stripes.
+    unended = data[: min(end, len(data[:end].rstrip(b"\0")) + 2)]
+    ended = unended + _END_OF_IMAGE
+    # After a restart marker is missed, more data changes nothing, but the rest stays grey.
+    lost_its_place = _RESTART_INTERVAL in unended and _has_grey_corner(_preview(ended))
+    if not has_every_scan or lost_its_place or _wants_more(unended):
+        raise Damaged("the file stops before the last row")
     return ended
 
 
-def ends_early(data: bytes, decoded: Image.Image) -> bool:
-    """Whether the data stops short in one of the ways that libjpeg quietly covers up."""
-    end = _find_end(data)
-    if end < 0:
-        # An interrupted download can leave zeros, and those decode as stripes.
-        return data.endswith(_ZEROS)
+def ends_early(picture: bytes, decoded: Image.Image) -> bool:
+    """Whether the data stops short of its end marker, which libjpeg quietly covers up."""
     # The picture may really have a grey corner.
-    return _has_grey_corner(decoded) and _wants_more(data[:end])
+    return _has_grey_corner(decoded) and _wants_more(picture[:-2])
 
 
-def _find_end(data: bytes) -> int:
-    stream = io.BytesIO(data)
-    JpegImageFile(stream)  # reads past the metadata, whose thumbnail has an end marker too
-    return data.find(_END_OF_IMAGE, stream.tell())
+def _walk(data: bytes) -> tuple[int, bool]:
+    """Where the picture's data ends, and whether its scans give every coefficient in full."""
+    at, is_progressive, wanted = 2, False, None
+    while marker := _MARKER.search(data, at):
+        kind, at = marker[0][1], marker.start()
+        if kind == _END_OF_IMAGE[1] or wanted == set():
+            return at, not wanted
+        body = data[at + 4 : at + 2 + int.from_bytes(data[at + 2 : at + 4])]
+        at += 4 + len(body)
+        if kind in _FRAMES:
+            is_progressive = kind & 3 == 2
+            wanted = {(component, n) for component in body[6::3] for n in range(64)}
+        elif kind == _SCAN and wanted:
+            first, last, precision = body[-3:] if is_progressive else (0, 63, 0)
+            if precision & 15 == 0:
+                wanted -= {(each, n) for each in body[1:-3:2] for n in range(first, last + 1)}
+    return len(data), wanted == set()
 
 
 def _has_grey_corner(image: Image.Image) -> bool:

@@ -8,6 +8,10 @@ class Refused(Exception):
     """A file that cannot be added. The message says what it is and what to do."""
 
 
+class Damaged(Exception):
+    """Certainly so, and not merely unknown to the decoder."""
+
+
 @dataclass(frozen=True)
 class Limits:
     max_file_bytes: int

@@ -1,16 +1,59 @@
 """Walks over a PNG's chunks, for what Pillow finds out too late or not at all."""
 
+import io
 import math
 import struct
 import zlib
 from collections.abc import Iterator
 
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
+from facemash.imaging.limits import Damaged
 from facemash.imaging.sizes import Size
 
 _CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 _INFLATE_STEP = 2**14
+# Pillow refuses the whole picture over one chunk that unpacks to more than this. Its own limit,
+# a megabyte, is below a printer's profile.
+_LARGEST_CHUNK = PngImagePlugin.MAX_TEXT_CHUNK = 2**24
+_TEXTS = (b"tEXt", b"zTXt", b"iTXt")
+# In all, as stored. Enough for a title and a credit, and too little to unpack past that limit.
+_TEXT_BYTES = 16_000
+_END = b"\0\0\0\0IEND\xaeB`\x82"
+
+
+def open_png(data: bytes) -> PngImagePlugin.PngImageFile:
+    """As a browser does: whatever is wrong with a chunk that only describes the picture."""
+    kept, text_bytes, clear_grey = list[bytes | memoryview]([data[:8]]), 0, None
+    is_whole = True
+    for kind, body, checksum in _chunks(data):
+        is_optional = kind[:1].islower() and kind != b"fdAT"
+        if is_optional and (
+            zlib.crc32(body, zlib.crc32(kind)) != checksum
+            or (kind in _TEXTS and text_bytes + len(body) > _TEXT_BYTES)
+            or (kind == b"iCCP" and not _is_readable_profile(body))
+        ):
+            is_whole = False
+            continue
+        text_bytes += len(body) * (kind in _TEXTS)
+        clear_grey = int.from_bytes(body) if kind == b"tRNS" else clear_grey
+        kept += [len(body).to_bytes(4) + kind, body, checksum.to_bytes(4)]
+    image = PngImagePlugin.PngImageFile(io.BytesIO(data if is_whole else b"".join([*kept, _END])))
+    depth, colour_type = data[24:26]
+    if clear_grey is not None and colour_type == 0 and depth in (2, 4):
+        # Pillow widens the greys to 8 bits, and not the one that is transparent.
+        image.info["transparency"] = clear_grey * 255 // (2**depth - 1)
+    return image
+
+
+def _is_readable_profile(body: memoryview) -> bool:
+    packed = bytes(body).partition(b"\0")[2]
+    inflater = zlib.decompressobj()
+    try:
+        inflater.decompress(packed[1:], _LARGEST_CHUNK)
+    except zlib.error:
+        return False
+    return packed[:1] == b"\0" and not inflater.unconsumed_tail
 
 
 def measure(data: bytes) -> tuple[Size, int, int]:
@@ -20,10 +63,10 @@ def measure(data: bytes) -> tuple[Size, int, int]:
         if kind in (b"IDAT", b"fdAT"):
             # Pillow skips this check, and would show the garbage.
             if zlib.crc32(body, zlib.crc32(kind)) != checksum:
-                raise ValueError("the pixels fail their checksum")
+                raise Damaged("the pixels fail their checksum")
         elif kind in (b"IHDR", b"acTL"):
             if kind in described:
-                raise ValueError("the file describes itself twice")
+                raise Damaged("the file describes itself twice")
             described[kind] = body
     width, height, depth, colour_type = struct.unpack_from(">IIBB", described[b"IHDR"])
     frames = int.from_bytes(described[b"acTL"][:4]) if b"acTL" in described else 1

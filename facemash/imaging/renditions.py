@@ -6,7 +6,7 @@ import logging
 import math
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from PIL import Image
@@ -21,9 +21,10 @@ from facemash.imaging.encoding import (
     is_graphic,
 )
 from facemash.imaging.formats import picture_format
-from facemash.imaging.headers import Header, open_image, read_header
+from facemash.imaging.headers import Header, has_more_pages, open_image, read_header
 from facemash.imaging.limits import UNLIMITED, Limits, Refused, check_file_size, describe_pixels
 from facemash.imaging.memory import DECODING_BUDGET
+from facemash.imaging.refusals import explain
 from facemash.imaging.scaling import shrink
 from facemash.imaging.sizes import MOST_LOSSLESS_PIXELS, SIZES, detail_size, rendition_size
 
@@ -36,6 +37,7 @@ _DETAIL_BYTES_PER_PIXEL = 24  # allows for lossless encoding
 _LOSSY_FORMATS = ("JPEG", "HEIC")
 _CARD_EDGE = 1200
 _CARD_GROUND = (160, 160, 160, 255)  # both black and white artwork show on it
+_FIRST_PAGE_ONLY = "This TIFF has several pages, and only the first was taken."
 _PILLOW_MODULES = r"PIL\."
 
 
@@ -44,6 +46,8 @@ class Rendered:
     width: int
     height: int
     renditions: dict[str, bytes]
+    # What was left out of it, as a sentence.
+    note: str = ""
 
 
 def render(data: bytes, limits: Limits, exact: bool = False) -> Rendered:
@@ -51,7 +55,13 @@ def render(data: bytes, limits: Limits, exact: bool = False) -> Rendered:
 
     With `exact`, all but the thumbnail keep every pixel.
     """
-    return _guarded(_render_exactly if exact else _render, data, limits)
+    job = _render_exactly if exact else _render
+
+    def noting_pages(data: bytes, header: Header) -> Rendered:
+        note = _FIRST_PAGE_ONLY if has_more_pages(data, header.format) else ""
+        return replace(job(data, header), note=note)
+
+    return _guarded(noting_pages, data, limits)
 
 
 def render_detail(data: bytes, limits: Limits) -> bytes:
@@ -75,19 +85,9 @@ def _guarded(job: Callable[[bytes, Header], _Result], data: bytes, limits: Limit
         raise
     except Exception as error:  # decoders raise almost anything on bad input
         _log.debug("Could not render a %s file", format, exc_info=True)
-        reason = _explain(error, format)
+        reason = explain(error, format, data)
     # Raised out here so that the decoder's traceback, and the pixels it holds, can go.
     raise Refused(reason)
-
-
-def _explain(error: Exception, format: str) -> str:
-    # Some codecs report a failed allocation only in their message.
-    if isinstance(error, MemoryError) or "memory" in str(error).lower():
-        return f"There is not enough memory for this {format} picture. Save a smaller copy."
-    return (
-        f"This {format} file is cut off, damaged or of a kind that cannot be read. "
-        "Copy it again, or open it and save it as a new JPEG or PNG."
-    )
 
 
 def _ignore_pillow_warnings() -> None:

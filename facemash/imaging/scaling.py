@@ -62,7 +62,8 @@ def _grey_range(image: Image.Image) -> tuple[float, float]:
     # Floats and 32-bit integers have no agreed range, beyond that 0 to 1 is usual.
     darkest, brightest = (float(value) for value in image.getextrema())  # type: ignore[arg-type]
     if darkest < 0 and tags.get(ExifTags.Base.SampleFormat, (1,))[0] == 1:
-        raise ValueError("Pillow has read unsigned numbers as signed, so white would be black")
+        # Pillow has read them as signed, so white would be black.
+        raise ValueError("unsigned 32-bit greys")
     return min(0, darkest), max(1, brightest)
 
 
