@@ -12,9 +12,12 @@ from facemash.web.links import media_url
 def turn_json(turn: Turn) -> dict[str, Any]:
     reply = {"voter": {"votes": turn.votes, "skips_left": turn.skips_left}}
     if (ballot := turn.ballot) is None:
-        return {"ballot": None, "reason": turn.reason, **reply}
+        completion = {"completion": turn.completion} if turn.completion else {}
+        return {"ballot": None, "reason": turn.reason, **completion, **reply}
     query = identity.picture_query()
     sides = {"left": _side(ballot.left, query), "right": _side(ballot.right, query)}
+    if ballot.reference:
+        sides["reference"] = _side(ballot.reference, query)
     return {"ballot": {"token": ballot.token, **sides, "prompt": ballot.prompt}, **reply}
 
 

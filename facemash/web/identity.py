@@ -84,14 +84,16 @@ def visitor(slug: str, enrol: bool = False) -> Visitor:
         cookie = g.new_voter = secrets.token_hex(8)
         _remember_signed(_VOTER_COOKIE, cookie)
     who = maintainer()
-    return Visitor(cookie, _signed_cookie(_code_cookie(slug)), who.name if who else None)
+    participant = g.get("participant") or _from_hex(_signed_cookie(_cookie_for("link", slug)))
+    invitation = _signed_cookie(_cookie_for("code", slug))
+    return Visitor(cookie, invitation, who.name if who else None, participant)
 
 
 def rate_limited_visitor(slug: str) -> Visitor:
     """The visitor, charged for one vote or undo."""
     who = visitor(slug)
     limits = throttle()
-    limits.spend("VOTES", who.invitation or who.cookie)
+    limits.spend("VOTES", who.invitation or who.participant or who.cookie)
     limits.spend("ADDRESS_VOTES")
     return who
 
@@ -100,7 +102,16 @@ def accept_invitation(slug: str, code: str) -> None:
     if "passenger" in g:
         g.passenger = slug, visitor(slug)._replace(invitation=code)
     else:
-        _remember_signed(_code_cookie(slug), code)
+        _remember_signed(_cookie_for("code", slug), code)
+
+
+def accept_participant(slug: str, participant: str) -> None:
+    """From now on this browser votes in the set under that id."""
+    if "passenger" in g:
+        g.passenger = slug, visitor(slug)._replace(participant=participant)
+    else:
+        g.participant = participant
+        _remember_signed(_cookie_for("link", slug), participant.encode().hex())
 
 
 def issue_pass(slug: str) -> None:
@@ -111,8 +122,8 @@ def show_pass(slug: str, held: str) -> bool:
     """Whether it is a pass for this set. If so, its holder is this request's visitor."""
     body, _, signature = held.rpartition(".")
     if is_valid := site().verify(signature, "pass", slug, body):
-        cookie, _, invitation = body.partition(".")
-        g.passenger = slug, Visitor(cookie, invitation or None)
+        cookie, invitation, participant = body.split(".")
+        g.passenger = slug, Visitor(cookie, invitation or None, None, _from_hex(participant))
     return is_valid
 
 
@@ -121,7 +132,7 @@ def voter_pass() -> str | None:
     if "passenger" not in g:
         return None
     slug, who = g.passenger
-    body = f"{who.cookie}.{who.invitation or ''}"
+    body = f"{who.cookie}.{who.invitation or ''}.{(who.participant or '').encode().hex()}"
     return f"{body}.{site().sign('pass', slug, body)}"
 
 
@@ -144,8 +155,12 @@ def _signed_in() -> Maintainer | None:
     return accounts.by_session(*session["maintainer"]) if "maintainer" in session else None
 
 
-def _code_cookie(slug: str) -> str:
-    return f"facemash_code_{slug if SLUG.fullmatch(slug) else ''}"
+def _from_hex(digits: str | None) -> str | None:
+    return bytes.fromhex(digits).decode() if digits else None
+
+
+def _cookie_for(kind: str, slug: str) -> str:
+    return f"facemash_{kind}_{slug if SLUG.fullmatch(slug) else ''}"
 
 
 def _signed_cookie(name: str) -> str | None:

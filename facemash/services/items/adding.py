@@ -1,5 +1,6 @@
 """Adds pictures to a set. Files are stored before their row, so no item ever lacks them."""
 
+import dataclasses
 import os
 import threading
 from collections import deque
@@ -13,7 +14,7 @@ from sqlalchemy import select
 from facemash.db import db
 from facemash.db.models import Item
 from facemash.errors import Conflict, Problem, Unavailable
-from facemash.imaging import Limits, Refused, render
+from facemash.imaging import Limits, Refused, Rendered, render
 from facemash.imaging.labels import embedded_labels
 from facemash.intake import Entry
 from facemash.intake.names import clean_path, is_junk
@@ -48,7 +49,7 @@ class Outcome(NamedTuple):
 
 class _Rendering(NamedTuple):
     upload: Upload
-    size: Future[tuple[int, int]]
+    stored: Future[Rendered]
     weight: int
     # The id of the item whose files this replaces.
     replaces: int | None
@@ -141,8 +142,8 @@ def _add_pictures(
             yield _finish(picture_set, queue.popleft())
     finally:
         for job in queue:
-            if isinstance(job, _Rendering) and not job.size.cancel():
-                job.size.exception()
+            if isinstance(job, _Rendering) and not job.stored.cancel():
+                job.stored.exception()
                 media.discard([job.upload.public_id])
 
 
@@ -194,13 +195,11 @@ def _repeat(picture_set: PictureSet, upload: Upload) -> Outcome | None:
     return Outcome("rejected", upload.path, reason=reason)
 
 
-def _store(
-    store: Store, upload: Upload, data: bytes, limits: Limits, exact: bool
-) -> tuple[int, int]:
+def _store(store: Store, upload: Upload, data: bytes, limits: Limits, exact: bool) -> Rendered:
     rendered = render(data, limits, exact)
     for kind, content in {"original": data, **rendered.renditions}.items():
         store.put(media.file_key(upload.public_id, kind), content)
-    return rendered.width, rendered.height
+    return dataclasses.replace(rendered, renditions={})
 
 
 def _finish(
@@ -212,7 +211,7 @@ def _finish(
         return job
     upload = job.upload
     try:
-        width, height = job.size.result()
+        stored = job.stored.result()
     except Refused as refusal:
         return Outcome("rejected", upload.path, reason=str(refusal))
     except Unavailable:
@@ -232,9 +231,9 @@ def _finish(
         if not (repeat := _repeat(now, upload)):
             if job.replaces and (item := db.session.get(Item, job.replaces)):
                 outdated = item.public_id
-                replace(item, upload, width, height)
+                replace(item, upload, stored.width, stored.height)
             else:
-                insert(now, upload, width, height)
+                insert(now, upload, stored.width, stored.height)
                 if settle:
                     added = select(Item).filter_by(public_id=upload.public_id)
                     settle(now, db.session.scalars(added).one())
@@ -243,7 +242,8 @@ def _finish(
         return repeat
     if outdated:
         media.discard([outdated])
-    return Outcome("replaced" if outdated else "added", upload.path, upload.public_id, upload.title)
+    status = "replaced" if outdated else "added"
+    return Outcome(status, upload.path, upload.public_id, upload.title, stored.note)
 
 
 @contextmanager

@@ -16,6 +16,8 @@ class Visitor(NamedTuple):
     cookie: str | None = None
     invitation: str | None = None
     maintainer: str | None = None
+    # The id that a study's link gave them.
+    participant: str | None = None
 
 
 class Ballot(NamedTuple):
@@ -23,6 +25,7 @@ class Ballot(NamedTuple):
     left: Picture
     right: Picture
     prompt: str | None
+    reference: Picture | None = None
 
 
 class Claim(NamedTuple):
@@ -34,7 +37,7 @@ class Claim(NamedTuple):
 
 
 def identify(picture_set: PictureSet, visitor: Visitor) -> Voter | None:
-    """The visitor as a voter in this set; None if they lack the cookie or invitation for it."""
+    """The visitor as a voter in this set; None if they lack the cookie, code or link for it."""
     if picture_set.is_for_maintainers and visitor.maintainer is None:
         raise sets.no_such_set()
     if picture_set.visibility == "private":
@@ -43,6 +46,10 @@ def identify(picture_set: PictureSet, visitor: Visitor) -> Voter | None:
         if visitor.invitation is None:
             return None
         key = f"code:{visitor.invitation}"
+    elif picture_set.voter_parameter:
+        if visitor.participant is None:
+            return None
+        key = f"link:{visitor.participant}"
     elif visitor.cookie is None:
         return None
     else:

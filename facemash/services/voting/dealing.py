@@ -1,6 +1,7 @@
 """Decides which pair a voter sees next. Showing a ballot writes nothing."""
 
 import itertools
+import math
 import random
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -25,13 +26,15 @@ _save_hand = Prepared(
 
 
 class Turn(NamedTuple):
-    """A ballot, or the reason for none: not_open, closed, invitation, quota, empty or exhausted."""
+    """A ballot, or why not: not_open, closed, invitation, link, quota, empty or exhausted."""
 
     ballot: Ballot | None
     reason: str | None = None
     votes: int = 0
     skips_left: int | None = None
     skips: int = 0
+    # Only for a voter who has finished.
+    completion: str | None = None
 
 
 def next_turn(picture_set: PictureSet, visitor: Visitor, after: str | None = None) -> Turn:
@@ -40,7 +43,8 @@ def next_turn(picture_set: PictureSet, visitor: Visitor, after: str | None = Non
     if voter is None:
         if after and not picture_set.invite_only:
             raise ballots.not_yours()
-        return Turn(None, "invitation" if picture_set.is_open else _why_not_open(picture_set))
+        lacking = "invitation" if picture_set.invite_only else "link"
+        return Turn(None, lacking if picture_set.is_open else _why_not_open(picture_set))
     dealer = Dealer(picture_set, voter)
     return dealer.turn(ballots.verify(picture_set, voter, after) if after else None)
 
@@ -77,19 +81,24 @@ class Dealer:
         else:
             dealt = self._choose([held] if held else [], self._random, informed=True)
         if dealt is None:
-            return self.turn_with(None, "exhausted" if self.deck.groups else "empty")
+            ending = self.turn_with(None, "exhausted" if self.deck.groups else "empty")
+            has_finished = self.deck.groups and self._voter.votes and not showing
+            return ending._replace(completion=self._set.completion) if has_finished else ending
         return self.turn_with(self.ballot(*dealt))
 
     def turn_with(self, ballot: Ballot | None, reason: str | None = None) -> Turn:
         allowed = self._set.skips_per_voter if self._set.allows("skip") else 0
         skips_left = None if allowed is None else max(0, allowed - self._voter.skips)
-        return Turn(ballot, reason, self._voter.votes, skips_left, self._voter.skips)
+        has_finished = self._voter.votes >= (self._set.votes_per_voter or math.inf)
+        completion = self._set.completion if has_finished and ballot is None else None
+        return Turn(ballot, reason, self._voter.votes, skips_left, self._voter.skips, completion)
 
     def ballot(self, pair: Pair, attempt: int) -> Ballot:
         left, right = pair
         claim = Claim(left.public_id, right.public_id, attempt)
         prompt = left.prompt and self.deck.prompt_texts.get(left.prompt, left.prompt)
-        return Ballot(ballots.sign(self._set, self._voter, claim), left, right, prompt)
+        token = ballots.sign(self._set, self._voter, claim)
+        return Ballot(token, left, right, prompt, self.deck.references.get(left.prompt))
 
     def pair_of(self, claim: Claim) -> Pair | None:
         """None if either picture has been hidden or deleted since."""

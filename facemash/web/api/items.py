@@ -34,11 +34,11 @@ def add_items(slug: str) -> Json:
         for outcome in adding.add(picture_set, batch):
             by_status[outcome.status].append(outcome._asdict())
     reply: Json = {**by_status, "duplicates": by_status["duplicate"]}
+    noted = (each for each in (*reply["added"], *reply["prompts"]) if each["reason"])
+    if notes := [f"{each['filename']}: {each['reason']}" for each in noted]:
+        reply["warnings"] = notes
     if picture_set.kind.has_prompts:
         reply["missing"] = arena_contents.missing_outputs(picture_set)
-        notes = [
-            f"{read['filename']}: {read['reason']}" for read in reply["prompts"] if read["reason"]
-        ]
         reply["warnings"] = notes + arena_contents.warnings(picture_set)
     if not batch:
         reply["warnings"] = [adding.NO_PICTURES, *reply.get("warnings", [])]

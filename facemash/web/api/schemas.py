@@ -169,6 +169,7 @@ class Ballot(Schema):
     left = fields.Nested(Side, required=True)
     right = fields.Nested(Side, required=True)
     prompt = _text("In an arena, the prompt's text.", allow_none=True)
+    reference = fields.Nested(Side, metadata={"description": "If the prompt has one."})
 
 
 class VoterState(Schema):
@@ -178,7 +179,8 @@ class VoterState(Schema):
 
 class TurnReply(Schema):
     ballot = fields.Nested(Ballot, required=True, allow_none=True)
-    reason = _text("With no ballot: not_open, closed, invitation, quota, empty or exhausted.")
+    reason = _text("With no ballot: not_open, closed, invitation, link, quota, empty or exhausted.")
+    completion = _text("The set's code or address, for a voter who has finished.")
     voter = fields.Nested(VoterState, required=True)
 
 

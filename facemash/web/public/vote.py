@@ -15,6 +15,7 @@ from facemash.services.voting.dealing import Turn
 from facemash.services.voting.deck import deck_of
 from facemash.web import embedding, identity
 from facemash.web.ballot_json import turn_json
+from facemash.web.public import following
 from facemash.web.public.blueprint import pages
 
 # The screens that get the small rendition.
@@ -24,6 +25,8 @@ _PHONE = "(max-width: 600px), (max-height: 500px)"
 @pages.get("/s/<slug>")
 def vote(slug: str) -> str:
     picture_set = identity.visible_set(slug)
+    if not following.read_participant(picture_set):
+        return _page(picture_set, Turn(None, "link"))
     turn = dealing.next_turn(picture_set, identity.visitor(slug, enrol=True))
     has_started = turn.votes or turn.skips or slug in session.get("started", [])
     if picture_set.intro and turn.ballot and not has_started:

@@ -6,6 +6,8 @@ const TINY_PIXELS = 128;
 export class Stage {
   constructor(pair, phoneQuery) {
     this.pair = pair;
+    this.reference = document.getElementById("reference");
+    this.isExact = pair.classList.contains("exact");
     this.phone = matchMedia(phoneQuery);
     this.loading = new WeakMap();
     this.#restartClock();
@@ -17,11 +19,16 @@ export class Stage {
     new ResizeObserver(([{ contentRect }]) => {
       pair.style.setProperty("--stage-width", `${contentRect.width}px`);
       pair.style.setProperty("--stage-height", `${contentRect.height}px`);
+      this.#checkFit();
     }).observe(pair.parentElement);
   }
 
   get images() {
-    return [...this.pair.querySelectorAll("img")];
+    return [...this.pair.querySelectorAll(".pick img")];
+  }
+
+  get isTooSmall() {
+    return this.pair.classList.contains("overflowing");
   }
 
   get isScrolledAway() {
@@ -34,10 +41,11 @@ export class Stage {
     return Math.round(this.earlierMs + performance.now() - this.since);
   }
 
-  // Resolves to the two images, or rejects if either cannot be had.
+  // Resolves to the two images and any reference, or rejects if one cannot be had.
   preload(ballot) {
     if (!this.loading.has(ballot)) {
-      this.loading.set(ballot, Promise.all(SIDES.map((side) => this.#load(ballot[side]))));
+      const pictures = [...SIDES, "reference"].map((side) => ballot[side]).filter(Boolean);
+      this.loading.set(ballot, Promise.all(pictures.map((picture) => this.#load(picture))));
     }
     return this.loading.get(ballot);
   }
@@ -51,8 +59,28 @@ export class Stage {
       picture.replaceWith(images[i]);
       if (caption) caption.textContent = ballot[side].title ?? "";
     });
+    if (this.reference) {
+      this.reference.hidden = !images[2];
+      this.reference.firstElementChild.replaceChildren(...images.slice(2));
+    }
     this.pair.classList.add("ready");
+    this.#checkFit();
     this.#restartClock();
+  }
+
+  // Pictures that must not be scaled are shown whole, or not at all.
+  #checkFit() {
+    const { pair } = this;
+    if (!this.isExact || !pair.classList.contains("ready")) return;
+    pair.style.setProperty("--density", devicePixelRatio);
+    const room = pair.getBoundingClientRect();
+    const overflows = [...pair.children].some((part) => {
+      const { left, right, top, bottom } = part.getBoundingClientRect();
+      return !part.hidden && Math.max(room.left - left, right - room.right, room.top - top, bottom - room.bottom) > 1;
+    });
+    if (this.isTooSmall && !overflows) this.#restartClock();
+    pair.classList.toggle("overflowing", overflows);
+    document.getElementById("too-small").hidden = !overflows;
   }
 
   #restartClock() {
@@ -62,6 +90,7 @@ export class Stage {
   async #load({ image, small, width, height }) {
     const element = Object.assign(new Image(), { alt: "", draggable: false });
     element.classList.toggle("tiny", Math.max(width, height) < TINY_PIXELS);
+    element.style.setProperty("--pixels", width);
     const loaded = new Promise((onload, onerror) => Object.assign(element, { onload, onerror }));
     element.src = this.phone.matches ? small : image;
     await loaded;

@@ -52,6 +52,7 @@ function render() {
   if (client.ending) {
     shown = null;
     part("refusal").textContent = client.refusal ?? "";
+    showCompletion(client.completion);
     showSection(client.ending);
   } else if (wanted && wanted !== shown) {
     stage.preload(wanted).then((images) => wanted === client.ballot && show(wanted, images), () => {});
@@ -102,6 +103,16 @@ function show(ballot, images) {
   render();
 }
 
+function showCompletion(completion = "") {
+  const kind = /^https?:\/\//.test(completion) ? "address" : completion && "code";
+  for (const element of form.querySelectorAll("[data-completion]")) {
+    element.hidden = element.dataset.completion !== kind;
+    if (element.hidden) continue;
+    if (kind === "address") element.href = completion;
+    else element.querySelector("b").textContent = completion;
+  }
+}
+
 function showSection(ending) {
   form.classList.toggle("ended", ending !== null);
   for (const element of form.querySelectorAll("[data-voting]")) element.hidden = ending !== null;
@@ -149,6 +160,7 @@ function act(button, restMs) {
   // Only Skip works on a pair that cannot be seen: under a quota it would come back for ever.
   const isStuck = button.id === "skip" && client.ballot?.token === unloadable;
   if (!isStuck && (!shown || shown !== client.ballot)) return;
+  if (stage.isTooSmall && button.id !== "skip") return;
   if (button.id === "enlarge") return viewer.open(shown, stage.images);
   if (!rested("choice", restMs)) return;
   news.moveOn();
@@ -183,7 +195,7 @@ document.addEventListener("keydown", (event) => {
   if (button || (event.repeat && key === "enter")) event.preventDefault();
   if (event.repeat) return;
   if (button) act(button, KEY_REST_MS);
-  else if (key === "f" && shown) viewer.open(shown, stage.images, true);
+  else if (key === "f" && shown && !stage.isExact) viewer.open(shown, stage.images, true);
 });
 
 // Undo runs out with time, and a tab left open may find that a closed set has opened.

@@ -17,6 +17,7 @@ export class VotingClient {
     this.ledger = new Ledger(setup.api);
     this.courier = new Courier(this.ledger);
     this.voter = setup.turn.voter;
+    this.completion = setup.turn.completion;
     // The entries that this page made, undid or carried, and so answers for.
     this.own = new Set();
     // Why no ballot can be had: "cookies", or "refused" with the server's `refusal`. It is final.
@@ -31,6 +32,8 @@ export class VotingClient {
     const { entries } = this.ledger;
     const isStale = (entry) => isWaiting(entry) || (entry.state === "counted" && spoils(entry, ballot));
     this.held = ballot && !this.halt && !entries.some(isStale) ? [ballot] : [];
+    // A bad link must not fall back on whoever last voted in this browser.
+    if (reason === "link") this.halt = reason;
     this.noMore = entries.length ? null : reason;
   }
 
@@ -144,8 +147,8 @@ export class VotingClient {
   }
 
   // The reply follows on from `after`. It is no use unless that is still the last pair we know of.
-  #accept({ ballot, reason, voter }, after) {
-    this.voter = voter;
+  #accept({ ballot, reason, voter, completion }, after) {
+    Object.assign(this, { voter, completion });
     const { waiting } = this.ledger;
     if (after !== (this.held.at(-1) ?? waiting.at(-1))?.token) return;
     // "No more" may be out of date, if the voter chose again while this reply was on its way.
