@@ -20,6 +20,8 @@ FOR_VISITORS = RESULTS | {
     *("public.vote", "public.cast", "public.take_back", "public.join", "public.type_code"),
     *("public.entry_page", "public.enter", "public.withdraw_entry", "public.code_form"),
     "api.add_entry",
+    "public.logo",
+    "public.go_on",
     *("public.report_form", "public.report", "admin.sign_in"),
     *("api.list_sets", "api.get_set", "api.get_ballot", "api.cast_vote", "api.undo_vote"),
     *("api.report_item", "public.start", "api.get_picks", "public.embedded_vote"),
@@ -88,6 +90,7 @@ def test_every_page_opens_for_a_maintainer_under_a_strict_policy(app, api, admin
     visitor.vote()
     skipped = WITH_SECRET_LINKS | {"public.breakdown", "public.report_form"}
     skipped |= {"public.shared_favourites", "public.favourites_preview"}
+    skipped |= {"public.logo", "public.go_on"}
     for endpoint, method, path in requests_to(app, item):
         if method == "GET" and endpoint not in skipped:
             with admin.get(path, follow_redirects=True, buffered=True) as reply:
