@@ -20,7 +20,10 @@ BEYOND_LUCK = 3.0
 # Agreement this many deviations above chance clears a voter of clicking at random.
 BEATS_CHANCE = 2.0
 # The deviations below an honest voter's agreement that few honest voters fall.
-FAR_BELOW_HONEST = 2.0
+FAR_BELOW_HONEST = 1.85
+# The further deviations, for each share of all the votes that a voter cast. Aimed pairs are toss-ups
+# counting that voter's own opinion, so on a small panel they are those on which the others differ.
+ON_A_PANEL = 7.0
 # In logits: how far an honest voter's own view of an item lies from the others'. It bears on all
 # their votes on that item alike, which matters when a few judges see each item many times.
 TASTE = 0.8
@@ -120,7 +123,8 @@ def _at_random(
     coins_fit_better = total(np.log(2 * chance)) < 0
     shortfall = -total(support * (1 - chance))
     pull = support * chance * (1 - chance)
-    unlike_honest = shortfall > FAR_BELOW_HONEST * np.sqrt(
+    share = total(np.ones(len(support))) / max(len(support), 1)
+    unlike_honest = shortfall > (FAR_BELOW_HONEST + ON_A_PANEL * share) * np.sqrt(
         total(support * pull) + through_taste(pull)
     )
     beats_chance = total(support) > BEATS_CHANCE * np.sqrt(total(support**2))

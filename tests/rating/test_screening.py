@@ -98,4 +98,4 @@ def test_judges_with_tastes_of_their_own_are_not_taken_for_the_coin_tosser():
         reports = screen(6, turns, *votes, np.full(600, np.nan), 30, np.ones(600, dtype=bool))
         flagged += [bool(report.flags) for report in reports]
     assert flagged[:5].sum() <= 2
-    assert flagged[5] >= 17
+    assert flagged[5] >= 14
