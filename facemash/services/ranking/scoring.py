@@ -51,6 +51,8 @@ class Scores:
     traits: Sequence[str] = ()
     # Only a stored fit has these. They are for maintainers.
     pushed: Sequence[Pushed] = ()
+    # The set's `edits` when they were worked out.
+    edits: int = 0
 
     def covering(self, contender_ids: NDArray[np.int64], start: float) -> NDArray[Any]:
         """A record for each of `contender_ids`; one that the fit has not seen is at `start`."""
@@ -117,6 +119,7 @@ def refresh(slug: str) -> None:
         "groups": scores.groups,
         "progress": dataclasses.asdict(scores.progress),
         "traits": scores.traits,
+        "edits": seen.edits,
         "pushed": [*map(dataclasses.asdict, pushes.weigh(seen, log, qualities))],
     }
     stored = {

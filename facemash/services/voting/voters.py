@@ -90,7 +90,9 @@ def ids_of(picture_set: PictureSet, pick: Pick) -> list[int]:
 
 def pushed(picture_set: PictureSet) -> list[tuple[str, Pushed]]:
     """From the latest fit: the title of each contender that is being pushed, and the facts."""
-    if not (pushes := scoring.latest(picture_set).pushed):
+    scores = scoring.latest(picture_set)
+    # A maintainer may have excluded those voters since.
+    if not (pushes := scores.pushed) or scores.edits < picture_set.edits:
         return []
     ids = [push.contender_id for push in pushes]
     rows = db.session.execute(select(Contender.id, Contender.title).where(Contender.id.in_(ids)))

@@ -260,6 +260,9 @@ class Progress(Schema):
     settled = _given(fields.Float)
     votes_needed = fields.Integer(required=True, allow_none=True)
     verdict = _text("early, going, settled or too_close.", required=True)
+    clear_winner = _given(Flag)
+    right = _given(fields.Float)
+    right_if_tripled = _given(fields.Float)
 
 
 class RankingReply(Schema):

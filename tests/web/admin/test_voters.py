@@ -65,6 +65,7 @@ def test_pushing_is_shown_and_reversed_in_one_step(app, api, admin, pushed, monk
     action = re.search(r'action="([^"]+flag=pushing)"', text)[1]
     assert "The votes of 30 voters no longer" in admin.submit(action, action="exclude-all").text
     assert (standings(api), len(replays)) == (before, 1)
+    assert "seems to be pushed" not in admin.get("/admin/sets/s").text
     with app.app_context():
         scoring.refresh("s")
     assert "seems to be pushed" not in admin.get("/admin/sets/s").text
