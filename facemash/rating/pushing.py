@@ -26,6 +26,7 @@ EVIDENCE = 7.0
 FEWEST_WINS = 10
 # Voters with one vote, with two, and with more are looked at apart, so none hides among the others.
 _SIZES = (1, 2, 3)
+_FEW_VOTES = 3
 
 
 @dataclass(frozen=True)
@@ -138,15 +139,19 @@ class _Log:
         # The set may have been smaller then, and a stretch may reach a little past that time.
         halves = np.array_split(np.column_stack([left, right]), 2)
         uniform = _uniform_chance(min(len(np.unique(half)) for half in halves), fans)
+        # In an arena, one contender may be the only rival that the others have.
+        holds, others = (left == fans.item) | (right == fans.item), ~np.isin(voter, voters)
+        seen = int((holds & others).sum()) / (int(others.sum()) + _FEW_VOTES)
+        at_least = min(max(uniform, seen), PERSISTENCE)
         if self._votes[voters].max() <= self._random_ballots:
-            return uniform
+            return at_least
         # The others who voted meanwhile show what was dealt. Single votes were picked for holding
         # the item, so the rest of their size would understate it.
-        size = self._size[voters[0]]
-        others = ~np.isin(voter, voters) if size == _SIZES[-1] else self._size[voter] != size
-        held = int((((left == fans.item) | (right == fans.item)) & others).sum())
-        at_most = (held + 2 * math.sqrt(held) + 3) / max(int(others.sum()) - held, 1)
-        return max(uniform, min(at_most, MOST_POOLS))
+        if (size := self._size[voters[0]]) < _SIZES[-1]:
+            others = self._size[voter] != size
+        held = int((holds & others).sum())
+        at_most = (held + 2 * math.sqrt(held) + _FEW_VOTES) / max(int(others.sum()) - held, 1)
+        return max(at_least, min(at_most, MOST_POOLS))
 
 
 def _uniform_chance(items: int, fans: _Fans) -> float:

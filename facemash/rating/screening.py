@@ -21,8 +21,8 @@ BEYOND_LUCK = 3.0
 BEATS_CHANCE = 2.0
 # The deviations below an honest voter's agreement that few honest voters fall.
 FAR_BELOW_HONEST = 1.85
-# The further deviations, for each share of all the votes that a voter cast. Aimed pairs are toss-ups
-# counting that voter's own opinion, so on a small panel they are those on which the others differ.
+# The further deviations, times the share of all the votes that a voter cast. Aimed pairs are
+# toss-ups counting that voter's own opinion, so on a small panel the others differ on just those.
 ON_A_PANEL = 7.0
 # In logits: how far an honest voter's own view of an item lies from the others'. It bears on all
 # their votes on that item alike, which matters when a few judges see each item many times.

@@ -47,3 +47,11 @@ def test_bursts_far_apart_and_for_other_pictures_are_all_found():
         48: [*range(1500, 1530)],
         49: [*range(100, 130), *range(2800, 2830)],
     }
+
+
+@pytest.mark.parametrize("votes_each", [1, 3])
+def test_a_contender_that_is_in_every_pair_is_not_pushed(votes_each):
+    rng = np.random.default_rng(0)
+    left, right, result = np.zeros(600, int), rng.integers(1, 8, 600), rng.random(600) < 0.85
+    voter = np.arange(600) // votes_each
+    assert find_pushes(voter, left, right, result * 1.0, random_ballots=0, rests=False) == []
