@@ -2,6 +2,7 @@
 
 `renditions` runs the steps: `formats` names the file, `headers` checks it against the `limits`,
 `memory` waits for room, then come `decoding` or `animation`, `colour`, `scaling` and `encoding`.
+`qualities` measures what a rendition looks like.
 """
 
 from facemash.imaging.limits import Limits, Refused

@@ -2,6 +2,6 @@
 
 `adding` takes in a batch of files, each an `upload` on its way to a row. `listing` reads the rows,
 `editing` renames, hides, approves and deletes, `labelling` applies a table of titles and credits,
-and `media` holds and serves the files. In an arena,
+`media` holds and serves the files, and `measuring` takes their statistics. In an arena,
 `arena_layout` reads contenders from folders, and `arena_contents` knows what is there and missing.
 """

@@ -19,13 +19,17 @@ _BATCH = 100
 
 
 def measure_missing(slug: str) -> None:
-    """Each batch is stored as it is done, and has the set fitted again."""
-    after = 0
+    """Each batch is stored as it is done, and has the set fitted again.
+
+    It gives way to an upload that starts meanwhile.
+    """
+    after, uploads = 0, None
     while True:
         with snapshot():
             seen = sets.find(slug)
-            if not seen.is_assisted:
+            if not seen.is_assisted or uploads not in (None, seen.uploads):
                 return
+            uploads = seen.uploads
             waiting = db.session.execute(
                 select(Item.id, Item.public_id, Item.width, Item.height)
                 .outerjoin(Look, (Look.item_id == Item.id) & (Look.public_id == Item.public_id))

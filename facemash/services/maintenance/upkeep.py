@@ -28,6 +28,8 @@ _JOBS_AT_ONCE = 3
 _REST = 12
 _LONGEST_REST_SECONDS = 300
 _RETRY_SECONDS = 5
+# Pictures are measured once none has arrived for this long, so as not to slow their adding.
+_LULL_SECONDS = 2
 
 
 class Upkeep:
@@ -43,6 +45,8 @@ class Upkeep:
         self._not_before: dict[str, float] = {}
         # By set: its counters when its pictures were last all measured.
         self._measured: dict[int, tuple[int, int]] = {}
+        # By set: its count of uploads at the last look, and since when.
+        self._uploads: dict[int, tuple[int, float]] = {}
 
     def start(self) -> None:
         if self._starting.acquire(blocking=False):
@@ -77,7 +81,7 @@ class Upkeep:
     def _start_due_jobs(self) -> None:
         jobs: dict[str, Callable[[], object]] = {}
         for picture_set in sets.assisted():
-            if self._measured.get(picture_set.id) != (picture_set.uploads, picture_set.edits):
+            if self._is_due_for_measuring(picture_set):
                 jobs[f"measure {picture_set.slug}"] = partial(self._measure, picture_set)
         for picture_set in sets.outdated():
             if picture_set.fitted < picture_set.revision:
@@ -93,6 +97,14 @@ class Upkeep:
             if running < _JOBS_AT_ONCE and self._not_before.get(name, 0) <= time.monotonic():
                 self._not_before[name] = math.inf
                 threading.Thread(target=self._run, args=(name, jobs[name]), daemon=True).start()
+
+    def _is_due_for_measuring(self, picture_set: PictureSet) -> bool:
+        uploads, since = self._uploads.get(picture_set.id, (picture_set.uploads, -math.inf))
+        if uploads != picture_set.uploads:
+            since = time.monotonic()
+        self._uploads[picture_set.id] = picture_set.uploads, since
+        is_behind = self._measured.get(picture_set.id) != (picture_set.uploads, picture_set.edits)
+        return is_behind and time.monotonic() - since > _LULL_SECONDS
 
     def _measure(self, picture_set: PictureSet) -> None:
         measuring.measure_missing(picture_set.slug)
