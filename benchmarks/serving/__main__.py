@@ -1,16 +1,18 @@
-"""python -m benchmarks.serving [voting] [addresses] [scale] [photographs --photos FOLDER]"""
+"""python -m benchmarks.serving [voting] [addresses] [scale] [photographs entries --photos DIR]"""
 
 import argparse
 import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.serving import addresses, photographs, scale, voting
+from benchmarks.serving import addresses, entries, photographs, scale, voting
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Drive real servers on loopback, and time them.")
-    parser.add_argument("sections", nargs="*", help="voting, addresses, scale, photographs; or all")
+    parser.add_argument(
+        "sections", nargs="*", help="voting, addresses, scale, photographs, entries"
+    )
     parser.add_argument("--seconds", type=float, default=6, help="the length of one load")
     parser.add_argument("--photos", type=Path, help="a folder of JPEG photographs")
     parser.add_argument("--postgres", metavar="URL", help="an empty database, to measure as well")
@@ -26,8 +28,9 @@ def main() -> None:
         }
         if given.photos:
             sections["photographs"] = photographs.measure(scratch, given.photos, given.seconds)
+            sections["entries"] = entries.measure(scratch, given.photos, given.seconds)
         if unknown := set(given.sections) - set(sections):
-            parser.error(f"cannot run {', '.join(unknown)}; photographs needs --photos")
+            parser.error(f"cannot run {', '.join(unknown)}; photographs and entries need --photos")
         print(f"{os.cpu_count()} cores\n\n| Measure | Result |\n|---|---|", flush=True)
         for section in given.sections or sections:
             for measure, result in sections[section]:

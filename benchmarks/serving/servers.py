@@ -1,4 +1,4 @@
-"""Starts a server on loopback, and reads how much processor time it has used."""
+"""Starts a server on loopback, and reads how much processor time and memory it uses."""
 
 import os
 import signal
@@ -28,13 +28,18 @@ class Server(NamedTuple):
 
     def cpu_seconds(self) -> float:
         """Of its workers and their supervisor, so the background fits are included."""
-        ticks = 0
+        ticks = sum(int(fields[11]) + int(fields[12]) for fields in self._processes())
+        return ticks / os.sysconf("SC_CLK_TCK")
+
+    def resident_bytes(self) -> int:
+        return sum(int(fields[21]) for fields in self._processes()) * os.sysconf("SC_PAGE_SIZE")
+
+    def _processes(self) -> Iterator[list[str]]:
         for stat in Path("/proc").glob("[0-9]*/stat"):
             with suppress(OSError):
                 fields = stat.read_text().rpartition(")")[2].split()
                 if str(self.pid) in (stat.parent.name, fields[1]):
-                    ticks += int(fields[11]) + int(fields[12])
-        return ticks / os.sysconf("SC_CLK_TCK")
+                    yield fields
 
 
 @contextmanager

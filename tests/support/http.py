@@ -53,10 +53,16 @@ class Client:
         return self.send(method, f"/api/v1{path}", body)
 
     def upload(self, slug, files):
-        parts = [("files", FileStorage(io.BytesIO(data), name)) for name, data in files.items()]
+        return self._send_files(f"/sets/{slug}/items", "files", files)
+
+    def enter(self, slug, name, content):
+        return self._send_files(f"/sets/{slug}/entries", "file", {name: content})
+
+    def _send_files(self, path, field, files):
+        parts = [(field, FileStorage(io.BytesIO(data), name)) for name, data in files.items()]
         boundary, body = encode_multipart(MultiDict(parts))
         content_type = f'multipart/form-data; boundary="{boundary}"'
-        return self.send("POST", f"/api/v1/sets/{slug}/items", body, content_type)
+        return self.send("POST", f"/api/v1{path}", body, content_type)
 
     def ballot(self, slug):
         return self.api("GET", f"/sets/{slug}/ballot").json["ballot"]
