@@ -44,7 +44,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.argument("table", type=click.Choice(exports.TABLES))
 @click.option("--format", "file_format", type=click.Choice([*exports.MEDIA_TYPES]))
 def export(slug: str, table: str, file_format: str | None) -> None:
-    """Print the votes or the ranking of SET as CSV, or an arena's preferences as JSON Lines."""
+    """Print one of SET's tables as CSV, or an arena's preferences as JSON Lines."""
     with opened_site():
         _print(exports.export(named_set(slug), table, file_format or exports.default_format(table)))
 

@@ -1,6 +1,7 @@
 """An organiser's tables: the names of guests, and the titles and credits of pictures."""
 
 import io
+import re
 from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from facemash.votefiles.tables.table import NoHeaderError, Row, heading_key, tid
 
 MOST_BYTES = 8 * limits.MEGABYTE
 
+# Not an export's comment, a code fence or a ruled line.
+_NAME = re.compile(r"(?!# |```)\W*\w")
 # Headings, the likeliest first.
 _WHOLE_NAMES = "fullname nomcomplet name names nom noms member members membre guest guests label"
 _FIRST_NAMES = "firstname givenname forename first prénom prenom"
@@ -37,9 +40,10 @@ def read_names(data: bytes) -> list[str]:
             names = [" ".join(_cells(cells, columns)).strip() for _, cells in table.rows]
     except NoHeaderError:
         names = _read_bare_names(data)
-    if not any(names):
+    names = [" ".join(name.split()) for name in names if _NAME.match(name)]
+    if not names:
         raise VoteFileError("There are no names in that. Write one on each line.")
-    return [" ".join(name.split()) for name in names if name]
+    return names
 
 
 def read_labels(data: bytes) -> list[Label]:

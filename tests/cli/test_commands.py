@@ -119,3 +119,13 @@ def test_a_failure_is_one_message_that_names_the_cause(run, arguments, stdin, ca
 def test_a_bad_setting_is_named(run, monkeypatch):
     monkeypatch.setenv("FACEMASH_UNDO_SECONDS", "soon")
     assert "FACEMASH_UNDO_SECONDS" in run("check", fails=True).stderr
+
+
+def test_a_batch_takes_its_credits_from_a_table_and_exports_them(installation, tmp_path):
+    folder = pictures.write(tmp_path / "photos", pictures.named(2))
+    (tmp_path / "credits.csv").write_text("file,title,credit\np1.png,Mist,Ada\n")
+    installation.call("add", "s", str(folder), "--labels", str(tmp_path / "credits.csv"))
+    results = json.loads(installation.call("export", "s", "results", "--format", "json").stdout)
+    labels = sorted((row["file"], row["title"], row["credit"]) for row in results)
+    assert labels == [("p0.png", "p0", ""), ("p1.png", "Mist", "Ada")]
+    assert "voter,left_file,right_file" in installation.call("export", "s", "log").stdout

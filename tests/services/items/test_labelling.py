@@ -64,6 +64,7 @@ def test_a_batch_takes_the_pictures_own_fields(app):
     "text",
     [
         "Ada Byron\nZoé Roy\n",
+        "```csv\n# Exported: today\nAda Byron\n---\nZoé Roy\n```",
         "Members 2026\n\nName,Email\nAda Byron,a\nZoé Roy,z",
         "Nom;Prénom\nByron;Ada\nRoy;Zoé",
     ],

@@ -149,7 +149,9 @@ def test_an_entry_is_replaced_or_withdrawn_until_voting_opens(app, api):
     assert "no such entry" in other.submit("/s/s/withdraw", item=first).text
     assert items() == {first: True}
 
-    send(pictures.picture(2), f"?replace={first}", rights="on")
+    forged = {"file": (io.BytesIO(pictures.picture(2)), "a.png"), "rights": "on"}
+    assert "form has expired" in phone.client.post(f"/s/s/enter?replace={first}", data=forged).text
+    send(pictures.picture(2) + bytes(2**21), f"?replace={first}", rights="on")
     [(second, approved)] = items().items()
     assert second != first and not approved
     api("PATCH", "/sets/s", {"status": "open"})
