@@ -131,7 +131,7 @@ def test_a_vote_that_was_unsent_when_its_tab_closed_arrives_on_the_next_visit(si
     tab.route("**/votes", lambda route: route.abort())
     choose(tab, "left")
     expect(tab.locator("#trouble")).to_contain_text("has not arrived yet")
-    later = open_tab("about:blank", beside=tab)
+    later = open_tab("about:blank", beside=tab, offline_at_times=True)
     tab.close()
     later.goto(f"{site.url}/s/{slug}")
     pair_on(later)
