@@ -11,8 +11,6 @@ from tests.support import pictures
 
 pytestmark = pytest.mark.slow
 
-BLOCK_THIRD_PARTIES = {"profile": {"cookie_controls_mode": 1, "block_third_party_cookies": True}}
-
 
 @pytest.fixture
 def club(site):
@@ -36,16 +34,15 @@ def club(site):
 
 @pytest.fixture(params=[True, False], ids=["third parties blocked", "no cookie kept"])
 def is_blocking(request):
-    """Chromium's own setting denies a frame its storage too. Safari does the reverse."""
+    """Under Playwright, blocking them denies a frame its storage too, and leaves one cookie."""
     return request.param
 
 
 @pytest.fixture
 def tab(chromium, program, tmp_path, is_blocking):
     (tmp_path / "Default").mkdir()
-    (tmp_path / "Default/Preferences").write_text(
-        json.dumps(BLOCK_THIRD_PARTIES if is_blocking else {})
-    )
+    cookies = {"cookie_controls_mode": int(is_blocking), "block_third_party_cookies": is_blocking}
+    (tmp_path / "Default/Preferences").write_text(json.dumps({"profile": cookies}))
     launch = chromium.browser_type.launch_persistent_context
     with launch(tmp_path, executable_path=program, locale="en-GB") as context:
         yield context.new_page()

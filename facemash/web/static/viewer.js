@@ -53,6 +53,7 @@ export class Viewer {
       pane.firstChild.replaceWith(image);
     });
     this.dialog.showModal();
+    this.surface.focus();
     this.#draw();
     this.#swapIn(this.sides.map(({ image }) => image));
   }
