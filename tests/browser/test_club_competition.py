@@ -90,7 +90,7 @@ def enter_from_a_phone(phone):
     enter(phone, "Orchard")
     expect(phone.locator(".entries h2")).to_have_text(["Harbour", "Orchard"])
     assert_sound(phone)
-    press(phone, "Go on to Mono", "link")
+    press(phone, "Next: Mono", "link")
     enter(phone, "Stairs")
     enter(phone, "Fog")
 
@@ -113,6 +113,7 @@ def test_25_members_enter_two_categories_vote_and_see_the_winners(site, open_tab
     assert [*links] == MEMBERS
     phone = open_tab(links["Member 1"], "phone", offline_at_times=True, viewport=NARROW)
     enter_from_a_phone(phone)
+    phone.context.clear_cookies()
     others = {name: Client(site.url) for name in MEMBERS[1:]}
     for name, member in others.items():
         for slug in ("colour", "mono"):
@@ -133,7 +134,9 @@ def test_25_members_enter_two_categories_vote_and_see_the_winners(site, open_tab
         listed = site.maintainer.api("GET", f"/sets/{slug}/items").json["items"]
         items, shown = {item["id"]: item for item in listed}, Counter()
         assert Counter(item["credit"] for item in listed) == dict.fromkeys(MEMBERS, 2)
-        phone.goto(f"{site.url}/s/{slug}")
+        phone.goto(links["Member 1"])
+        if slug == "mono":
+            press(phone, "Next: Mono", "link")
         press(phone, "Start")
         for _ in range(VOTES):
             shown.update(pair := choose(phone, "left"))

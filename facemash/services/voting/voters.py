@@ -40,6 +40,7 @@ class VoterRow(NamedTuple):
     left_share: float | None
     agreement: float | None
     flags: list[str]
+    first_voted: float | None
     last_voted: float | None
 
 
@@ -57,14 +58,16 @@ def page(picture_set: PictureSet, limit: int, offset: int, pick: Pick = EVERYONE
         picked = _picked(picture_set, records, pick)
         order = np.lexsort((picked["votes"], np.bitwise_count(picked["flags"])))[::-1]
         shown = picked[order[offset : offset + limit]]
-        last_voted = select(func.max(Vote.cast_at)).where(Vote.voter_id == Voter.id)
-        query = select(Voter, last_voted.scalar_subquery()).where(
-            Voter.id.in_(shown["id"].tolist())
+        query = (
+            select(Voter, func.min(Vote.cast_at), func.max(Vote.cast_at))
+            .outerjoin(Vote)
+            .where(Voter.id.in_(shown["id"].tolist()))
+            .group_by(Voter.id)
         )
-        voters = {voter.id: (voter, when) for voter, when in db.session.execute(query)}
+        voters = {found[0].id: found for found in db.session.execute(query)}
     rows = []
     for voter_id, _, *measures, flags in shown.tolist():
-        voter, when = voters[voter_id]
+        voter, first, last = voters[voter_id]
         pace, left_share, agreement = (None if math.isnan(x) else x for x in measures)
         rows.append(
             VoterRow(
@@ -76,7 +79,8 @@ def page(picture_set: PictureSet, limit: int, offset: int, pick: Pick = EVERYONE
                 left_share=left_share,
                 agreement=agreement,
                 flags=conduct.flag_names(flags),
-                last_voted=when,
+                first_voted=first,
+                last_voted=last,
             )
         )
     return VoterPage(rows, len(records), int(np.count_nonzero(records["flags"])), len(picked))

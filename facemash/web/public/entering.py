@@ -5,10 +5,8 @@ from flask_babel import gettext
 from werkzeug import Response
 
 from facemash.errors import Conflict, Forbidden, Invalid, NotFound, Problem, translatable
-from facemash.services import sets
 from facemash.services.sets import PictureSet
-from facemash.services.voting import entries, invitations
-from facemash.services.voting.ballots import Visitor
+from facemash.services.voting import entries
 from facemash.web import identity, uploads
 from facemash.web.language import current_language
 from facemash.web.public.blueprint import pages
@@ -65,7 +63,6 @@ def _page(picture_set: PictureSet, refusal: Problem | None = None, typed: object
         limits=entries.limits(),
         other_limits=entries.limits(is_from_a_camera=False),
         too_large=uploads.too_large_to_enter(),
-        onwards=_next_category(picture_set, visitor),
     )
 
 
@@ -76,16 +73,3 @@ def _in_words(refusal: Problem) -> str:
     cause = refusal.message if current_language() == "en" else ""
     advice = gettext("Send one JPEG, HEIC, PNG or WebP picture, within the limits below.")
     return " ".join([gettext("That file could not be entered."), cause or advice])
-
-
-def _next_category(picture_set: PictureSet, visitor: Visitor) -> tuple[str, str] | None:
-    """The title and address of the next set, if it takes entries too. A guest takes their code."""
-    try:
-        following = sets.find(picture_set.next_set or "")
-    except NotFound:
-        return None
-    if not following.takes_entries or following.is_for_maintainers:
-        return None
-    if visitor.invitation and invitations.recognise(following, visitor.invitation):
-        return following.title, url_for(".join", slug=following.slug, code=visitor.invitation)
-    return following.title, url_for(".entry_page", slug=following.slug)

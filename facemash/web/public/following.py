@@ -54,4 +54,5 @@ def go_on(slug: str) -> Response:
         identity.accept_invitation(following.slug, who.invitation)
     if who.participant:
         identity.accept_participant(following.slug, who.participant)
-    return redirect(url_for(".vote", slug=following.slug), 303)
+    page = ".entry_page" if following.stage == "entries" and following.takes_entries else ".vote"
+    return redirect(url_for(page, slug=following.slug), 303)

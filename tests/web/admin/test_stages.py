@@ -91,3 +91,12 @@ def test_a_setting_is_offered_only_where_it_applies(api, admin):
     assert api("PATCH", "/sets/s", {"display": "fit"}).status_code == 400
     admin.open(SETTINGS, "title").send(title="Renamed")
     assert api("GET", "/sets/s").json == study | {"title": "Renamed"}
+
+
+def test_an_open_link_voter_has_a_number_and_a_first_and_last_time(api, admin, visitor, time):
+    api.make_set(3)
+    visitor.vote()
+    time["now"] = NOON + 60
+    visitor.vote()
+    row = admin.get("/admin/sets/s/voters").text.partition("Visitor 1</label>")[2]
+    assert re.findall(r"T(\d\d:\d\d):00", row) == ["07:06", "07:08"]
