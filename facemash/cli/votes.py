@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import io
+import logging
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +17,7 @@ import facemash
 from facemash.cli.terminal import named_set, opened_site, plural, print_table, tell
 from facemash.services.sets.settings import DEFAULTS
 from facemash.services.transfer import exports, vote_import
-from facemash.votefiles import Columns
+from facemash.votefiles import ROLES, Columns
 
 _vote_file = click.argument(
     "file", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
@@ -33,8 +34,18 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
         command(columns=columns, **options)
 
     decorated: Callable[..., None] = with_columns
-    for name in reversed(names):
-        option = click.option(f"--{name}", metavar="COLUMN", help=f"The file's {name} column.")
+    for option in (
+        click.option(
+            "--outcomes", metavar="1=left,...", help="What the winner column's values mean."
+        ),
+        click.option(
+            "--where", metavar="COLUMN=VALUE", multiple=True, help="Read only these rows."
+        ),
+        *(
+            click.option(f"--{role}", metavar="COLUMN", help=f"The file's {role} column.")
+            for role in reversed(ROLES)
+        ),
+    ):
         decorated = option(decorated)
     return decorated
 
@@ -57,7 +68,7 @@ def import_votes(slug: str, file: Path, columns: Columns) -> None:
     """Add the votes in FILE to SET: all of them, or none."""
     with opened_site(), _opened(file) as stream:
         imported = vote_import.add_votes(named_set(slug).slug, file.name, stream, columns)
-    for note in imported.notes:
+    for note in (imported.file.understanding, *imported.notes):
         tell(note)
     click.echo(f"{slug}: imported {plural(imported.votes, 'vote')}.")
 
@@ -76,7 +87,7 @@ def rank(
 ) -> None:
     """Rank the votes in FILE. Needs no database."""
     options = {field.name: getattr(columns, field.name) for field in dataclasses.fields(columns)}
-    with _opened(file) as stream, warnings.catch_warnings(record=True) as notes:
+    with _opened(file) as stream, _telling_the_log(), warnings.catch_warnings(record=True) as notes:
         warnings.simplefilter("always", UserWarning)
         ranked = facemash.rank(stream, k=k, start=start, no_prior=no_prior, **options)
     for note in notes:
@@ -86,6 +97,18 @@ def rank(
         print_table([exports.RANKING_COLUMNS, *rows], text_column=1)
     else:
         _print(exports.write(exports.RANKING_COLUMNS, ranked, file_format))
+
+
+@contextmanager
+def _telling_the_log() -> Iterator[None]:
+    """Where `facemash.rank` says which columns it read."""
+    log, handler = logging.getLogger("facemash.rank"), logging.StreamHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
 
 
 @contextmanager

@@ -8,9 +8,12 @@ import numpy as np
 from facemash.errors import Invalid
 from facemash.rating.bradley_terry import NoFiniteFit, fit
 from facemash.rating.elo import Rule
+from facemash.rating.graph import Pairs
 from facemash.rating.ledger import Ledger
 from facemash.text import folded
 from facemash.votefiles import FileVote, note_on_names
+from facemash.votefiles.errors import quote
+from facemash.votefiles.words import as_number
 
 
 class Ranked(NamedTuple):
@@ -45,11 +48,12 @@ def rank(votes: list[FileVote], rule: Rule, prior: bool) -> FileRanking:
 
     prompts: dict[str | None, int] = {None: -1}
     clusters = np.array([prompts.setdefault(vote.prompt, len(prompts) - 1) for vote in votes])
+    sides = np.array([left, right], dtype=np.int64)
     try:
         fitted = fit(
             len(titles),
-            np.array(left, dtype=np.int64),
-            np.array(right, dtype=np.int64),
+            sides[0],
+            sides[1],
             np.array([vote.result for vote in votes]),
             centre=rule.start,
             prior=prior,
@@ -63,7 +67,8 @@ def rank(votes: list[FileVote], rule: Rule, prior: bool) -> FileRanking:
         ) from error
 
     rows = []
-    for place, item in enumerate(np.argsort(-fitted.score, kind="stable").tolist(), 1):
+    order = np.argsort(-fitted.score, kind="stable").tolist()
+    for place, item in enumerate(order, 1):
         elo, wins, losses, ties = ledger.standing(item)
         score, low, high = (float(x[item]) for x in (fitted.score, fitted.low, fitted.high))
         rows.append(Ranked(place, titles[item], elo, score, low, high, wins, losses, ties))
@@ -72,12 +77,17 @@ def rank(votes: list[FileVote], rule: Rule, prior: bool) -> FileRanking:
         notes.append(
             f"The items form {fitted.groups} groups that never met. Compare only within one."
         )
+        members = defaultdict(list)
+        group_of = Pairs.tally(len(titles), sides[0], sides[1], np.ones(len(votes))).group.tolist()
+        for item in order:
+            members[group_of[item]].append(quote(titles[item]))
+        notes += (f"Group {n}: {', '.join(each)}." for n, each in enumerate(members.values(), 1))
     return FileRanking(rows, notes)
 
 
 def _look_alikes(titles: list[str]) -> list[list[str]]:
-    """A slip in case or spacing splits one item's votes, and a table does not show it."""
+    """A slip in case or spacing, or 2.0 for 2, splits one item's votes."""
     groups = defaultdict(list)
     for title in titles:
-        groups[folded(title)].append(title)
+        groups[as_number(folded(title))].append(title)
     return [group for group in groups.values() if len(group) > 1]

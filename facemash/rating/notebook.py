@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import math
 import os
 import warnings
@@ -16,6 +17,8 @@ from facemash.rating import by_name
 from facemash.rating.by_name import Ranked
 from facemash.rating.rules import LARGEST_RATING, STANDARD, check_elo, rule_of
 from facemash.votefiles import Columns, VoteFileError, read_votes
+
+log = logging.getLogger("facemash.rank")
 
 _TUPLES = {2: ("winner", "loser"), 3: ("left", "right", "winner")}
 
@@ -73,6 +76,7 @@ def rank(
         ranking = by_name.rank(read.votes, rule_of(elo), prior=not no_prior)
     except (Invalid, VoteFileError) as error:
         raise BadVotes(str(error)) from None
+    log.info("%s", read.understanding)
     for note in read.notes + ranking.notes:
         warnings.warn(note, stacklevel=2)
     return ranking.rows

@@ -49,10 +49,12 @@ def screen(
     seconds: Floats,
     n_items: int,
     counted: Bools,
+    sideless: Bools | None = None,
 ) -> list[VoterReport]:
     """A report for each voter. `seconds` holds when each vote was cast, or NaN.
 
     Votes that are not `counted` are judged, but are no part of the opinion they are judged against.
+    A `sideless` voter comes from a file that does not say which side each item was on.
     """
     voter = np.asarray(voter, dtype=np.int64)
     counted = np.asarray(counted, dtype=bool)
@@ -67,6 +69,9 @@ def screen(
     one_side = (lean > BEYOND_LUCK * np.sqrt(decisive)) & (
         np.maximum(lefts, decisive - lefts) >= ONE_SIDE_SHARE * decisive
     )
+
+    if sideless is not None:
+        one_side &= ~sideless
 
     cells, cell = np.unique(
         np.tile(voter, 2) * n_items + np.concatenate([left, right]), return_inverse=True
@@ -159,6 +164,8 @@ def _paces(n_voters: int, voter: Ints, seconds: Floats) -> tuple[Floats, Ints]:
     start, length = (count.cumsum() - count)[some], count[some]
     pace = np.full(n_voters, np.nan)
     pace[some] = (gap[start + (length - 1) // 2] + gap[start + length // 2]) / 2
+    # Votes that share a time show only that the clock was coarse.
+    pace[pace == 0] = np.nan
     return pace, count
 
 

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import compress, islice
 from operator import itemgetter
 
-from facemash.votefiles.errors import SHOWN, VoteFileError, left_out, name_rows
+from facemash.votefiles.errors import SHOWN, VoteFileError, left_out, name_rows, quote
 from facemash.votefiles.layouts import Layout
 from facemash.votefiles.tables.formulas import unguard
 from facemash.votefiles.tables.table import Row, Table, is_unstorable, tidy
 from facemash.votefiles.times import read_time
+from facemash.votefiles.words import as_number
 
 BATCH_ROWS = 500
 
@@ -24,6 +26,11 @@ class Entries:
     rows: list[int] = field(default_factory=list)
     times: list[float | str | None] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
+    # Whole, by number.
+    first_rows: dict[int, list[str]] = field(default_factory=dict)
+    # The columns with no role that vary, by position, each with two of its values.
+    unused: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
     def leave_out(self, flags: Iterable[bool], reason: str) -> None:
         keep = [not flag for flag in flags]
@@ -57,15 +64,25 @@ class _Spellings(dict[str, str]):
         return text
 
 
-def gather(table: Table, layout: Layout) -> Entries:
+def gather(table: Table, layout: Layout, conditions: dict[int, list[str]]) -> Entries:
+    """`conditions` has, by position, the values of which a row must have one."""
     entries = Entries(
         headings={role: tidy(table.header[position]) for role, position in layout.items()},
         cells={role: [] for role in layout if role != "time"},
         notes=list(table.notes),
+        header=[*map(tidy, table.header)],
     )
     spellings = _Spellings(formulas_guarded=not table.is_json)
-    for batch in _batches(table, width=max(layout.values()) + 1):
+    constant = set(range(len(table.header))) - {*layout.values(), *conditions}
+    for batch in _batches(_chosen_rows(table, conditions, entries.notes), len(table.header)):
         numbers, rows = zip(*batch, strict=True)
+        entries.first_rows = entries.first_rows or dict(batch[:3])
+        first = next(iter(entries.first_rows.values()))
+        for position in [*constant]:
+            values = set(map(tidy, set(map(itemgetter(position), rows))))
+            if others := values - {tidy(first[position])}:
+                entries.unused[position] = tidy(first[position]), min(others)
+                constant.remove(position)
         entries.rows += numbers
         for role, column in entries.cells.items():
             column += map(spellings.__getitem__, map(itemgetter(layout[role]), rows))
@@ -80,8 +97,32 @@ def gather(table: Table, layout: Layout) -> Entries:
     return entries
 
 
-def _batches(table: Table, width: int) -> Iterator[list[Row]]:
-    while batch := list(islice(table.rows, BATCH_ROWS)):
+def _chosen_rows(table: Table, conditions: dict[int, list[str]], notes: list[str]) -> Iterator[Row]:
+    if not conditions:
+        yield from table.rows
+        return
+    wanted = {position: {*map(_loosely, values)} for position, values in conditions.items()}
+    seen, kept, examples = 0, 0, dict[str, None]()
+    for number, cells in table.rows:
+        held = {at: "".join(cells[at : at + 1]) for at in wanted}
+        seen += 1
+        if all(_loosely(held[at]) in wanted[at] for at in wanted):
+            kept += 1
+            yield number, cells
+        elif len(examples) < SHOWN:
+            examples[", ".join(quote(f"{table.header[at]}={held[at]}") for at in held)] = None
+    if seen and not kept:
+        raise VoteFileError(f"No row matches --where. There are rows with {'; '.join(examples)}.")
+    notes.append(f"Read the {kept:,} of {seen:,} rows that match --where.")
+
+
+@lru_cache(maxsize=4096)
+def _loosely(value: str) -> str:
+    return as_number(tidy(value)).casefold()
+
+
+def _batches(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
+    while batch := list(islice(rows, BATCH_ROWS)):
         for _, cells in batch:
             if len(cells) < width:
                 cells += [""] * (width - len(cells))

@@ -8,6 +8,9 @@ SHOWN = 10
 class VoteFileError(Exception):
     """A file that cannot be read. The message names the cause, the rows and the fix."""
 
+    # The headings, where they were found, for a page to offer.
+    header: Sequence[str] = ()
+
 
 def quote(value: str) -> str:
     """A cell as it can safely appear in a message: short, and without control characters."""

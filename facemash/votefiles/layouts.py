@@ -1,57 +1,62 @@
 """Recognising from a header which column holds what."""
 
 import re
-from dataclasses import asdict, dataclass
 
 from facemash.votefiles.errors import VoteFileError, quote
+from facemash.votefiles.options import Columns
 from facemash.votefiles.tables.table import heading_key, tidy
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The headings of a file's columns, where they are not recognised unaided."""
-
-    left: str | None = None
-    right: str | None = None
-    winner: str | None = None
-    loser: str | None = None
-    voter: str | None = None
-    time: str | None = None
-    prompt: str | None = None
-
 
 # A role, such as "left" or "voter", and the position of its column.
 Layout = dict[str, int]
 
 # Headings are written as `heading_key` gives them, the most trusted first.
-_SIDES = [("left", "right"), ("a", "b"), ("first", "second")] + [
+_STEMS = ["model", "condition", "item", "image", "picture", "option", "player", "img", "stimulus"]
+_STEMS += ["stim", "photo", "team", "candidate", "system", "name", "file", "id"]
+_SIDES = [("left", "right"), ("a", "b"), ("first", "second")]
+_SIDES += [
     (stem + left, stem + right)
-    for stem in ("model", "condition", "item", "image", "picture", "option", "player")
+    for stem in _STEMS
     for left, right in (("a", "b"), ("1", "2"), ("left", "right"))
 ]
-_OUTCOMES = ("winner", "choice", "result", "outcome")
+_SIDES += [("left" + stem, "right" + stem) for stem in _STEMS]
+_OUTCOMES = ("winner", "choice", "result", "outcome", "votetype", "chosen", "selected")
 _WINNERS_AND_LOSERS = (("winner", "loser"), ("winnertext", "losertext"))
-_VOTERS = ("voter", "worker", "judge", "observer", "rater", "annotator", "user")
+# Any heading with the first of these has its opposite in the same heading with the second.
+_OPPOSITES = [("winner", "loser"), ("winning", "losing"), ("chosen", "notchosen")]
+_OPPOSITES += [("chosen", "rejected"), ("preferred", "notpreferred"), ("preferred", "rejected")]
+_NO_NAME = re.compile("score|rating|elo|rank|points|seed")
+_VOTERS = ("voter", "worker", "judge", "observer", "rater", "annotator", "user", "participant")
 _DETAILS = {
     "voter": (*_VOTERS, *(voter + "id" for voter in _VOTERS), "sessionid"),
     "time": ("time", "timestamp", "tstamp", "createdat", "datetime", "date"),
     "prompt": ("prompt", "scene", "questionid"),
     "valid": ("valid",),
-    "tie": ("tie", "draw", "istie", "isdraw"),
+    "tie": tuple(
+        prefix + tie
+        for tie in ("tie", "draw", "tied", "ties", "draws", "drawn", "equal", "nopreference")
+        for prefix in ("", "is", "was", "winner", "n")
+    ),
+    "count": ("count", "counts", "freq", "frequency", "nvotes", "numvotes", "votecount"),
 }
 _FACEMASH_IDS = {"left_id": "leftid", "right_id": "rightid"}
 _ALL_OUR_IDEAS_IDS = {"winner_id": "winnerid", "right_choice_id": "rightchoiceid"}
 
+_SIDE = rf"(?:{'|'.join(_STEMS)})?(left|a|first|1|right|b|second|2)"
 _SIDE_WON = re.compile(
-    r"(?:is)?(left|a|first|right|b|second)(?:won|wins?|selected|chosen|preferred)"
+    rf"(?:is)?{_SIDE}(?:won|wins?|selected|chosen|preferred)|(?:winner|wins?|won){_SIDE}"
 )
 
 
 def side_asked_about(heading: str) -> str | None:
     """For a yes-or-no column such as "is_A_selected", the side that yes stands for."""
     if found := _SIDE_WON.fullmatch(heading_key(heading)):
-        return "left" if found[1] in ("left", "a", "first") else "right"
+        return "left" if (found[1] or found[2]) in ("left", "a", "first", "1") else "right"
     return None
+
+
+def counts_wins(heading: str) -> bool:
+    """Whether such a column is headed as a number of wins."""
+    return bool(re.search(r"wins|^win\d", heading_key(heading)))
 
 
 def is_vote_header(header: list[str], columns: Columns) -> bool:
@@ -60,9 +65,9 @@ def is_vote_header(header: list[str], columns: Columns) -> bool:
 
 def layout_of(header: list[str], columns: Columns) -> Layout:
     layout = _match(header, columns) or {}
-    for role, heading in asdict(columns).items():
-        if heading and _position(header, heading) is None:
-            raise VoteFileError(f"There is no column {quote(heading)}. Check the {role} option.")
+    for role, heading in columns.named.items():
+        if position_of(header, heading) is None:
+            raise VoteFileError(f"There is no column {quote(heading)}. Check --{role}.")
     keys = [heading_key(heading) for heading in header]
     for role, position in layout.items():
         named = getattr(columns, role, None)
@@ -75,7 +80,9 @@ def layout_of(header: list[str], columns: Columns) -> Layout:
             )
     essential = [layout[role] for role in ("left", "right", "winner", "loser") if role in layout]
     if len(set(essential)) < len(essential):
-        raise VoteFileError("One column is named for two purposes. Check the column options.")
+        raise VoteFileError(
+            "One column is named for two purposes. Check the columns that you named."
+        )
     return layout
 
 
@@ -84,7 +91,7 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
 
     def find(named: str | None, *usual: str) -> int | None:
         if named:
-            return _position(header, named)
+            return position_of(header, named)
         return next((positions[key] for key in usual if key in positions), None)
 
     def complete(**roles: int | None) -> Layout:
@@ -100,6 +107,8 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
                 left=find(columns.left, left), right=find(columns.right, right), winner=outcome
             ):
                 ids = complete(**{r: find(None, k) for r, k in _FACEMASH_IDS.items()})
+                if not set(ids.values()).isdisjoint(found.values()):
+                    ids = {}
                 opposite = _opposite_question(header[found["winner"]], positions)
                 return found | ids | complete(opposite=opposite)
         return {}
@@ -107,11 +116,19 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
     def with_loser() -> Layout:
         if columns.left or columns.right:
             return {}
-        for winner, loser in _WINNERS_AND_LOSERS:
+        opposed = [
+            (key, key.replace(won, lost))
+            for won, lost in _OPPOSITES
+            for key in sorted(positions, key=lambda key: key.endswith("id"))
+            if won in key and not _NO_NAME.search(key)
+        ]
+        for winner, loser in (*_WINNERS_AND_LOSERS, *opposed):
             if found := complete(
                 winner=find(columns.winner, winner), loser=find(columns.loser, loser)
             ):
                 sides = complete(**{r: find(None, k) for r, k in _ALL_OUR_IDEAS_IDS.items()})
+                if not set(sides.values()).isdisjoint(found.values()):
+                    sides = {}
                 return found | sides | complete(remark=find(None, "result", "outcome"))
         return {}
 
@@ -133,7 +150,7 @@ def _opposite_question(heading: str, positions: dict[str, int]) -> int | None:
     return next(others, None) if side else None
 
 
-def _position(header: list[str], heading: str) -> int | None:
+def position_of(header: list[str], heading: str) -> int | None:
     for spell in (tidy, heading_key):
         spelled = [spell(cell) for cell in header]
         if spell(heading) in spelled:

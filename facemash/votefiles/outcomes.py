@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 from facemash.votefiles import words
 from facemash.votefiles.entries import Entries
-from facemash.votefiles.errors import VoteFileError, quote
+from facemash.votefiles.errors import SHOWN, VoteFileError, quote
 from facemash.votefiles.layouts import side_asked_about
 from facemash.votefiles.tables.table import heading_key
 from facemash.votefiles.words import LEFT_WON, RIGHT_WON, TIE, word
@@ -24,13 +24,25 @@ _UNDECIDED: dict[str, Outcome] = {
 _SCORES = {"1": LEFT_WON, "0.5": TIE, "0": RIGHT_WON}
 
 
-def read_results(entries: Entries) -> list[float]:
+def read_results(entries: Entries, meanings: dict[str, str]) -> list[float]:
     """The left side's score in each row. Skipped ballots are left out of `entries`."""
-    outcomes = _choose_reading(entries)
+    if "left_id" not in entries.cells:
+        unanswered = {cell for cell in words.MISSING if word(cell) not in meanings}
+        entries.leave_out(map(unanswered.__contains__, entries.cells["winner"]), "with no answer")
+    outcomes = _as_told(entries, meanings) if meanings else _choose_reading(entries)
     if NoResult.UNKNOWN in outcomes:
         raise _unknown_outcomes(entries, outcomes)
     entries.leave_out((outcome is NoResult.SKIPPED for outcome in outcomes), "marked as skipped")
     return [outcome for outcome in outcomes if isinstance(outcome, float)]
+
+
+def _as_told(entries: Entries, meanings: dict[str, str]) -> list[Outcome]:
+    results: dict[str, Outcome] = {"left": LEFT_WON, "right": RIGHT_WON, **_UNDECIDED}
+    told = {said: results[meaning] for said, meaning in meanings.items()}
+    vocabulary: dict[str, Outcome] = {words.FLAGGED_TIE: TIE, **told}
+    cells = entries.cells["winner"]
+    meaning = {cell: vocabulary.get(word(cell), NoResult.UNKNOWN) for cell in set(cells)}
+    return [meaning[cell] for cell in cells]
 
 
 def _choose_reading(entries: Entries) -> list[Outcome]:
@@ -123,10 +135,10 @@ def _check_names_that_are_outcomes(entries: Entries, outcomes: list[Outcome]) ->
 def _unknown_outcomes(entries: Entries, outcomes: list[Outcome]) -> VoteFileError:
     heading = entries.headings["winner"]
     where = entries.where((outcome is NoResult.UNKNOWN for outcome in outcomes), "winner")
-    if side_asked_about(heading):
-        fix = "Write 1, 0, or 0.5 for a tie."
-    elif {word(cell) for cell in set(entries.cells["winner"])} <= _SCORES.keys():
-        fix = "Rename the column left_won or right_won, to say which side 1 stands for."
+    # No example is filled in, since only the file's author knows what 1 and 0 stand for.
+    if len(values := sorted(set(entries.cells["winner"]) - {words.FLAGGED_TIE})) <= SHOWN:
+        blanks = quote(",".join(f"{value}=?" for value in values))
+        fix = f"Give --outcomes as {blanks}, with left, right, tie or skip for each question mark."
     else:
         fix = (
             "Write left or right in every row, or the winner's name in every row; "

@@ -1,23 +1,22 @@
 """From a file to its votes."""
 
 import operator
-import re
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import repeat
 from typing import BinaryIO, NamedTuple
 
-from facemash.votefiles import words
+from facemash.votefiles import counts, no_votes, words
 from facemash.votefiles.entries import Entries, gather
-from facemash.votefiles.errors import VoteFileError, quote
-from facemash.votefiles.layouts import Columns, is_vote_header, layout_of
+from facemash.votefiles.errors import VoteFileError, enumerate_some, quote
+from facemash.votefiles.layouts import is_vote_header, layout_of, position_of
+from facemash.votefiles.options import Columns
 from facemash.votefiles.outcomes import read_results
 from facemash.votefiles.tables.opening import open_table
-from facemash.votefiles.tables.table import NoHeaderError, heading_key
+from facemash.votefiles.tables.table import NoHeaderError, Table, heading_key
 from facemash.votefiles.times import settle_times
 
-_FILE_PATH = re.compile(r"[/\\]|\.[A-Za-z]{3,4}$")
-_WEIGHTS = ("weight", "count")
+_NESTED = "nested data, which is not read. Export a flat table, such as CSV"
 
 
 class FileVote(NamedTuple):
@@ -36,23 +35,84 @@ class FileVote(NamedTuple):
 class VoteFile:
     votes: list[FileVote]
     notes: list[str]  # sentences on whatever was left out
+    header: list[str]
+    used: dict[str, str]  # headings, by role
+    unused: list[str]  # the other columns that vary
+
+    @property
+    def understanding(self) -> str:
+        roles = [f"{quote(heading)} as {role}" for role, heading in self.used.items()]
+        return f"Read the columns {enumerate_some(roles, len(roles))}."
 
 
 def read_votes(stream: BinaryIO, columns: Columns = Columns()) -> VoteFile:  # noqa: B008
     """Read every vote in a seekable stream, or raise VoteFileError. The stream stays open."""
-    entries = _read_entries(stream, columns)
-    _leave_out_repeated_headers(entries)
+    header: list[str] = []
+    try:
+        entries = _read_entries(stream, columns, header)
+        votes = _votes_in(entries, columns)
+    except VoteFileError as error:
+        error.header = header
+        raise
+    names = {at: entries.header[at] or f"column {at + 1}" for at in sorted(entries.unused)}
+    if names:
+        varying = [
+            f"{quote(name)} ({', '.join(quote(value[:20]) for value in entries.unused[at])})"
+            for at, name in names.items()
+        ]
+        entries.notes.append(f"These columns vary, and were not used: {'; '.join(varying)}.")
+    return VoteFile(votes, entries.notes, header, entries.headings, [*names.values()])
+
+
+def _votes_in(entries: Entries, columns: Columns) -> list[FileVote]:
+    no_votes.leave_out_headers(entries)
     if "valid" in entries.cells:
         invalid = [not valid for valid in _flags(entries, "valid", if_empty=True)]
         entries.leave_out(invalid, "marked as not valid")
-    _require_names(entries)
+    no_votes.leave_out_pairless(entries)
+    tallies = None
     if "loser" in entries.cells:
-        _leave_out_removals(entries)
-    _leave_out_self_matches(entries)
-    results = _seat_winners(entries) if "loser" in entries.cells else _read_sides(entries)
-    if not results:
+        if columns.meanings:
+            raise VoteFileError("Give --outcomes only with --left and --right, not with a loser.")
+        results = _seat_winners(entries)
+    elif counts.has_tallies(entries):
+        tallies, results = counts.read_tallies(entries), [words.TIE] * len(entries.rows)
+    else:
+        results = _read_sides(entries, columns.meanings)
+    votes = _one_for_each_row(entries, results)
+    if tallies or "count" in entries.cells:
+        votes = _multiplied(entries, votes, tallies)
+    if not votes:
         raise VoteFileError(" ".join(["The file holds no votes.", *entries.notes]))
+    return votes
 
+
+def _multiplied(
+    entries: Entries, rows: list[FileVote], tallies: list[counts.Tally] | None
+) -> list[FileVote]:
+    if tallies is None:
+        times = counts.read_counts(entries, "count")
+        tallies = [{vote.result: count} for vote, count in zip(rows, times, strict=True)]
+    elif "count" in entries.cells:
+        # Beside a number for each outcome, it can only be their total.
+        times = counts.read_counts(entries, "count")
+        if times != [sum(tally.values()) for tally in tallies]:
+            raise VoteFileError(
+                f"The column {quote(entries.headings['count'])} is not the sum of the outcomes' "
+                "counts. If the rest are ties, put them in a column headed ties."
+            )
+    counts.require_within_limit(total := sum(sum(tally.values()) for tally in tallies))
+    entries.notes.append(f"Took the counts as numbers of votes: {total:,} in all.")
+
+    def each() -> Iterator[FileVote]:
+        for vote, tally in zip(rows, tallies, strict=True):
+            alike = {result: vote._replace(result=result) for result in tally}
+            yield from map(alike.__getitem__, counts.spread(tally))
+
+    return [*each()]
+
+
+def _one_for_each_row(entries: Entries, results: list[float]) -> list[FileVote]:
     def optional(role: str) -> Iterable[str | None]:
         return (
             (cell or None for cell in entries.cells[role])
@@ -73,48 +133,51 @@ def read_votes(stream: BinaryIO, columns: Columns = Columns()) -> VoteFile:  # n
         optional("right_id"),
         strict=False,
     )
-    return VoteFile(list(map(FileVote._make, fields)), entries.notes + time_notes)
+    entries.notes += time_notes
+    return list(map(FileVote._make, fields))
 
 
-def _read_entries(stream: BinaryIO, columns: Columns) -> Entries:
+def _read_entries(stream: BinaryIO, columns: Columns, header: list[str]) -> Entries:
+    """Fills in `header` as soon as it is known, for a message's sake."""
+    conditions = columns.conditions
     try:
         with open_table(stream, lambda cells: is_vote_header(cells, columns)) as table:
+            header += filter(None, map(str.strip, table.header))
             layout = layout_of(table.header, columns)
-            entries = gather(table, layout)
+            for role in {"left", "right", "winner", "loser"} & layout.keys():
+                if (heading := table.header[layout[role]]) in table.nested:
+                    raise VoteFileError(f"The field {quote(heading)} holds {_NESTED}.")
+            wanted = {_column(table, heading): conditions[heading] for heading in conditions}
+            entries = gather(table, layout, wanted)
+            nested = (at for at, heading in enumerate(table.header) if heading in table.nested)
+            entries.unused |= dict.fromkeys(nested, ("nested data",))
+            return entries
     except NoHeaderError as error:
+        header += error.cells
         raise VoteFileError(_explain_missing_header(error, columns)) from None
-    entries.notes += [
-        f"Left out the column {quote(heading)}: every row counts as one vote."
-        for position, heading in enumerate(table.header)
-        if heading_key(heading) in _WEIGHTS and position not in layout.values()
-    ]
-    return entries
+
+
+def _column(table: Table, heading: str) -> int:
+    if (position := position_of(table.header, heading)) is None:
+        raise VoteFileError(f"There is no column {quote(heading)}. Check --where.")
+    return position
 
 
 def _explain_missing_header(error: NoHeaderError, columns: Columns) -> str:
     if not error.cells:
         return str(error)
     present = {heading_key(cell) for cell in error.cells}
-    for role, heading in asdict(columns).items():
-        if heading and heading_key(heading) not in present:
-            return f"There is no column {quote(heading)}. {error} Check the {role} option."
+    for role, heading in columns.named.items():
+        if heading_key(heading) not in present:
+            return f"There is no column {quote(heading)}. {error} Check --{role}."
+    if error.nested:
+        fields = enumerate_some([*map(quote, error.nested[:5])], len(error.nested))
+        return f"No field holds the winner. {error} If it is in {fields}, that is {_NESTED}."
     return (
-        f"No header names the columns of the votes. {error} Head them “winner” and “loser”, or "
-        "“left”, “right” and “winner”; or name them with --winner and --loser, or with --left, "
-        "--right and --winner."
+        f"No header names the columns of the votes. {error} If one column always holds the "
+        "winner's name and another the loser's, name them with --winner and --loser. If two hold "
+        "the pair and a third says which won, name them with --left, --right and --winner."
     )
-
-
-def _name_roles(entries: Entries) -> tuple[str, str]:
-    return ("winner", "loser") if "loser" in entries.cells else ("left", "right")
-
-
-def _leave_out_repeated_headers(entries: Entries) -> None:
-    """Joining files end to end leaves their headers among the votes."""
-    headings = tuple(entries.headings[role] for role in entries.cells)
-    if entries.headings["winner"] in entries.cells["winner"]:
-        rows = zip(*entries.cells.values(), strict=True)
-        entries.leave_out((row == headings for row in rows), "repeating the header")
 
 
 def _flags(entries: Entries, role: str, if_empty: bool) -> list[bool]:
@@ -127,32 +190,6 @@ def _flags(entries: Entries, role: str, if_empty: bool) -> list[bool]:
             "Write TRUE or FALSE."
         )
     return [bool(flag) for flag in flags]
-
-
-def _require_names(entries: Entries) -> None:
-    first, second = (entries.cells[role] for role in _name_roles(entries))
-    if not (all(first) and all(second)):
-        where = entries.where(not (one and other) for one, other in zip(first, second, strict=True))
-        raise VoteFileError(
-            f"An item's name is missing in {where}. Give both names, or delete the row."
-        )
-
-
-def _leave_out_removals(entries: Entries) -> None:
-    """image-ranker records a removed picture as beaten by "None". Its real names are paths."""
-    winners, losers = entries.cells["winner"], entries.cells["loser"]
-    if "None" in winners and all(map(_FILE_PATH.search, set(losers))):
-        removals = (winner == "None" for winner in winners)
-        entries.leave_out(removals, "recording a picture's removal (the winner is “None”)")
-
-
-def _leave_out_self_matches(entries: Entries) -> None:
-    same: Iterable[bool] = map(operator.eq, *(entries.cells[role] for role in _name_roles(entries)))
-    if "left_id" in entries.cells:
-        # Two pictures may share a title.
-        same_id = map(operator.eq, entries.cells["left_id"], entries.cells["right_id"])
-        same = map(operator.and_, same, same_id)
-    entries.leave_out(same, "setting an item against itself")
 
 
 def _ties(entries: Entries) -> list[bool]:
@@ -168,15 +205,15 @@ def _remarks(entries: Entries, wanted: set[str]) -> list[bool]:
     return [cell in found for cell in entries.cells["remark"]]
 
 
-def _read_sides(entries: Entries) -> list[float]:
+def _read_sides(entries: Entries, meanings: dict[str, str]) -> list[float]:
     cells, ties = entries.cells, _ties(entries)
     if any(ties):
-        # Of the words for a tie, this is no item's name.
         cells["winner"] = [
-            "1/2-1/2" if tied else cell for tied, cell in zip(ties, cells["winner"], strict=True)
+            words.FLAGGED_TIE if tied else cell
+            for tied, cell in zip(ties, cells["winner"], strict=True)
         ]
-    results = read_results(entries)
-    if "opposite" in cells:
+    results = read_results(entries, meanings)
+    if "opposite" in entries.cells:
         _require_one_winner(entries)
     return results
 
@@ -192,7 +229,7 @@ def _require_one_winner(entries: Entries) -> None:
         first, second = (quote(entries.headings[role]) for role in ("winner", "opposite"))
         raise VoteFileError(
             f"The columns {first} and {second} give no single winner in {where}. "
-            "For a tie, write 0.5 in both."
+            "If it was a tie, write 0.5 in both."
         )
 
 

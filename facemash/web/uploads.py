@@ -1,11 +1,10 @@
 """Receives uploads of thousands of files with one open file, and none of them in memory."""
 
-import dataclasses
 import io
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import IO, Any, BinaryIO, cast
+from typing import IO, Any, cast
 
 from flask import Request, g, request
 from flask_babel import format_decimal, gettext
@@ -18,13 +17,10 @@ from facemash.services import sets
 from facemash.services.background import release_connection
 from facemash.services.items import media
 from facemash.services.site import site
-from facemash.services.transfer import vote_import
 from facemash.services.voting import entries
 from facemash.services.voting.ballots import Visitor
-from facemash.votefiles import Columns
 from facemash.web.throttle import throttle
 
-COLUMN_FIELDS = [field.name for field in dataclasses.fields(Columns)]
 _ROOM_FOR_FIELDS = 2**16
 
 
@@ -97,15 +93,6 @@ def uploaded(field: str) -> list[FileStorage]:
     if not files:
         raise Invalid(f"No file was sent. Send one as multipart form data, in the field `{field}`.")
     return files
-
-
-def import_votes(slug: str) -> vote_import.Imported:
-    """Imports the request's `file`, with its columns named by the form's other fields."""
-    file = uploaded("file")[0]
-    named = {name: request.form.get(name, "").strip() or None for name in COLUMN_FIELDS}
-    return vote_import.add_votes(
-        slug, file.filename or "", cast(BinaryIO, file.stream), Columns(**named)
-    )
 
 
 def keep_spool() -> IO[bytes]:

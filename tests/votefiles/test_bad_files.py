@@ -24,7 +24,7 @@ BAD = {
     "empty": (b" \n", "is empty"),
     "header only": ("winner,loser\n", "no votes"),
     "all left out": ("winner,loser\na,a\n", "no votes. Left out 1 row"),
-    "missing names": ("winner,loser\na,\nb,c\nd\n", "missing in rows 2 and 4"),
+    "missing names": ("winner,loser\na,\nd\n", "no pair of names: rows 2 and 3"),
     "unquoted comma": ("winner,loser\na,b\nc, d,e\n", "more cells than columns in row 3"),
     "open quote": ('winner,loser,note\na,b,"oops\nc,d,\n', "Row 2 has a quotation mark"),
     "two open quotes": ('winner,loser,note\na,b,"x\nc,d,"y\n', "Row 2 has a quotation mark"),
@@ -56,7 +56,7 @@ def test_a_bad_file_is_refused_with_its_cause(fault):
     [
         ("FILE_BYTES", 10, CSV, "Split it"),
         ("ROWS", 2, CSV, "over 2 rows"),
-        ("ROWS", 1, JSON, "over 1 rows"),
+        ("ROWS", 1, JSON, "over 1 objects"),
         ("COLUMNS", 4, CSV + b",,,,", "over 4 cells"),
         ("COLUMNS", 2, JSON, "over 2 fields"),
         ("RECORD_CHARACTERS", 30, CSV, "Row 2 is too long"),

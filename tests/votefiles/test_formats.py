@@ -44,7 +44,7 @@ def test_a_draw_column_beside_winner_and_loser_is_obeyed():
 
 
 def test_a_weight_column_is_reported_as_unused():
-    assert "“count”" in read("winner,loser,count\ncat,dog,5\n").notes[0]
+    assert "“weight”" in read("winner,loser,weight\ncat,dog,5\ncat,fox,1\n").notes[0]
 
 
 def test_image_ranker_paths_stay_whole_and_removals_are_noted():

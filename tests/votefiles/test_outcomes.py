@@ -26,7 +26,7 @@ def test_the_winner_is_a_side_or_a_name(winners):
     assert results(votes_won_by(*winners)) == [1, 0, 0.5]
 
 
-@pytest.mark.parametrize("winner", ["", "fox", "none", "0", "?", "NaN", "cat"])
+@pytest.mark.parametrize("winner", ["", "fox", "none", "0", "?", "cat"])
 def test_an_unknown_outcome_is_an_error_and_never_a_tie(winner):
     assert f"row 4 (“{winner}”)" in refusal(votes_won_by("left", "right", winner))
 
@@ -40,10 +40,15 @@ def test_ten_rows_at_fault_are_named_and_the_rest_counted():
 
 
 def test_ones_and_zeros_need_a_heading_that_explains_them():
-    assert "left_won" in refusal(votes_won_by(1, 0))
+    assert "--outcomes" in refusal(votes_won_by(1, 0))
     assert results(votes_won_by(1, 0, 0.5, heading="result")) == [1, 0, 0.5]
     assert results(votes_won_by("1E+00", "no", heading="is_A_selected")) == [1, 0]
     assert results(votes_won_by("TRUE", "0.0", heading="Right won")) == [0, 1]
+
+
+def test_a_missing_answer_is_left_out_and_never_a_tie():
+    file = read(votes_won_by("NaN", "right"))
+    assert [vote.result for vote in file.votes] == [0] and "no answer: row 2" in file.notes[0]
 
 
 def test_skips_are_left_out_with_a_note():

@@ -17,6 +17,7 @@ from facemash.services.votelog import arrays
 from facemash.services.votelog.arrays import VoteArrays
 
 FLAGS = (*screening.FLAGS, "pushing")
+_QUICKEST_HAND_SECONDS = 0.05
 
 # NaN where there is too little to tell. `flags` has one bit for each of FLAGS.
 CONDUCT = np.dtype(
@@ -44,7 +45,15 @@ def measure(picture_set: PictureSet, log: VoteArrays) -> NDArray[Any]:
     columns = (log.votes[name] for name in ("voter", "left", "right", "result", "time"))
     voter, left, right, result, seconds = columns
     reports = screening.screen(
-        len(log.voter_ids), voter, left, right, result, seconds, len(log.contender_ids), log.counted
+        len(log.voter_ids),
+        voter,
+        left,
+        right,
+        result,
+        seconds,
+        len(log.contender_ids),
+        log.counted,
+        log.sideless,
     )
     records = [
         (
@@ -59,7 +68,10 @@ def measure(picture_set: PictureSet, log: VoteArrays) -> NDArray[Any]:
     ]
     measured = np.array(records, dtype=CONDUCT)
     measured["left_share"][log.sideless] = np.nan
-    measured["flags"][log.sideless] &= ~bits(["one_side"])
+    # In a file, such times are those at which a whole sitting was saved.
+    saved_at_once = log.imported & (measured["pace"] < _QUICKEST_HAND_SECONDS)
+    measured["pace"][saved_at_once] = np.nan
+    measured["flags"][saved_at_once] &= ~bits(["fast"])
     for push in pushes.find(picture_set, log):
         measured["flags"][push.voters] |= bits(["pushing"])
     return measured[measured["votes"] > 0]

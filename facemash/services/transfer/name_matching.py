@@ -1,7 +1,9 @@
 """Finds the contender that a name in a vote file means."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from sqlalchemy import select
 
@@ -54,7 +56,9 @@ class Matcher:
             ("loose", folded(name)),
             *(("path", tail) for tail in _tails(name)),
             ("stem", folded(name)),
+            *(("path", tail) for tail in _tails(_file_in(name))),
             ("stem", _stem(name)),
+            ("stem", _stem(_file_in(name))),
         ):
             found = self._known.get(key, ())
             if len(found) > 1:
@@ -71,6 +75,11 @@ def _tails(path: str) -> Iterator[str]:
     """For a/b/c.jpg: a/b/c.jpg, b/c.jpg and c.jpg."""
     parts = folded(path).replace("\\", "/").split("/")
     return ("/".join(parts[start:]) for start in range(len(parts)))
+
+
+def _file_in(address: str) -> str:
+    """The path of a web address, without its query and percent escapes."""
+    return unquote(re.split("[?#]", address)[0])
 
 
 def _stem(path: str) -> str:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 
 from facemash.db import db
 from facemash.db.models import Vote, VoteImport, Voter
@@ -28,22 +28,44 @@ class Imported(NamedTuple):
     votes: int
     # What was left out, and what may have been misunderstood.
     notes: list[str]
+    file: VoteFile
 
 
 def read(stream: BinaryIO, columns: Columns) -> VoteFile:
     try:
         return read_votes(stream, columns)
     except VoteFileError as error:
-        raise Invalid(str(error), "bad_vote_file") from error
+        raise Invalid(str(error), "bad_vote_file", columns=[*error.header]) from error
+
+
+def preview(slug: str, stream: BinaryIO, columns: Columns) -> Imported:
+    """What `add_votes` would add, or its refusal of the file's contents."""
+    file, matcher = read(stream, columns), Matcher(sets.find(slug))
+    try:
+        _match(matcher, file.votes)
+    except Invalid as refusal:
+        refusal.details["columns"] = file.header
+        raise
+    return Imported(len(file.votes), file.notes + _merged(matcher), file)
+
+
+def _merged(matcher: Matcher) -> list[str]:
+    return note_on_names("These were matched to one picture", matcher.merged())
 
 
 def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> Imported:
     file = read(stream, columns)
     filename = storable(filename)[:200] or "import"
-    digests = _digest_of_bytes(stream), _digest_of_votes(file.votes)
+    whole = _digest_of_bytes(stream)
+    # Different rows of one file may go in one after another, but not beside the whole of it.
+    part = hashlib.sha256(ascii(sorted(columns.conditions.items())).encode()).hexdigest()
+    digests = f"{whole} {part}" if columns.conditions else whole, _digest_of_votes(file.votes)
+    overlapping: ColumnElement[bool] = VoteImport.digest.in_((whole, *digests))
+    if not columns.conditions:
+        overlapping |= VoteImport.digest.startswith(whole)
     with sets.changing(slug) as picture_set:
         imports = select(VoteImport.filename).filter_by(set_id=picture_set.id)
-        if earlier := db.session.scalar(imports.where(VoteImport.digest.in_(digests))):
+        if earlier := db.session.scalar(imports.where(overlapping)):
             message = f"These votes were already imported, from {earlier}. Nothing was added."
             raise Conflict(message, "already_imported")
         matcher = Matcher(picture_set)
@@ -56,8 +78,7 @@ def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> I
         for digest in digests:
             db.session.add(VoteImport(set_id=picture_set.id, digest=digest, filename=filename))
     log.info("Imported %d votes into %s", len(file.votes), slug)
-    merged = note_on_names("These were matched to one picture", matcher.merged())
-    return Imported(len(file.votes), file.notes + merged)
+    return Imported(len(file.votes), file.notes + _merged(matcher), file)
 
 
 def _digest_of_bytes(stream: BinaryIO) -> str:

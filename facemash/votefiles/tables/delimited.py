@@ -66,9 +66,11 @@ def _rows(text: TextIO, separator: str, first_line: int) -> Iterator[Row]:
     number = first_line
 
     def lines() -> Iterator[str]:
-        longest = limits.RECORD_CHARACTERS
-        while line := text.readline(longest):
-            if len(line) == longest:
+        length = 0
+        while line := text.readline(limits.RECORD_CHARACTERS + 1):
+            # With line breaks inside quotation marks, one row runs over many lines.
+            length = len(line) + (length if record else 0)
+            if length > limits.RECORD_CHARACTERS or len(record) > limits.RECORD_LINES:
                 raise VoteFileError(f"Row {number} is too long to be a row of a table.")
             record.append(line)
             yield line

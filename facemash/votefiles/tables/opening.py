@@ -72,5 +72,6 @@ def _check_row_count(text: TextIO, row_marks: str) -> None:
         for mark in counts:
             counts[mark] += block.count(mark)
         if max(counts.values()) > limits.ROWS:
-            raise VoteFileError(f"The file has over {limits.ROWS:,} rows. Split it into parts.")
+            what = "objects, nested ones included" if "{" in counts else "rows"
+            raise VoteFileError(f"The file has over {limits.ROWS:,} {what}. Split it into parts.")
     text.seek(0)

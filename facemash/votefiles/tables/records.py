@@ -39,22 +39,37 @@ def looks_like_json(text: TextIO) -> bool:
 
 
 def read_records(text: TextIO, is_header: HeaderTest) -> Table:
-    records = _records(_Scanner(text))
-    first = list(islice(records, HEADER_RECORDS))
-    if len(first) == 1 and not is_header(list(first[0][1])):
+    scanner = _Scanner(text)
+    is_array = scanner.peek() == "["
+    records = _records(scanner)
+    first = list(islice(records, 1))
+    rest = ((number, _flattened(record)) for number, record in records)
+    first += islice(rest, HEADER_RECORDS - 1)
+    if len(first) == 1 and not is_array and not is_header(list(first[0][1])):
         first = _unwrap(first[0][1]) or first
     keys = dict.fromkeys(key for _, record in first for key in record)
     header = list({heading_key(key): key for key in keys}.values())
     if len(header) > limits.COLUMNS:
         raise VoteFileError(f"The objects have over {limits.COLUMNS:,} fields. Keep those needed.")
+    holding = {key for _, record in first for key in record if _is_nested(record[key])}
+    nested = [key for key in header if key in holding]
     if not is_header(header):
-        raise NoHeaderError(header)
+        raise NoHeaderError(header, nested)
     if len(first) == 1 and all(isinstance(value, dict | list) for value in first[0][1].values()):
         raise VoteFileError(
             "The JSON lists whole columns. Write an object for each row; "
             'in pandas, that is orient="records".'
         )
-    return Table(0, header, _rows(chain(first, records), header), is_json=True)
+    return Table(0, header, _rows(chain(first, records), header), is_json=True, nested=nested)
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, dict | list) and bool(value)
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """Parsed, a field that nobody reads can take thirty times its length."""
+    return {key: [None] if _is_nested(value) else value for key, value in record.items()}
 
 
 def _unwrap(document: dict[str, Any]) -> list[Record]:
@@ -134,7 +149,7 @@ class _Scanner:
                 raise VoteFileError(f"The JSON in row {self.line} is nested too deeply.") from None
             except json.JSONDecodeError as error:
                 line = self.line + self._buffer.count("\n", self._position, error.pos)
-                too_long = len(self._buffer) - self._position > limits.RECORD_CHARACTERS
+                too_long = len(self._buffer) - self._position >= limits.RECORD_CHARACTERS
                 if too_long or not self._read_more():
                     cause = (
                         "is not valid, or one object is too long," if too_long else "is not valid"
@@ -154,6 +169,7 @@ class _Scanner:
     def _read_more(self) -> bool:
         unread = self._buffer[self._position :]
         # Doubling keeps a long object from being parsed over and over.
-        more = self._text.read(max(BLOCK_CHARACTERS, len(unread)))
+        room = limits.RECORD_CHARACTERS - len(unread)
+        more = self._text.read(min(max(BLOCK_CHARACTERS, len(unread)), room))
         self._buffer, self._position = unread + more, 0
         return bool(more)

@@ -1,7 +1,7 @@
 """What CSV, JSON and xlsx files have in common once opened: a header and rows of text."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -22,12 +22,15 @@ class Table:
     rows: Iterator[Row]
     notes: list[str] = field(default_factory=list)
     is_json: bool = False
+    # The JSON fields that hold lists or objects, whose cells are empty.
+    nested: Sequence[str] = ()
 
 
 class NoHeaderError(VoteFileError):
     """No row passed the header test. Callers add which columns they need."""
 
-    def __init__(self, likeliest: list[str]) -> None:
+    def __init__(self, likeliest: list[str], nested: Sequence[str] = ()) -> None:
+        self.nested = nested
         self.cells = [tidy(cell) for cell in likeliest if tidy(cell)]
         shown = [quote(cell) for cell in self.cells[:25]]
         super().__init__(

@@ -1,10 +1,11 @@
 """Excel workbooks (xlsx)."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from facemash.votefiles import limits
 from facemash.votefiles.errors import VoteFileError, quote
@@ -17,6 +18,9 @@ from facemash.votefiles.tables.table import (
     is_filled,
     widest,
 )
+
+_NEVER_READ = re.compile("media/|pivot|drawings/|charts/|calcChain|comments|externalLink|[.]bin$")
+_ROW_OR_TEXT_END = re.compile(rb"</(\w+:)?(row|si)>")
 
 
 @contextmanager
@@ -48,12 +52,33 @@ def _reporting_damage() -> Iterator[None]:
 
 def _check_unpacked_size(stream: BinaryIO) -> None:
     with zipfile.ZipFile(stream) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-    if size > limits.UNPACKED_WORKBOOK_BYTES:
-        raise VoteFileError(
-            f"The workbook unpacks to over {limits.UNPACKED_WORKBOOK_BYTES // limits.MEGABYTE:,} "
-            "MB. Save the sheet as CSV."
-        )
+        members = archive.infolist()
+        _require_under(limits.UNPACKED_WORKBOOK_BYTES, members, "The workbook unpacks")
+        read = [member for member in members if not _NEVER_READ.search(member.filename)]
+        whole = [member for member in read if "worksheets/" not in member.filename]
+        _require_under(limits.WORKBOOK_TEXT_BYTES, whole, "The workbook's texts and styles unpack")
+        for member in read:
+            with archive.open(member) as part:
+                _check_rows(part)
+
+
+def _require_under(limit: int, members: list[zipfile.ZipInfo], what: str) -> None:
+    if sum(member.file_size for member in members) > limit:
+        raise VoteFileError(f"{what} to over {limit // limits.MEGABYTE:,} MB. Save it as CSV.")
+
+
+def _check_rows(part: IO[bytes]) -> None:
+    """openpyxl builds a whole row, or text, before anything of it can be seen."""
+    tags = length = 0
+    while block := part.read(limits.MEGABYTE // 8):
+        tags, length = tags + block.count(b"<"), length + len(block)
+        if tags > limits.XML_TAGS_AT_ONCE or length > limits.RECORD_CHARACTERS:
+            raise VoteFileError(
+                f"The workbook has a row of over {limits.COLUMNS:,} cells, or a text or styles "
+                "too large to read. Give each entry a row, and save it as CSV."
+            )
+        if _ROW_OR_TEXT_END.search(block):
+            tags = length = 0
 
 
 def _choose_sheet(sheets: list[Any], is_header: HeaderTest) -> Table:
@@ -85,6 +110,8 @@ def _rows(sheet: Any) -> Iterator[Row]:
                     f"The sheet has over {limits.SHEET_ROWS:,} rows or {limits.SHEET_CELLS:,} "
                     "cells. Save it as CSV."
                 )
+            if len(values) > limits.COLUMNS:
+                raise VoteFileError(f"Row {number} has over {limits.COLUMNS:,} cells.")
             cells = [_as_text(value) for value in values]
             if is_filled(cells):
                 yield number, cells

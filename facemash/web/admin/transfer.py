@@ -6,8 +6,11 @@ from werkzeug import Response
 from facemash.errors import Conflict, Invalid
 from facemash.services import sets
 from facemash.services.ranking import scoring
-from facemash.web import downloads, uploads
+from facemash.web import downloads, vote_files
 from facemash.web.admin.blueprint import pages
+
+_LABELS = {name: name.capitalize() for name in vote_files.FIELDS}
+_LABELS |= {"where": "Only rows where", "count": "Number of votes"}
 
 
 @pages.get("/sets/<slug>/transfer")
@@ -17,12 +20,16 @@ def transfer(slug: str) -> str:
 
 @pages.post("/sets/<slug>/import")
 def import_votes(slug: str) -> tuple[str, int]:
+    """The page asks for a preview first. A script that does not ask has its file imported."""
+    only_look = request.form.get("step") == "preview"
     try:
-        imported = uploads.import_votes(slug)
+        read = vote_files.receive(slug, lambda name: f"“{_LABELS[name]}”", only_look)
     except (Invalid, Conflict) as refusal:
-        typed = any(request.form.get(name) for name in uploads.COLUMN_FIELDS)
-        return _page(slug, refusal=refusal.message, typed_columns=typed), refusal.status
-    return _page(slug, imported=imported), 200
+        header = refusal.details.get("columns", [])
+        return _page(slug, refusal=refusal.message, header=header), refusal.status
+    if only_look:
+        return _page(slug, preview=read, header=read.file.header), 200
+    return _page(slug, imported=read), 200
 
 
 @pages.get(
@@ -40,6 +47,6 @@ def download_best(slug: str, kind: str) -> Response:
 
 
 def _page(slug: str, **shown: object) -> str:
-    picture_set, columns = sets.find(slug), uploads.COLUMN_FIELDS
+    picture_set = sets.find(slug)
     shown["progress"] = scoring.latest(picture_set).progress
-    return render_template("admin/transfer.html", picture_set=picture_set, columns=columns, **shown)
+    return render_template("admin/transfer.html", picture_set=picture_set, labels=_LABELS, **shown)

@@ -9,7 +9,7 @@ from facemash.services import sets
 from facemash.services.ranking import standings
 from facemash.services.sets import PictureSet
 from facemash.services.transfer import exports
-from facemash.web import downloads, identity, snapshots, uploads
+from facemash.web import downloads, identity, snapshots, uploads, vote_files
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import Json, maintainers_only, require_maintainer, routes
 from facemash.web.links import portrait_url
@@ -54,12 +54,17 @@ def export_best(query: Json, slug: str, kind: str) -> Response:
 
 @routes.route("/sets/<slug>/import", methods=["POST"])
 @maintainers_only(before_reading=uploads.allow_upload)
-@routes.doc(requestBody=schemas.multipart("file", False, *uploads.COLUMN_FIELDS))
+@routes.doc(requestBody=schemas.multipart("file", False, *vote_files.FIELDS))
 @routes.response(200, schemas.ImportReply)
 def import_votes(slug: str) -> Json:
     """Add a file's votes: all or none. The text fields name its columns, where needed."""
-    imported = uploads.import_votes(slug)
-    return {"imported": imported.votes, "notes": imported.notes}
+    imported = vote_files.receive(slug, "the field `{}`".format)
+    return {
+        "imported": imported.votes,
+        "notes": imported.notes,
+        "columns": imported.file.used,
+        "unused": imported.file.unused,
+    }
 
 
 def _ranking(picture_set: PictureSet, limit: int, offset: int, order: str) -> Json:

@@ -284,6 +284,10 @@ class BestQuery(Schema):
 class ImportReply(Schema):
     imported = _given(fields.Integer)
     notes = fields.List(fields.String(), required=True)
+    columns = fields.Dict(
+        fields.String(), fields.String(), metadata={"description": "The headings read, by role."}
+    )
+    unused = fields.List(fields.String(), metadata={"description": "Other columns that vary."})
 
 
 class Voter(Schema):

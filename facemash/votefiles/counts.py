@@ -1,0 +1,64 @@
+"""Rows that stand for several votes: a column of counts, or one column of them for each outcome."""
+
+from collections.abc import Iterator
+
+from facemash.votefiles import limits, words
+from facemash.votefiles.entries import Entries
+from facemash.votefiles.errors import VoteFileError, quote
+from facemash.votefiles.layouts import counts_wins, side_asked_about
+
+# A row's votes: how many there are of each result.
+Tally = dict[float, int]
+
+
+def has_tallies(entries: Entries) -> bool:
+    """Whether "left_wins" and "right_wins" hold numbers of votes, and not a yes or a no."""
+    if "opposite" not in entries.cells:
+        return False
+    said = {
+        words.word(cell) for role in ("winner", "opposite") for cell in set(entries.cells[role])
+    }
+    has_more_than_one = any(word.isdecimal() and word not in ("0", "1") for word in said)
+    is_numeric = all(word.isdecimal() or not word for word in said)
+    return has_more_than_one or (is_numeric and counts_wins(entries.headings["winner"]))
+
+
+def read_tallies(entries: Entries) -> list[Tally]:
+    own = (
+        words.LEFT_WON
+        if side_asked_about(entries.headings["winner"]) == "left"
+        else words.RIGHT_WON
+    )
+    roles = {"winner": own, "opposite": 1 - own, "tie": words.TIE}
+    columns = {
+        roles[role]: read_counts(entries, role, "0") for role in roles if role in entries.cells
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def read_counts(entries: Entries, role: str, if_empty: str = "") -> list[int]:
+    said = {cell: words.word(cell or if_empty) for cell in set(entries.cells[role])}
+    # In 1,000 and 1.000 the mark may as well separate thousands.
+    unclear = {cell for cell in said if not said[cell].isdecimal() or cell[-4:-3] in (",", ".")}
+    if where := entries.where((cell in unclear for cell in entries.cells[role]), role):
+        raise VoteFileError(
+            f"The column {quote(entries.headings[role])} is read as a number of votes, and is no "
+            f"plain whole number in {where}. Write it in digits alone or, if it does not count "
+            "votes, remove the column."
+        )
+    return [int(said[cell][:20]) for cell in entries.cells[role]]
+
+
+def require_within_limit(votes: int) -> None:
+    if votes > limits.ROWS:
+        raise VoteFileError(f"The counts come to over {limits.ROWS:,} votes. Split the file.")
+
+
+def spread(tally: Tally) -> Iterator[float]:
+    """The results evenly mixed. All the wins and then all the losses would mislead Elo."""
+    given = dict.fromkeys(tally, 0)
+    total = sum(tally.values())
+    for done in range(1, total + 1):
+        result = max(tally, key=lambda result: tally[result] * done - given[result] * total)
+        given[result] += 1
+        yield result

@@ -1,0 +1,56 @@
+import io
+import itertools
+import random
+
+POOLED = b"left,right,winner,question\np0,p1,left,safe\np0,p1,right,dull\np2,p1,tie,safe"
+
+
+def send(api, content, **fields):
+    return api.send_form("/sets/s/import", file=(io.BytesIO(content), "v.csv"), **fields)
+
+
+def test_the_page_shows_what_it_understood_before_it_imports(api, admin):
+    api.make_set()
+
+    def look(content, **fields):
+        file = io.BytesIO(content), "v.csv"
+        return admin.submit("/admin/sets/s/import", file=file, step="preview", **fields).text
+
+    page = look(POOLED)
+    assert "<b>p1</b> beats <b>p0</b>" in page and "not used: “question”" in page
+    assert '<option value="question"' in page and api("GET", "/sets/s").json["votes"] == 0
+    refused = look(b"one,other,pick\np0,p1,0")
+    assert "“Left”, “Right” and “Winner”" in refused and '<option value="pick"' in refused
+    assert "Give “Outcomes”" in look(b"a,b,pick\np0,p1,0", winner="pick")
+
+
+def test_parts_of_a_file_go_in_once_each_and_never_beside_the_whole(api):
+    api.make_set()
+    reply = send(api, POOLED, where="question=safe").json
+    assert (reply["imported"], reply["columns"]["winner"], reply["unused"]) == (2, "winner", [])
+    assert [send(api, POOLED, where=f"question={q}").status_code for q in ("dull", "safe")] == [
+        200,
+        409,
+    ]
+    assert send(api, POOLED).status_code == 409
+    assert "the field `outcomes`" in send(api, b"a,b,winner\np0,p1,0").json["error"]["message"]
+
+
+def test_a_web_address_is_matched_by_its_file_name(api):
+    api.make_set()
+    row = b"https://example.org/x/p%30.png?raw=true&to=a/b,/data/p1.png#top"
+    assert send(api, b"winner,loser\n" + row).json["imported"] == 1
+
+
+def test_screening_uses_only_what_a_file_tells(api):
+    api.make_set(6)
+    rng, rows = random.Random(1), ["winner,loser,voter,date"]
+    for voter in ("a", "b", "c", "d", "e", "f", "coin"):
+        for pair in [*itertools.combinations(range(6), 2)] * 3:
+            winner, loser = rng.sample(pair, 2) if voter == "coin" else pair
+            rows.append(f"p{winner},p{loser},{voter},2024-03-14")
+    send(api, "\n".join(rows).encode())
+    voters = api("GET", "/sets/s/voters").json["voters"]
+    assert {row["label"]: row["flags"] for row in voters if row["flags"]} == {"coin": ["random"]}
+    assert {(row["pace"], row["left_share"]) for row in voters} == {(None, None)}
+    assert all(row["agreement"] == 1 for row in voters if row["label"] != "coin")
