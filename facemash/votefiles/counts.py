@@ -24,12 +24,9 @@ def has_tallies(entries: Entries) -> bool:
 
 
 def read_tallies(entries: Entries) -> list[Tally]:
-    own = (
-        words.LEFT_WON
-        if side_asked_about(entries.headings["winner"]) == "left"
-        else words.RIGHT_WON
-    )
-    roles = {"winner": own, "opposite": 1 - own, "tie": words.TIE}
+    is_left_first = side_asked_about(entries.headings["winner"]) == "left"
+    left, right = ("winner", "opposite") if is_left_first else ("opposite", "winner")
+    roles = {left: words.LEFT_WON, right: words.RIGHT_WON, "tie": words.TIE}
     columns = {
         roles[role]: read_counts(entries, role, "0") for role in roles if role in entries.cells
     }
