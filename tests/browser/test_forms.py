@@ -16,7 +16,7 @@ def test_an_untouched_closing_time_stays_even_in_the_hour_that_comes_twice(site,
     address = f"{site.url}/admin/sets/{slug}/settings"
     tab = site.sign_in(open_tab(address, timezone_id="Europe/Paris"))
     expect(tab.get_by_label("Closes at")).to_have_value("2031-10-26T02:30")
-    tab.get_by_label("Title").fill("Mine")
+    tab.get_by_label("Title", exact=True).fill("Mine")
     save(tab)
     saved = site.maintainer.api("GET", f"/sets/{slug}").json
     assert (saved["title"], saved["closes_at"]) == ("Mine", second_half_past_two)
@@ -32,7 +32,7 @@ def test_refusals_keep_the_local_closing_time_and_open_the_elo_section(site, ope
     save(tab)
     expect(closing).to_have_value("20311-07-01T21:30")
     expect(closing).to_be_focused()
-    expect(tab.locator("[data-time-zone]")).to_have_text("Europe/Paris")
+    expect(tab.locator("#closes_at-help [data-time-zone]")).to_have_text("Europe/Paris")
     assert_sound(tab)
 
     closing.fill("2031-07-01T21:30")
