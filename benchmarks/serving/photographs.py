@@ -34,10 +34,10 @@ _FIRST_PAIR = """
     window.shift = 0;
     new PerformanceObserver((list) => list.getEntries().forEach(({value}) => (shift += value)))
         .observe({type: "layout-shift", buffered: true});
-    (function look() {
-        if (!document.querySelector(".pair.ready")) return requestAnimationFrame(look);
-        setTimeout(() => (window.shownAt = performance.now()));
-    })();
+    window.shownAt = new Promise(function look(done) {
+        if (document.querySelector(".pair.ready")) setTimeout(() => done(performance.now()));
+        else requestAnimationFrame(() => look(done));
+    });
 """
 
 
@@ -92,8 +92,9 @@ def _cold_phone(server: Server) -> Iterator[tuple[str, str]]:
                 network = tab.context.new_cdp_session(tab)
                 network.send("Network.enable")
                 network.send("Network.emulateNetworkConditions", {"offline": False, **link})
-                tab.goto(server.url + path, wait_until="networkidle")
+                tab.goto(server.url + path)
                 waits.append(tab.evaluate("shownAt") / 1000)
+                tab.wait_for_load_state("networkidle")
                 shifts.append(tab.evaluate("shift"))
                 tab.close()
             times = f"median {statistics.median(waits):.1f} s, slowest {max(waits):.1f} s"
