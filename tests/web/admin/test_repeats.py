@@ -55,7 +55,7 @@ def test_invitations_are_made_once(admin, api):
     api.make_set(2)
     tab = admin.open("/admin/sets/s/guests", "count")
     tab.send(count="3")
-    assert "3 made" in tab.send(count="3").text
+    assert "3 invited" in tab.send(count="3").text
 
 
 def test_a_repeat_does_not_bring_back_a_removed_maintainer(app, admin):
