@@ -56,6 +56,8 @@ class Assisted:
 
     strength: Floats
     variance: Floats
+    # The further variance from cases that differ in scale alone, which leaves the order as it is.
+    stretch_variance: Floats
     traits: tuple[str, ...]
 
 
@@ -80,10 +82,13 @@ def assisted(pairs: Pairs, plain: Estimate, voted: Ints, looks: Floats) -> Assis
         unexplained = np.logaddexp.reduce([log_weight for log_weight, _ in tried])
         cases = [replace(cases[0], log_weight=unexplained), *(case for _, case in tried)]
     mixed = _mixture(cases)
+    stretch = _stretch_variance(cases, mixed)
+    variance = np.maximum(mixed.variance - stretch, mixed.variance / 4)
+    stretch = mixed.variance - variance
     # Nothing is known of how an unmeasured picture looks, so it is no surer than without.
     unmeasured = np.isnan(looks).any(axis=1)
-    variance = np.where(unmeasured, np.maximum(mixed.variance, cases[0].variance), mixed.variance)
-    return Assisted(mixed.strength, variance, _traits(mixed, plain.spread))
+    variance = np.where(unmeasured, np.maximum(variance, cases[0].variance), variance)
+    return Assisted(mixed.strength, variance, stretch, _traits(mixed, plain.spread))
 
 
 def _standardised(looks: Floats) -> Floats:
@@ -205,6 +210,13 @@ def _mixture(cases: list[_Case]) -> _Case:
     strength, variance = mixed([c.strength for c in cases], [c.variance for c in cases])
     slope, slope_variance = mixed([c.slope for c in cases], [c.slope_variance for c in cases])
     return _Case(total, strength, variance, slope, slope_variance)
+
+
+def _stretch_variance(cases: list[_Case], mixed: _Case) -> Floats:
+    chances = np.exp([case.log_weight - mixed.log_weight for case in cases])
+    size = max(float(mixed.strength @ mixed.strength), 1e-12)
+    scales = np.array([(case.strength - mixed.strength) @ mixed.strength for case in cases]) / size
+    return float(chances @ scales**2) * mixed.strength**2
 
 
 def _traits(mixed: _Case, spread: float) -> tuple[str, ...]:

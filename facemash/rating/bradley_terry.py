@@ -112,6 +112,7 @@ def fit(
             helped = assisted(pairs, estimate, voted, looks)
             score = centre + helped.strength * POINTS_PER_LOGIT
             sd, traits = np.sqrt(helped.variance) * POINTS_PER_LOGIT, helped.traits
+            stretch = np.hypot(stretch, np.sqrt(helped.stretch_variance) * POINTS_PER_LOGIT)
     margin = Z_95 * np.hypot(sd, stretch)
     provisional = games < PROVISIONAL_BELOW
     low, high = score - margin, score + margin
