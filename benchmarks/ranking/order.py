@@ -13,7 +13,7 @@ BUDGETS = (250, 500, 750, 1000, 1500, 2000)
 
 def measure(seeds: range, plot: Path | None = None) -> Iterator[Row]:
     for deviation in 130, 300:
-        yield from _at_deviation(deviation, seeds, plot if deviation == 130 else None)
+        yield from _at_deviation(deviation, seeds, plot if deviation == 300 else None)
 
 
 def _at_deviation(deviation: float, seeds: range, plot: Path | None) -> Iterator[Row]:

@@ -46,7 +46,7 @@ def culling(folder: Path, seeds: range) -> Iterator[Row]:
         for assist in False, True:
             start = partial(shoot.Cull, frames, deviation=deviation, assist=assist)
             label = f"deviation {deviation}, {'with' if assist else 'without'} assist"
-            yield label, _stops(start, seeds, go_on=assist)
+            yield label, _stops(start, seeds, go_on=False)
 
 
 def _stops(start: Callable[[int], Simulation], seeds: range, go_on: bool = True) -> str:
