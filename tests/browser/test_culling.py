@@ -56,7 +56,7 @@ def test_a_cull_from_a_folder_to_the_best_originals(installation, open_tab, tmp_
     assert [view[1] for view in zoomed(tab)] == pytest.approx([close_up[1] - 80] * 2, abs=1)
     for hidden_pane in ("2", "1"):
         tab.keyboard.press("f")
-        expect(tab.locator(".pane.behind")).to_have_text(hidden_pane)
+        expect(tab.locator(".pane.behind")).to_contain_text(hidden_pane)
     assert len({str(pane.bounding_box()) for pane in tab.locator(".pane").all()}) == 1
     tab.keyboard.press("Escape")
 
@@ -65,7 +65,7 @@ def test_a_cull_from_a_folder_to_the_best_originals(installation, open_tab, tmp_
     assert thrown[0] not in press(tab, "u")
     expect(tab.locator("#trouble")).to_contain_text("Undone")
     assert choose_the_later_frame(tab, server) == thrown
-    expect(tab.locator(".quota")).to_contain_text("1 vote")
+    expect(tab.locator("[data-live] .quota")).to_contain_text("1 vote")
     tab.close()
     server.stop()
     assert contents(shoot) == untouched
@@ -74,7 +74,7 @@ def test_a_cull_from_a_folder_to_the_best_originals(installation, open_tab, tmp_
     server, link = start_cull(installation, shoot)
     assert "1 added, 8 unchanged" in server.output
     tab = open_tab(link)
-    expect(tab.locator(".quota")).to_contain_text("1 vote")
+    expect(tab.locator("[data-live] .quota")).to_contain_text("1 vote")
     while not tab.locator("[data-ending=exhausted]").is_visible():
         choose_the_later_frame(tab, server)
         tab.wait_for_selector("#ballot:not(.waiting), [data-ending=exhausted]:visible")
@@ -93,13 +93,13 @@ def test_the_page_says_when_to_stop(site, open_tab):
     slug = site.make_set(pictures.named(6), preset="cull", top_k=2)
     tab = site.sign_in(open_tab(f"{site.url}/admin"))
     tab.goto(f"{site.url}/s/{slug}")
-    expect(tab.locator(".quota")).not_to_contain_text("Time to stop")
+    expect(tab.locator("[data-live] .quota")).not_to_contain_text("Time to stop")
     desk = open_tab(f"{site.url}/admin/sets/{slug}/transfer", beside=tab)
     wins = [f"p{a},p{b}" for a in range(6) for b in range(a + 1, 6)] * 8
     file = {"name": "v.csv", "mimeType": "", "buffer": "\n".join(["winner,loser", *wins]).encode()}
     desk.get_by_label("Vote file").set_input_files(file)
     desk.get_by_role("button", name="Import").click()
-    expect(tab.locator(".quota")).to_contain_text("Time to stop. The best 2 are settled")
+    expect(tab.locator("[data-live] .quota")).to_contain_text("Time to stop. The best 2 are settled")
 
 
 def test_a_pinch_zooms_both_pictures(site, open_tab):

@@ -54,7 +54,7 @@ def test_an_offline_undo_is_shown_acts_once_and_outlives_its_tab(
     later = open_tab("about:blank", beside=tab, offline_at_times=True)
     tab.close()
     network.mend()
-    later.goto(network.url)
+    later.goto(f"{network.url}/ratings")
     expect(later.locator("#delivery")).to_have_text("Undone.")
     assert site.log(slug) == [first]
 

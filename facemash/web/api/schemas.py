@@ -39,6 +39,7 @@ class Fault(Schema):
 
 class ErrorReply(Schema):
     error = fields.Nested(Fault, required=True)
+    columns = fields.List(fields.String(), metadata={"description": "Of a refused vote file."})
 
 
 class Paging(Schema):

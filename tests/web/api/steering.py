@@ -87,6 +87,14 @@ def with_a_picture(case, slug, sending):
         sending["files"] = {"files": (name, pictures.picture(name))}
 
 
+def with_an_entry(case, slug, sending):
+    if rng.random() < 0.5:
+        to_a_spare_set(case, slug, sending)
+        taking = {"entries_per_voter": 1, "status": "entries"}
+        maintainer.api("PATCH", f"/sets/{case.path_parameters['slug']}", taking)
+        sending["files"] = {"file": ("entry.png", pictures.picture("entry"))}
+
+
 def with_a_vote_file(case, slug, sending):
     if rng.random() < 0.5:
         sending["files"] = {"file": ("votes.csv", VOTE_FILE)}
@@ -118,6 +126,7 @@ STEERING = {
     "DELETE .": to_a_spare_set,
     "POST ./invitations": to_a_spare_set,
     "POST ./items": with_a_picture,
+    "POST ./entries": with_an_entry,
     "PATCH ./items/{id}": to_an_item,
     "DELETE ./items/{id}": to_a_spare_item,
     "POST ./items/{id}/reports": to_an_item,

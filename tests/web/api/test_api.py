@@ -158,7 +158,8 @@ def test_votes_go_out_and_in_and_voters_can_be_excluded(api, visitor):
     api.make_set()
     file = (io.BytesIO(b"won;lost;who\np0;p1;bot"), "v.csv")
     imported = api.send_form("/sets/s/import", file=file, winner="won", loser="lost", voter="who")
-    assert imported.json == {"imported": 1, "notes": []}
+    columns = {"winner": "won", "loser": "lost", "voter": "who"}
+    assert imported.json == {"imported": 1, "notes": [], "columns": columns, "unused": []}
     assert api("GET", "/sets/s/export/votes?format=json").json[0]["voter"] == "bot"
     assert visitor("GET", "/sets/s/export/ranking").mimetype == "text/csv"
     best = zipfile.ZipFile(io.BytesIO(api("GET", "/sets/s/best/originals?best=1").data))
