@@ -99,7 +99,9 @@ def test_the_page_says_when_to_stop(site, open_tab):
     file = {"name": "v.csv", "mimeType": "", "buffer": "\n".join(["winner,loser", *wins]).encode()}
     desk.get_by_label("Vote file").set_input_files(file)
     desk.get_by_role("button", name="Import").click()
-    expect(tab.locator("[data-live] .quota")).to_contain_text("Time to stop. The best 2 are settled")
+    expect(tab.locator("[data-live] .quota")).to_contain_text(
+        "Time to stop. The best 2 are settled"
+    )
 
 
 def test_a_pinch_zooms_both_pictures(site, open_tab):
