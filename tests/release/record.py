@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 from facemash.web import create_app
+from tests.release import record_events
 from tests.release.surface import facts_of
 from tests.support import pictures
 from tests.support.http import Client
@@ -30,7 +31,10 @@ def record(scratch, target):
         token = site.token
         server = site.serve()
         held = {"token": token, **_use(server.url, token), **_cull(site)}
-        held["replies"] = _replies(Client(server.url, token))
+        maintainer = Client(server.url, token)
+        held |= record_events.use(server.url, maintainer, _signed_in(server.url))
+        held["replies"] = _replies(maintainer)
+        held["check"] = site.run("check").stdout
         site.run("backup", target / "backup.tar", "--force")
         server.stop()
     with tarfile.open(target / "folders.tar.gz", "w:gz") as archive:
@@ -61,8 +65,8 @@ def _use(url, token):
     for slug in ("keepers", "models"):
         spent = visitor.ballot(slug)
         visitor.vote(slug, spent)
-    excluded = maintainer.api("GET", "/sets/poll/voters").json["voters"]
-    [cheats_row] = [row for row in excluded if row["label"] in cheat.cookies["facemash_voter"]]
+    voters = maintainer.api("GET", "/sets/poll/voters").json["voters"]
+    cheats_row = max(voters, key=lambda row: int(row["id"]))
     maintainer.api("PATCH", f"/sets/poll/voters/{cheats_row['id']}", {"excluded": True})
     hidden, reported, *_ = maintainer.api("GET", "/sets/poll/items").json["items"]
     changes = {"hidden": True, "credit": "The archive"}
@@ -106,7 +110,9 @@ def _cull(site):
 
 def _replies(maintainer):
     endings = ("", "/items", "/export/votes?format=json", "/export/ranking?format=json")
-    paths = [f"/sets/{slug}{ending}" for slug in SETS for ending in endings]
+    endings += ("/voters", "/export/log?format=json", "/export/results?format=json")
+    slugs = (*SETS, *record_events.SLUGS)
+    paths = [f"/sets/{slug}{ending}" for slug in slugs for ending in endings]
     return {path: maintainer.api("GET", path).json for path in paths}
 
 

@@ -40,6 +40,9 @@ def _api(description):
         return node
 
     def fields(schema, where):
+        # Generated clients name their classes after these.
+        if "$ref" in schema:
+            yield f"{where} is {schema['$ref'].rpartition('/')[2]}"
         schema = resolved(schema)
         types = schema.get("type", [])
         yield from (f"{where}: {kind}" for kind in ([types] if isinstance(types, str) else types))
@@ -51,6 +54,7 @@ def _api(description):
         if "items" in schema:
             yield from fields(schema["items"], f"{where}[]")
 
+    yield from (f"schema {name}" for name in description["components"]["schemas"])
     for path, operations in description["paths"].items():
         for method in operations.keys() - {"parameters"}:
             operation, where = operations[method], f"api {method.upper()} {path}"

@@ -1,18 +1,26 @@
 """What each release offered is still there, and what it stored opens whole."""
 
 import hashlib
+import io
 import json
 import os
+import re
 import tarfile
 from pathlib import Path
 
 import pytest
 from itsdangerous import TimestampSigner
+from PIL import Image
 
 from tests.release.surface import facts_of
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/held.json"))
 API = "/api/v1"
+# Where two releases gave a body different names, it can keep only one. Both schemas stay defined.
+SUPERSEDED = {
+    "api POST /api/v1/sets body is SetToMake",  # NewSet, as before it
+    "api POST /api/v1/sets/{slug}/votes 409 is ErrorReply",  # VoteRefusal, which adds `vote`
+}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -56,9 +64,9 @@ def assert_whole(app, installation, held, monkeypatch):
     for path, reply in held["replies"].items():
         now = maintainer.get(API + path).json
         assert_includes(now, reply, path)
-        if "/export/" in path:
+        if "/export/" in path and reply:
             assert [*now[0]] == [*reply[0]], "a released table keeps its columns"
-    assert installation.call("check").stdout == "OK: 4 sets, 19 pictures, 6 votes.\n"
+    assert installation.call("check").stdout == held["check"]
 
     for slug, token in held["ballots"].items():
         voter = holding(app, held["cookies"][slug])
@@ -87,11 +95,125 @@ def assert_whole(app, installation, held, monkeypatch):
     )
     assert "Blurred" in holding(app, held["session"]).get("/admin/sets/poll/reports").text
 
+    if "club" in held:
+        assert_club(app, held["club"])
+        assert_own_entries(app, "snaps", **held["open_entrant"])
+        assert_study(app, held["study"])
+        assert_frame(app, held["frame"])
+        assert_brand(app, held["brand"], held["session"])
+
+
+def turn(client, slug, **query):
+    return client.get(f"{API}/sets/{slug}/ballot", query_string=query).json
+
+
+def vote(client, slug, ballot, choice="left", **query):
+    body = {"token": ballot["token"], "choice": choice}
+    return client.post(f"{API}/sets/{slug}/votes", json=body, query_string=query)
+
+
+def pictures_dealt(client, slug):
+    """Votes on every pair that is left."""
+    dealt = set()
+    while ballot := turn(client, slug)["ballot"]:
+        dealt |= {ballot["left"]["id"], ballot["right"]["id"]}
+        assert vote(client, slug, ballot).status_code == 201
+    return dealt
+
+
+def assert_club(app, club):
+    phones = {name: holding(app, cookies) for name, cookies in club["cookies"].items()}
+    for slug, counts in club["votes"].items():
+        for name, count in counts.items():
+            now = turn(phones[name], slug)
+            if (slug, name) == ("birds", "Cal"):
+                assert now["reason"] == "invitation", "cancelled in this category only"
+            else:
+                assert (bool(now["ballot"]), now["voter"]["votes"]) == (True, count), (slug, name)
+
+    for name in ("Ann", "Dee"):
+        phone = app.test_client()
+        assert name in phone.get(club["cards"][name], follow_redirects=True).text
+        assert phone.get("/s/birds/next").location == "/s/trees"
+        for slug, counts in club["votes"].items():
+            now = turn(phone, slug)
+            assert (bool(now["ballot"]), now["voter"]["votes"]) == (True, counts.get(name, 0))
+
+    assert_own_entries(app, "birds", club["cookies"]["Ann"], club["entries"])
+    own = {"Ann": club["entries"]["approved"], "Bea": club["assigned"]}
+    for name, other in (("Ann", "Bea"), ("Bea", "Ann")):
+        dealt = pictures_dealt(phones[name], "birds")
+        assert own[name] not in dealt
+        assert own[other] in dealt
+
+
+def assert_own_entries(app, slug, cookies, entries):
+    entrant, stranger = holding(app, cookies), app.test_client()
+    page = entrant.get(f"/s/{slug}/enter").text
+    for state, picture in entries.items():
+        assert re.search(rf"The {state} one</h2>((?!</li>).)*>{state.capitalize()}", page, re.S)
+        assert entrant.get(f"/media/{picture}/thumbnail.webp").status_code == 200
+        if state != "approved":
+            assert stranger.get(f"/media/{picture}/thumbnail.webp").status_code == 404
+
+
+def assert_study(app, study):
+    finished, halfway = study["finished"], study["halfway"]
+    assert turn(holding(app, finished["cookies"]), "study")["completion"] == "C0DE-42"
+    last_page = app.test_client().get(finished["link"]).text
+    assert "C0DE-42" in last_page
+    assert "<em>kindly</em>" in last_page
+    assert "<strong>closely</strong>" in app.test_client().get("/s/study?pid=new").text
+
+    elsewhere = app.test_client()
+    assert "C0DE-42" not in elsewhere.get(halfway["link"]).text
+    assert turn(elsewhere, "study")["voter"]["votes"] == 2
+
+    participant, ballot = holding(app, halfway["cookies"]), halfway["ballot"]
+    assert_includes(turn(participant, "study")["ballot"]["reference"], ballot["reference"], "study")
+    for side in ("left", "reference"):
+        shown = Image.open(io.BytesIO(participant.get(ballot[side]["image"]).data))
+        assert len(shown.getcolors()) == 2, "an exact display loses nothing"
+    assert vote(participant, "study", ballot, "skip").status_code == 403
+    reply = vote(participant, "study", ballot).json
+    assert not reply.get("completion")
+    assert vote(participant, "study", reply["ballot"]).json["completion"] == "C0DE-42"
+
+
+def assert_frame(app, frame):
+    cookieless, proof = app.test_client(use_cookies=False), {"pass": frame["pass"]}
+    page = cookieless.get("/s/framed/embed", query_string=proof)
+    assert "https://club.example" in page.headers["Content-Security-Policy"]
+    ballot = turn(cookieless, "framed", **proof)["ballot"]
+    for forbidden in ("tie", "skip"):
+        assert vote(cookieless, "framed", ballot, forbidden, **proof).status_code == 403
+    cast = vote(cookieless, "framed", ballot, **proof).json
+    assert cast["voter"]["votes"] == 3
+    undoing = cookieless.delete(f"{API}/sets/framed/votes/{cast['vote']['id']}", query_string=proof)
+    assert undoing.json["voter"]["votes"] == 2
+
+    assert frame["favourite"] in cookieless.get(frame["shared_link"]).text
+    assert cookieless.get(frame["shared_link"] + "/preview.jpg").mimetype == "image/jpeg"
+
+
+def assert_brand(app, brand, session):
+    assert brand["accent"] in holding(app, session).get("/admin/site").text
+    visitor = app.test_client()
+    page = visitor.get("/").text
+    for part in (brand["name"], brand["home"], "/logo.png"):
+        assert part in page
+    assert visitor.get("/logo.png").data.hex() == brand["logo"]
+
 
 def test_every_route_field_command_and_setting_is_still_there(release, make_app):
     released = set((release / "surface.txt").read_text().splitlines())
     assert len(released) > 400
-    assert sorted(released - facts_of(make_app())) == []
+    assert sorted(released - facts_of(make_app()) - SUPERSEDED) == []
+
+
+def test_both_released_names_of_a_new_set_describe_the_same_body(make_app):
+    schemas = make_app().test_client().get(f"{API}/openapi.json").json["components"]["schemas"]
+    assert schemas["SetToMake"] == schemas["NewSet"]
 
 
 def test_its_data_folder_opens_whole(release, held, installation, make_app, monkeypatch):

@@ -85,16 +85,16 @@ class SetSettings(Schema):
     embed_origins = fields.List(fields.String())
 
 
-class NewSet(SetSettings):
+class NamedSet(SetSettings):
     slug = fields.String(required=True, metadata={"pattern": f"^{SLUG.pattern}$"})
     preset = _choice("preset")
 
 
-class SetToMake(NewSet):
+class NewSet(NamedSet):
     copy_of = _text("The slug of a set whose settings and invitations this one starts with.")
 
 
-class SetReply(NewSet):
+class SetReply(NamedSet):
     votes = _given(fields.Integer)
 
 

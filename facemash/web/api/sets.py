@@ -19,7 +19,7 @@ def list_sets() -> Json:
 
 @routes.route("/sets", methods=["POST"])
 @maintainers_only()
-@routes.arguments(schemas.SetToMake)
+@routes.arguments(schemas.NewSet)
 @routes.response(201, schemas.SetReply)
 def create_set(settings: Json) -> Json:
     """Create a set. A preset, or the set that it is a copy of, supplies the settings left out."""
