@@ -17,8 +17,8 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from facemash.imaging import SIZES, rendition_size
-from facemash.imaging.colour import to_srgb
-from facemash.imaging.encoding import encode_rendition
+from facemash.imaging.pixels.colour import to_srgb
+from facemash.imaging.pixels.encoding import encode_rendition
 
 CHECKOUT = Path(__file__).parent.parent
 TARGET_RATIO = 2.5

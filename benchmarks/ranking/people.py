@@ -14,7 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.ranking.simulation import Row, Simulation, covered, kendall_tau, top_found
-from facemash.imaging import qualities, render
+from facemash.imaging import render
+from facemash.imaging.features import measure as measure_features
 from facemash.imaging.limits import UNLIMITED
 from facemash.rating.bradley_terry import fit
 from facemash.rating.scale import Floats
@@ -27,7 +28,7 @@ _RESULTS = {"left": 1.0, "tie": 0.5, "right": 0.0}
 class Question:
     name: str
     truth: Floats
-    looks: Floats
+    features: Floats
     # The left picture's score in each answer, for both ways round.
     answers: dict[tuple[int, int], list[float]]
 
@@ -37,28 +38,32 @@ class Replay(Simulation):
 
     def __init__(self, question: Question, mode: str, seed: int, assist: str = "no") -> None:
         rng = np.random.default_rng(seed)
-        looks = {"no": None, "yes": question.looks, "shuffled": rng.permutation(question.looks)}
-        super().__init__(mode, seed, n=len(question.truth), looks=looks[assist])
+        features = {
+            "no": None,
+            "yes": question.features,
+            "shuffled": rng.permutation(question.features),
+        }
+        super().__init__(mode, seed, n=len(question.truth), features=features[assist])
         self.truth, self._answers = question.truth, question.answers
 
     def honest_result(self, left: int, right: int) -> float:
         return self.rng.choice(self._answers[left, right])
 
 
-def looks_of(picture: bytes) -> list[float]:
+def features_of(picture: bytes) -> list[float]:
     rendered = render(picture, UNLIMITED)
-    return qualities.measure(rendered.renditions["small"], rendered.width, rendered.height)
+    return measure_features(rendered.renditions["small"], rendered.width, rendered.height)
 
 
 @cache
 def questions(folder: Path) -> list[Question]:
     pictures = sorted((folder / "pictures").iterdir())
-    looks = np.array([looks_of(path.read_bytes()) for path in pictures])
+    features = np.array([features_of(path.read_bytes()) for path in pictures])
     number = {path.stem: place for place, path in enumerate(pictures)}
-    return [_read(path, number, looks) for path in sorted(folder.glob("*.csv"))]
+    return [_read(path, number, features) for path in sorted(folder.glob("*.csv"))]
 
 
-def _read(path: Path, number: dict[str, int], looks: Floats) -> Question:
+def _read(path: Path, number: dict[str, int], features: Floats) -> Question:
     with path.open(encoding="utf-8", newline="") as file:
         votes = [
             (number[row["left"]], number[row["right"]], _RESULTS[row["winner"]])
@@ -68,7 +73,7 @@ def _read(path: Path, number: dict[str, int], looks: Floats) -> Question:
     for left, right, result in votes:
         answers[left, right].append(result)
         answers[right, left].append(1 - result)
-    return Question(path.stem, fit(len(number), *np.array(votes).T).score, looks, dict(answers))
+    return Question(path.stem, fit(len(number), *np.array(votes).T).score, features, dict(answers))
 
 
 def accuracy(folder: Path, seeds: range) -> Iterator[Row]:

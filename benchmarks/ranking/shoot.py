@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter
 
-from benchmarks.ranking.people import looks_of
+from benchmarks.ranking.people import features_of
 from benchmarks.ranking.simulation import Simulation
 from facemash.rating.scale import Floats
 
@@ -22,15 +22,15 @@ BEST = 20
 
 @dataclass(frozen=True)
 class Frames:
-    looks: Floats
+    features: Floats
     # How well each is focused and exposed, in deviations.
     craft: Floats
 
 
 class Cull(Simulation):
     def __init__(self, frames: Frames, seed: int, *, deviation: float, assist: bool) -> None:
-        looks = frames.looks if assist else None
-        super().__init__("top", seed, n=FRAMES, top_k=BEST, lone=True, looks=looks)
+        features = frames.features if assist else None
+        super().__init__("top", seed, n=FRAMES, top_k=BEST, lone=True, features=features)
         taste = frames.craft + np.random.default_rng([seed, 1]).normal(size=FRAMES)
         self.truth = 1500 + deviation * _standard(taste)
 
@@ -40,15 +40,15 @@ def frames(folder: Path) -> Frames:
     rng = np.random.default_rng(0)
     scenes = sorted((folder / "pictures").iterdir())
     blur, stops = np.abs(rng.normal(0, 1.5, FRAMES)), rng.normal(0, 0.7, FRAMES)
-    looks = []
+    features = []
     for frame in range(FRAMES):
         with Image.open(scenes[frame % len(scenes)]) as scene:
             image = scene.convert("RGB").filter(ImageFilter.GaussianBlur(float(blur[frame])))
         # A stop doubles the light, which is about 1.37 times the sRGB value.
         image = ImageEnhance.Brightness(image).enhance(1.37 ** stops[frame])
         image.save(file := io.BytesIO(), "JPEG", quality=90)
-        looks.append(looks_of(file.getvalue()))
-    return Frames(np.array(looks), _standard(-_standard(blur) - _standard(np.abs(stops)) / 2))
+        features.append(features_of(file.getvalue()))
+    return Frames(np.array(features), _standard(-_standard(blur) - _standard(np.abs(stops)) / 2))
 
 
 def _standard(values: Floats) -> Floats:

@@ -36,7 +36,7 @@ class Simulation:
     """Voters pick an item with the chance that Elo's formula gives its true rating.
 
     True ratings are the quantiles of a normal distribution, or with `drawn` a sample from it.
-    A `lone` voter is never dealt the same pair twice. With `looks`, the fit is assisted.
+    A `lone` voter is never dealt the same pair twice. With `features`, the fit is assisted.
     """
 
     def __init__(
@@ -49,10 +49,10 @@ class Simulation:
         top_k: int = 10,
         lone: bool = False,
         drawn: bool = False,
-        looks: Floats | None = None,
+        features: Floats | None = None,
     ) -> None:
         self.mode, self.n, self.top_k, self._lone = mode, n, top_k, lone
-        self._looks = looks
+        self._features = features
         self._generator = np.random.default_rng(seed)
         self.rng = random.Random(seed)
         standard = self._generator.normal(size=n) if drawn else normal_quantiles(n)
@@ -109,7 +109,9 @@ class Simulation:
     def _refit(self) -> None:
         step = max(REFIT_EVERY, self.votes // REFITS_IN_A_LONG_LOG)
         self._next_fit = self.votes // REFIT_EVERY * REFIT_EVERY + step
-        self.fitted = latest = fit(self.n, self.left, self.right, self.result, looks=self._looks)
+        self.fitted = latest = fit(
+            self.n, self.left, self.right, self.result, features=self._features
+        )
         self._matchmaker = Matchmaker(self.mode, self.top_k, latest.score, latest.sd, latest.games)
 
     def deal(self, avoid: tuple[int, ...], own: list[Answer] | None = None) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from itertools import count
 import numpy as np
 
 from benchmarks.ranking.simulation import Row
-from facemash.imaging.qualities import QUALITIES
+from facemash.feature_names import FEATURES
 from facemash.rating.bradley_terry import Fit, fit
 from facemash.rating.certainty import assess, rank_ranges
 from facemash.rating.graph import Pairs
@@ -76,8 +76,8 @@ def scaling(seeds: range) -> Iterator[Row]:
 def assisted(seeds: range) -> Iterator[Row]:
     for n, votes in (100, 1000), (10_000, 100_000), (100_000, 1_000_000):
         cast = _random_votes(n, votes, seeds.start)
-        looks = np.random.default_rng(seeds.start).normal(size=(n, len(QUALITIES)))
-        plain, helped = (_seconds(partial(fit, n, *cast, looks=x), 1) for x in (None, looks))
+        features = np.random.default_rng(seeds.start).normal(size=(n, len(FEATURES)))
+        plain, helped = (_seconds(partial(fit, n, *cast, features=x), 1) for x in (None, features))
         yield f"{n:,} items, {votes:,} votes", f"{plain:.3f} s without, {helped:.3f} s with"
 
 

@@ -11,7 +11,7 @@ import click
 
 from facemash.cli.terminal import opened_site, plural, tell, with_progress
 from facemash.errors import Invalid, NotFound
-from facemash.intake import Batch, Entry
+from facemash.intake import Batch, SourceFile
 from facemash.intake.names import clean_path
 from facemash.services import sets
 from facemash.services.items import adding, arena_contents, labelling, media
@@ -62,14 +62,12 @@ def _add_paths(picture_set: PictureSet, paths: Sequence[Path], own_labels: bool)
         origins: list[Path] = []
         for path in paths:
             batch.add_path(path)
-            origins += [path] * (len(batch.entries) - len(origins))
-        entries = (
-            _in_their_folders(batch.entries, origins)
-            if picture_set.kind.has_prompts
-            else batch.entries
+            origins += [path] * (len(batch.files) - len(origins))
+        files = (
+            _in_their_folders(batch.files, origins) if picture_set.kind.has_prompts else batch.files
         )
-        outcomes = adding.add(picture_set, entries, own_labels=own_labels)
-        tally = report(with_progress(outcomes, len(entries), "Adding"))
+        outcomes = adding.add(picture_set, files, own_labels=own_labels)
+        tally = report(with_progress(outcomes, len(files), "Adding"))
     for contender, prompts in arena_contents.missing_outputs(picture_set).items():
         named = ", ".join(prompts[:10]) + (", ..." if len(prompts) > 10 else "")
         tell(f"{contender} is missing {plural(len(prompts), 'output')}: {named}")
@@ -100,27 +98,27 @@ def report(outcomes: Iterable[adding.Outcome]) -> Counter[str]:
     return tally
 
 
-def _in_their_folders(entries: Sequence[Entry], origins: Sequence[Path]) -> list[Entry]:
+def _in_their_folders(files: Sequence[SourceFile], origins: Sequence[Path]) -> list[SourceFile]:
     """Names outputs from the folder that holds them all, however the command listed them."""
     places = {
-        entry: _place(entry, given)
-        for entry, given in zip(entries, origins, strict=True)
-        if not is_prompts_file(entry.path)
+        file: _place(file, given)
+        for file, given in zip(files, origins, strict=True)
+        if not is_prompts_file(file.path)
     }
     levels = zip(*set(places.values()), strict=False)
     root = [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
     paths = [
-        clean_path("/".join([*places.get(entry, ())[len(root) :], entry.path])) for entry in entries
+        clean_path("/".join([*places.get(file, ())[len(root) :], file.path])) for file in files
     ]
     if root and not Layout(paths, {}).holds_contenders(()):
         # `add SET model-a/` names a contender's own folder.
         paths = [path if "/" in path else clean_path(f"{root[-1]}/{path}") for path in paths]
-    return [dataclasses.replace(e, path=path) for e, path in zip(entries, paths, strict=True)]
+    return [dataclasses.replace(f, path=path) for f, path in zip(files, paths, strict=True)]
 
 
-def _place(entry: Entry, given: Path) -> tuple[str, ...]:
-    """The folder that `entry.path` starts from. A zip counts as one."""
+def _place(file: SourceFile, given: Path) -> tuple[str, ...]:
+    """The folder that `file.path` starts from. A zip counts as one."""
     if given.is_dir():
         return given.resolve().parts
-    is_loose_file = clean_path(given.name) == entry.path
+    is_loose_file = clean_path(given.name) == file.path
     return (*given.parent.resolve().parts, *([] if is_loose_file else [given.stem]))

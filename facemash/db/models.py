@@ -299,8 +299,8 @@ class StoredFit(Base):
     conduct: Mapped[bytes]
 
 
-class Look(Base):
-    """A picture's `imaging.qualities`, for a set with `assist`. A cache: backups leave it out."""
+class ImageFeatures(Base):
+    """A picture's `imaging.features`, for a set with `assist`. A cache: backups leave it out."""
 
     __tablename__ = "looks"
 

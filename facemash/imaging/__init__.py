@@ -1,8 +1,7 @@
 """Pixels: a file's bytes in, and the renditions that visitors are served out.
 
-`renditions` runs the steps: `formats` names the file, `headers` checks it against the `limits`,
-`memory` waits for room, then come `decoding` or `animation`, `colour`, `scaling` and `encoding`.
-`qualities` measures what a rendition looks like.
+`renditions` checks a file with `files`, against the `limits`, and makes its `sizes` with `pixels`.
+From those come a `collage`, a `logo` and the `features` that an assisted set learns from.
 """
 
 from facemash.imaging.limits import Limits, Refused

@@ -17,7 +17,7 @@ class Limits:
     max_file_bytes: int
     max_pixels: int
     max_frames: int
-    max_zip_entries: int
+    max_zip_files: int
     max_unpacked_bytes: int
 
 

@@ -11,21 +11,21 @@ from typing import TypeVar
 
 from PIL import Image
 
-from facemash.imaging.animation import Animation
-from facemash.imaging.decoding import decode_still
-from facemash.imaging.encoding import (
+from facemash.imaging.files.damage import explain
+from facemash.imaging.files.formats import picture_format
+from facemash.imaging.files.headers import Header, has_more_pages, open_image, read_header
+from facemash.imaging.limits import UNLIMITED, Limits, Refused, check_file_size, describe_pixels
+from facemash.imaging.memory import DECODING_BUDGET
+from facemash.imaging.pixels.animation import Animation
+from facemash.imaging.pixels.decoding import decode_still
+from facemash.imaging.pixels.encoding import (
     LOSSLESS_SETTINGS,
     encode_detail,
     encode_rendition,
     encode_webp,
     is_graphic,
 )
-from facemash.imaging.formats import picture_format
-from facemash.imaging.headers import Header, has_more_pages, open_image, read_header
-from facemash.imaging.limits import UNLIMITED, Limits, Refused, check_file_size, describe_pixels
-from facemash.imaging.memory import DECODING_BUDGET
-from facemash.imaging.refusals import explain
-from facemash.imaging.scaling import shrink
+from facemash.imaging.pixels.scaling import shrink
 from facemash.imaging.sizes import MOST_LOSSLESS_PIXELS, SIZES, detail_size, rendition_size
 
 _log = logging.getLogger(__name__)

@@ -11,10 +11,10 @@ from typing import IO, cast
 
 import inflate64
 
-from facemash.imaging.formats import BROKEN_ZIP_ADVICE
+from facemash.imaging.files.formats import BROKEN_ZIP_ADVICE
 from facemash.imaging.limits import Limits, Refused, describe_bytes
-from facemash.intake.entry import Entry, read_within_limit
 from facemash.intake.names import clean_path, is_junk, natural_key
+from facemash.intake.source_file import SourceFile, read_within_limit
 from facemash.intake.zip_names import member_names
 
 _SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
@@ -24,7 +24,7 @@ _DEFLATE64 = 9  # which Windows Explorer uses for large content
 # Python cannot bound the output of bzip2 or LZMA.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _DEFLATE64)
 _INFLATE_STEP = 1024  # unpacks to 30 MB at most
-_DIRECTORY_BYTES_PER_ENTRY = 512
+_DIRECTORY_BYTES_PER_FILE = 512
 _END_RECORD_REACH = 2**16 + 128
 
 
@@ -40,7 +40,7 @@ class Archive:
         self._limits = limits
         self._lock = threading.Lock()
         try:
-            _check_entry_count(stream, limits)
+            _check_file_count(stream, limits)
             self._zip = zipfile.ZipFile(stream)
         except Refused:
             raise
@@ -50,17 +50,17 @@ class Archive:
     def close(self) -> None:
         self._zip.close()
 
-    def entries(self, prefix: str) -> list[Entry]:
+    def files(self, prefix: str) -> list[SourceFile]:
         members = self._zip.infolist()
         self._check_contents(members)
-        entries = []
+        files = []
         for member, name in zip(members, member_names(members), strict=True):
             path = clean_path(name)
             is_link = (member.external_attr >> 16) & _UNIX_FILE_TYPE == _UNIX_LINK
             if not (name.endswith(("/", "\\")) or is_link or is_junk(path)):
                 reader = functools.partial(self._read, member)
-                entries.append(Entry(prefix + path, member.file_size, reader))
-        return sorted(entries, key=lambda entry: natural_key(entry.path))
+                files.append(SourceFile(prefix + path, member.file_size, reader))
+        return sorted(files, key=lambda file: natural_key(file.path))
 
     def _check_contents(self, members: list[zipfile.ZipInfo]) -> None:
         names = {member.filename for member in members}
@@ -126,16 +126,15 @@ class _Deflate64(io.RawIOBase):
         return bytes(data)
 
 
-def _check_entry_count(stream: IO[bytes], limits: Limits) -> None:
-    """Count before zipfile builds an object for each entry. The stated count may be false."""
+def _check_file_count(stream: IO[bytes], limits: Limits) -> None:
+    """Count before zipfile builds an object for each file. The stated count may be false."""
     start, size = _find_directory(stream)
-    if size <= max(2**20, limits.max_zip_entries * _DIRECTORY_BYTES_PER_ENTRY):
+    if size <= max(2**20, limits.max_zip_files * _DIRECTORY_BYTES_PER_FILE):
         stream.seek(start)
-        if stream.read(size).count(b"PK\x01\x02") <= limits.max_zip_entries:
+        if stream.read(size).count(b"PK\x01\x02") <= limits.max_zip_files:
             return
     raise Refused(
-        f"This zip is over the limit of {limits.max_zip_entries:,} files. "
-        "Split it into smaller zips."
+        f"This zip is over the limit of {limits.max_zip_files:,} files. Split it into smaller zips."
     )
 
 

@@ -1,4 +1,4 @@
-"""Files, folders, uploads and zips, as one list of entries."""
+"""Files, folders, uploads and zips, as one list of files."""
 
 import functools
 import io
@@ -11,16 +11,16 @@ from typing import IO, Self, cast
 
 from facemash.imaging.limits import Limits, Refused
 from facemash.intake.archives import Archive, is_zip
-from facemash.intake.entry import Entry, read_within_limit, refused_entry, unreadable
+from facemash.intake.file_slice import FileSlice
 from facemash.intake.names import clean_path, is_junk, is_junk_folder, natural_key
-from facemash.intake.stretch import Stretch
+from facemash.intake.source_file import SourceFile, read_within_limit, refused_file, unreadable
 
 
 class Batch:
     """Holds names and places, never contents. Zips can be read until the batch is closed."""
 
     def __init__(self, limits: Limits) -> None:
-        self.entries: list[Entry] = []
+        self.files: list[SourceFile] = []
         self._limits = limits
         self._opened = ExitStack()
 
@@ -47,7 +47,7 @@ class Batch:
             return
         size = stream.seek(0, io.SEEK_END)
         reader = functools.partial(self._read_stream, stream, size, threading.Lock())
-        self.entries.append(Entry(name, size, reader))
+        self.files.append(SourceFile(name, size, reader))
 
     def _add_folder(self, root: Path) -> None:
         visited: set[str] = set()
@@ -68,7 +68,7 @@ class Batch:
             try:
                 children = sorted(path.iterdir(), key=_sort_key, reverse=True)
             except OSError as error:
-                self.entries.append(refused_entry(name, unreadable(error)))
+                self.files.append(refused_file(name, unreadable(error)))
             else:
                 pending += [(child, f"{place}/{child.name}") for child in children]
 
@@ -78,26 +78,26 @@ class Batch:
             if not stat.S_ISREG(status.st_mode):
                 # Opening a pipe would wait for ever.
                 reason = "This is a device or a pipe, not a file. Add ordinary files only."
-                self.entries.append(refused_entry(name, reason))
+                self.files.append(refused_file(name, reason))
                 return
             # A folder may hold more zips than can be open at once.
-            stream = cast(IO[bytes], Stretch(lambda: path.open("rb"), 0, status.st_size))
+            stream = cast(IO[bytes], FileSlice(lambda: path.open("rb"), 0, status.st_size))
             if is_zip(stream):
                 self._add_zip(stream, name, zip_prefix)
             else:
                 reader = functools.partial(self._read_file, path)
-                self.entries.append(Entry(name, status.st_size, reader))
+                self.files.append(SourceFile(name, status.st_size, reader))
         except OSError as error:
-            self.entries.append(refused_entry(name, unreadable(error)))
+            self.files.append(refused_file(name, unreadable(error)))
 
     def _add_zip(self, stream: IO[bytes], name: str, prefix: str) -> None:
         try:
             archive = Archive(stream, self._limits)
-            entries = archive.entries(prefix)
+            files = archive.files(prefix)
         except Refused as refusal:
-            self.entries.append(refused_entry(name, str(refusal)))
+            self.files.append(refused_file(name, str(refusal)))
         else:
-            self.entries += entries
+            self.files += files
             self._opened.callback(archive.close)
 
     def _read_file(self, path: Path) -> bytes:

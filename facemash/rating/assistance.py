@@ -1,4 +1,4 @@
-"""A prior that learns which visible qualities win.
+"""A prior that learns which visible features win.
 
 A strength is a linear function of the picture's statistics, plus a term of its own. How much of the
 spread the statistics explain, and whether one family of them matters most, is averaged over by
@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from facemash.imaging.qualities import FAMILIES, QUALITIES
+from facemash.feature_names import FAMILIES, FEATURES
 from facemash.rating.estimation import LOG_SPREAD_SD, USUAL_LOG_SPREAD, Estimate
 from facemash.rating.graph import Pairs
 from facemash.rating.hessian import hessian_of
@@ -23,7 +23,7 @@ from facemash.rating.scale import Floats, Ints
 NO_SHARE_CHANCE = 0.4
 SHARES = {0.25: 0.2, 0.5: 0.2, 0.75: 0.2}
 # The spreads tried for the items' own terms, as logarithmic steps from the unassisted spread. That
-# one cannot be taken as the whole: pairs matched by their looks make the field seem narrow to it.
+# one cannot be taken as the whole: pairs matched by appearance make the field seem narrow to it.
 OWN_SPREAD_STEP = 0.25
 OWN_SPREAD_STEPS = np.arange(-3, 2)
 # A question is as likely to be mostly about one family of statistics as about them all.
@@ -32,7 +32,7 @@ FOCUS_SHARE = 0.75
 # In deviations. One freak picture must not decide a weight, nor be ranked by it.
 FARTHEST = 3.0
 
-# The qualities that have a name in plain words, for more of it and for less.
+# The features that have a name in plain words, for more of it and for less.
 TRAITS = {
     "sharpness": ("sharper", "softer"),
     "colourfulness": ("colourful", "muted"),
@@ -46,8 +46,8 @@ TRAIT_CORRELATION = 0.25
 TRAIT_CERTAINTY = 3.0
 MOST_TRAITS = 3
 
-_FAMILIES = [np.isin(QUALITIES, names) for names in FAMILIES.values()]
-_NAMED = [QUALITIES.index(name) for name in TRAITS]
+_FAMILIES = [np.isin(FEATURES, names) for names in FAMILIES.values()]
+_NAMED = [FEATURES.index(name) for name in TRAITS]
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,9 @@ class _Case:
     slope_variance: Floats
 
 
-def assisted(pairs: Pairs, plain: Estimate, voted: Ints, looks: Floats) -> Assisted:
-    """`pairs` and `plain` cover the items `voted`. `looks` has a row for all, NaN if unmeasured."""
-    features = _standardised(looks)
+def assisted(pairs: Pairs, plain: Estimate, voted: Ints, raw: Floats) -> Assisted:
+    """`pairs` and `plain` cover the items `voted`. `raw` has all items' features, or NaN."""
+    features = _standardised(raw)
     cases = [_unexplained(plain, voted, features)]
     if features.any():
         own_spreads = plain.spread * np.exp(OWN_SPREAD_STEP * OWN_SPREAD_STEPS)
@@ -86,16 +86,16 @@ def assisted(pairs: Pairs, plain: Estimate, voted: Ints, looks: Floats) -> Assis
     variance = np.maximum(mixed.variance - stretch, mixed.variance / 4)
     stretch = mixed.variance - variance
     # Nothing is known of how an unmeasured picture looks, so it is no surer than without.
-    unmeasured = np.isnan(looks).any(axis=1)
+    unmeasured = np.isnan(raw).any(axis=1)
     variance = np.where(unmeasured, np.maximum(variance, cases[0].variance), variance)
     return Assisted(mixed.strength, variance, stretch, _traits(mixed, plain.spread))
 
 
-def _standardised(looks: Floats) -> Floats:
-    measured = ~np.isnan(looks).any(axis=1)
-    features = np.zeros(looks.shape)
+def _standardised(raw: Floats) -> Floats:
+    measured = ~np.isnan(raw).any(axis=1)
+    features = np.zeros(raw.shape)
     if measured.any():
-        known = looks[measured]
+        known = raw[measured]
         deviation = known.std(axis=0)
         scaled = (known - known.mean(axis=0)) / np.where(deviation > 1e-6, deviation, np.inf)
         scaled = scaled.clip(-FARTHEST, FARTHEST)

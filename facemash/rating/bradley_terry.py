@@ -39,7 +39,7 @@ class Fit:
     provisional: Bools
     groups: int  # among the items that have votes
     spread: float  # the prior's deviation, and so the sd of an item with no votes
-    traits: tuple[str, ...] = ()  # what wins, where looks were given and the votes show it
+    traits: tuple[str, ...] = ()  # what wins, where features were given and the votes show it
 
 
 def fit(
@@ -51,7 +51,7 @@ def fit(
     centre: float = 1500.0,
     prior: bool = True,
     clusters: ArrayLike | None = None,
-    looks: Floats | None = None,
+    features: Floats | None = None,
 ) -> Fit:
     """Fit items 0 to n-1 on the Elo scale, with their mean at `centre`.
 
@@ -65,8 +65,8 @@ def fit(
         Whether to use a normal prior, whose spread is learnt. If not, maximum likelihood.
     clusters
         Each vote's prompt, or -1. Votes that share one are not taken as independent.
-    looks
-        A row of `imaging.qualities` for each item, or of NaN. The prior then learns what wins.
+    features
+        A row of `imaging.features` for each item, or of NaN. The prior then learns what wins.
         Not for use with `clusters`, or without a prior.
 
     Raises
@@ -108,8 +108,8 @@ def fit(
         sd[voted] = np.sqrt(variance) * POINTS_PER_LOGIT
         score[voted] += estimate.strength * POINTS_PER_LOGIT
         stretch[voted] = np.sqrt(estimate.stretch_variance) * POINTS_PER_LOGIT
-        if looks is not None:
-            helped = assisted(pairs, estimate, voted, looks)
+        if features is not None:
+            helped = assisted(pairs, estimate, voted, features)
             score = centre + helped.strength * POINTS_PER_LOGIT
             sd, traits = np.sqrt(helped.variance) * POINTS_PER_LOGIT, helped.traits
             stretch = np.hypot(stretch, np.sqrt(helped.stretch_variance) * POINTS_PER_LOGIT)

@@ -19,7 +19,7 @@ def run_starts(ordered: Ints) -> Ints:
 
 @dataclass(frozen=True)
 class Pairs:
-    """One entry for each pair that met, sorted, with `first` below `second`."""
+    """One element for each pair that met, sorted, with `first` below `second`."""
 
     n: int
     first: Ints

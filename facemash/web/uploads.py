@@ -12,7 +12,7 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.formparser import FormDataParser
 
 from facemash.errors import Invalid, translatable
-from facemash.intake import Batch, Entry, Stretch
+from facemash.intake import Batch, FileSlice, SourceFile
 from facemash.services import sets
 from facemash.services.background import release_connection
 from facemash.services.items import media
@@ -25,20 +25,20 @@ _ROOM_FOR_FIELDS = 2**16
 
 
 class SpoolingRequest(Request):
-    """Each uploaded file is a stretch of one temporary file, the spool."""
+    """Each uploaded file is a slice of one temporary file, the spool."""
 
     spool: IO[bytes] | None = None
 
     def make_form_data_parser(self) -> FormDataParser:
         parser = super().make_form_data_parser()
-        parser.stream_factory = self._next_stretch
+        parser.stream_factory = self._next_slice
         return parser
 
-    def _next_stretch(self, *args: Any, **kwargs: Any) -> IO[bytes]:
+    def _next_slice(self, *args: Any, **kwargs: Any) -> IO[bytes]:
         if self.spool is None:
             self.spool = tempfile.TemporaryFile(dir=site().scratch_dir)  # noqa: SIM115
         spool = self.spool
-        return cast(IO[bytes], Stretch(lambda: nullcontext(spool), spool.seek(0, io.SEEK_END), 0))
+        return cast(IO[bytes], FileSlice(lambda: nullcontext(spool), spool.seek(0, io.SEEK_END), 0))
 
     def close(self) -> None:
         super().close()
@@ -104,8 +104,8 @@ def keep_spool() -> IO[bytes]:
 
 
 @contextmanager
-def entries_of(files: list[FileStorage]) -> Iterator[list[Entry]]:
+def source_files(files: list[FileStorage]) -> Iterator[list[SourceFile]]:
     with Batch(media.limits()) as batch:
         for file in files:
             batch.add_stream(file.filename or "", file.stream)
-        yield batch.entries
+        yield batch.files

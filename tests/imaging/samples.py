@@ -19,7 +19,8 @@ FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIC", "GIF", "TIFF", "BMP"]
 
 
 def limits(**changes):
-    defaults = {field.name: getattr(config, field.name.upper()) for field in fields(Limits)}
+    settings = vars(config) | {"MAX_ZIP_FILES": config.MAX_ZIP_ENTRIES}
+    defaults = {field.name: settings[field.name.upper()] for field in fields(Limits)}
     return Limits(**defaults | changes)
 
 
@@ -90,4 +91,4 @@ def uploaded(data, name="upload.zip", **changes):
 
 
 def paths(batch):
-    return [entry.path for entry in batch.entries]
+    return [file.path for file in batch.files]

@@ -3,7 +3,7 @@ import struct
 import pytest
 from PIL import ExifTags, Image, ImageCms
 
-from facemash.imaging.profiles import adobe_rgb_profile, coded_profile
+from facemash.imaging.pixels.profiles import adobe_rgb_profile, coded_profile
 
 from .samples import encoded, png_chunk, shown
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 from facemash.imaging import SIZES, render, render_card, render_detail, rendition_size
-from facemash.imaging.scaling import shrink
+from facemash.imaging.pixels.scaling import shrink
 from facemash.imaging.sizes import detail_size
 
 from .samples import (

@@ -29,9 +29,9 @@ def patched(data, offset, replacement):
     return data[:at] + replacement + data[at + len(replacement) :]
 
 
-def refusal_of(entry):
+def refusal_of(file):
     with pytest.raises(Refused) as refusal:
-        entry.read()
+        file.read()
     return str(refusal.value)
 
 
@@ -40,7 +40,7 @@ def test_over_a_thousand_files_are_listed_in_order_and_read_from_several_threads
 
     with uploaded(zipped({"a/": ""} | {name: name for name in reversed(names)})) as batch:
         with ThreadPoolExecutor(4) as pool:
-            contents = list(pool.map(lambda entry: entry.read().decode(), batch.entries))
+            contents = list(pool.map(lambda file: file.read().decode(), batch.files))
 
         assert paths(batch) == contents == names
 
@@ -86,7 +86,7 @@ def test_links_in_a_zip_are_left_out():
 def test_names_without_the_utf8_flag_are_read_in_their_own_encoding(encoding, names):
     batch = uploaded(zipped_with_raw_names([name.encode(encoding) for name in names]))
 
-    assert {entry.path: entry.read() for entry in batch.entries} == dict.fromkeys(names, b"x")
+    assert {file.path: file.read() for file in batch.files} == dict.fromkeys(names, b"x")
 
 
 def test_decomposed_names_from_a_mac_are_composed():
@@ -107,17 +107,17 @@ def test_zip64_is_read(monkeypatch):
         data = zipped({"a.jpg": "a", "b.jpg": "b"})
     assert b"PK\x06\x06" in data
 
-    assert [entry.read() for entry in uploaded(data).entries] == [b"a", b"b"]
-    assert "limit of 1 files" in refusal_of(uploaded(data, max_zip_entries=1).entries[0])
+    assert [file.read() for file in uploaded(data).files] == [b"a", b"b"]
+    assert "limit of 1 files" in refusal_of(uploaded(data, max_zip_files=1).files[0])
 
 
 THREE_FILES = zipped({f"{number}.jpg": bytes(1000) for number in range(3)})
 BAD_ZIPS = {
     "cut off": (THREE_FILES[:-40], {}, "cut off"),
-    "entries": (THREE_FILES, {"max_zip_entries": 2}, "limit of 2 files"),
+    "entries": (THREE_FILES, {"max_zip_files": 2}, "limit of 2 files"),
     "false count": (
         THREE_FILES[:-14] + struct.pack("<HH", 1, 1) + THREE_FILES[-10:],
-        {"max_zip_entries": 2},
+        {"max_zip_files": 2},
         "limit of 2 files",
     ),
     "unpacked size": (THREE_FILES, {"max_unpacked_bytes": 2048}, "unpacks to 2.9 kB"),
@@ -127,11 +127,11 @@ BAD_ZIPS = {
 
 
 @pytest.mark.parametrize(("data", "limits", "words"), BAD_ZIPS.values(), ids=BAD_ZIPS)
-def test_a_bad_zip_becomes_one_refused_entry(data, limits, words):
-    (entry,) = uploaded(data, **limits).entries
+def test_a_bad_zip_becomes_one_refused_file(data, limits, words):
+    (file,) = uploaded(data, **limits).files
 
-    assert entry.path == "upload.zip"
-    assert words in refusal_of(entry)
+    assert file.path == "upload.zip"
+    assert words in refusal_of(file)
 
 
 BAD_FIRST_FILES = {
@@ -146,14 +146,14 @@ BAD_FIRST_FILES = {
 
 @pytest.mark.parametrize(("data", "words"), BAD_FIRST_FILES.values(), ids=BAD_FIRST_FILES)
 def test_one_bad_file_in_a_zip_does_not_spoil_the_rest(data, words):
-    first, second, *_ = uploaded(data).entries
+    first, second, *_ = uploaded(data).files
 
     assert words in refusal_of(first)
     assert second.read() == bytes(1000)
 
 
 def test_an_empty_zip_has_no_entries():
-    assert uploaded(zipped({})).entries == []
+    assert uploaded(zipped({})).files == []
 
 
 def test_deflate64_is_read_and_checked():
@@ -164,5 +164,5 @@ def test_deflate64_is_read_and_checked():
 
     sound = patched(data, 16, struct.pack("<I", zlib.crc32(content)))
 
-    assert uploaded(sound).entries[0].read() == content
-    assert "damaged" in refusal_of(uploaded(data).entries[0])
+    assert uploaded(sound).files[0].read() == content
+    assert "damaged" in refusal_of(uploaded(data).files[0])

@@ -31,7 +31,7 @@ def test_a_folder_is_listed_recursively_in_natural_order(batch, tmp_path):
     batch.add_path(tmp_path)
 
     assert paths(batch) == names
-    assert [entry.read().decode() for entry in batch.entries] == names
+    assert [file.read().decode() for file in batch.files] == names
 
 
 def test_a_lone_file_goes_by_its_base_name(batch, tmp_path):
@@ -39,9 +39,7 @@ def test_a_lone_file_goes_by_its_base_name(batch, tmp_path):
 
     batch.add_path(tmp_path / ".hidden" / "cat.jpg")
 
-    assert [(entry.path, entry.size, entry.read()) for entry in batch.entries] == [
-        ("cat.jpg", 3, b"cat")
-    ]
+    assert [(file.path, file.size, file.read()) for file in batch.files] == [("cat.jpg", 3, b"cat")]
 
 
 def test_clutter_is_left_out_of_folders_zips_and_uploads(batch, tmp_path):
@@ -55,7 +53,7 @@ def test_clutter_is_left_out_of_folders_zips_and_uploads(batch, tmp_path):
     batch.add_path(tmp_path)
 
     assert paths(batch) == paths(uploaded(zipped(files))) == ["a.jpg"]
-    assert [name for name in files if uploaded(b"x", name).entries] == ["a.jpg"]
+    assert [name for name in files if uploaded(b"x", name).files] == ["a.jpg"]
 
 
 @pytest.mark.parametrize("name", ["...And Justice.jpg", ".38 Special.png", "...more/a.jpg"])
@@ -70,7 +68,7 @@ def test_a_zip_in_a_folder_is_known_by_content_and_prefixed_by_its_place(batch, 
     batch.add_path(tmp_path / "trip" / "more.dat")
 
     assert paths(batch) == ["trip/more.dat/b/c.jpg", "trip/not.zip", "b/c.jpg"]
-    assert [entry.read() for entry in batch.entries] == [b"c", b"picture", b"c"]
+    assert [file.read() for file in batch.files] == [b"c", b"picture", b"c"]
 
 
 @needs_posix
@@ -81,7 +79,7 @@ def test_a_folder_of_zips_keeps_no_file_open(batch, tmp_path):
 
     batch.add_path(tmp_path)
 
-    assert [int(entry.read()) for entry in batch.entries] == list(range(50))
+    assert [int(file.read()) for file in batch.files] == list(range(50))
     assert len(list(Path("/dev/fd").iterdir())) <= open_files
 
 
@@ -104,9 +102,9 @@ def test_broken_links_and_pipes_are_reported(batch, tmp_path):
 
     batch.add_path(tmp_path)
 
-    for entry, words in zip(batch.entries, ["could not be read", "pipe"], strict=True):
+    for file, words in zip(batch.files, ["could not be read", "pipe"], strict=True):
         with pytest.raises(Refused, match=words):
-            entry.read()
+            file.read()
 
 
 def test_a_folder_that_cannot_be_listed_is_reported(batch, tmp_path, monkeypatch):
@@ -123,7 +121,7 @@ def test_a_folder_that_cannot_be_listed_is_reported(batch, tmp_path, monkeypatch
 
     assert paths(batch) == ["locked", "open.jpg"]
     with pytest.raises(Refused, match="Permission denied"):
-        batch.entries[0].read()
+        batch.files[0].read()
 
 
 def test_a_file_that_vanishes_after_listing_is_refused(batch, tmp_path):
@@ -132,7 +130,7 @@ def test_a_file_that_vanishes_after_listing_is_refused(batch, tmp_path):
     (tmp_path / "a.jpg").unlink()
 
     with pytest.raises(Refused, match="could not be read"):
-        batch.entries[0].read()
+        batch.files[0].read()
 
 
 @pytest.mark.parametrize(
@@ -154,19 +152,19 @@ def test_names_are_cleaned(name, cleaned):
 
 
 def test_an_upload_can_be_read_twice():
-    (entry,) = uploaded(b"picture", "a.jpg").entries
+    (file,) = uploaded(b"picture", "a.jpg").files
 
-    assert [entry.read(), entry.read()] == [b"picture", b"picture"]
+    assert [file.read(), file.read()] == [b"picture", b"picture"]
 
 
 @pytest.mark.parametrize(
     ("start", "words"), [(b"\xff\xd8\xff", "limit is 1 kB"), (b"\0\0\0\x0cftypmp42", "video")]
 )
 def test_a_file_over_the_limit_is_refused_for_the_most_useful_reason(start, words):
-    (entry,) = uploaded(start + bytes(2000), "a", max_file_bytes=1024).entries
+    (file,) = uploaded(start + bytes(2000), "a", max_file_bytes=1024).files
 
     with pytest.raises(Refused, match=words):
-        entry.read()
+        file.read()
 
 
 def test_a_batch_holds_none_of_its_bytes(batch, tmp_path):
@@ -175,7 +173,7 @@ def test_a_batch_holds_none_of_its_bytes(batch, tmp_path):
 
     tracemalloc.start()
     batch.add_path(tmp_path)
-    total = sum(len(entry.read()) for entry in batch.entries)
+    total = sum(len(file.read()) for file in batch.files)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
 

@@ -25,7 +25,7 @@ def add(files, slug="s"):
     with Batch(media.limits()) as batch:
         for name, content in files.items():
             batch.add_stream(name, io.BytesIO(content))
-        return list(adding.add(sets.find(slug), batch.entries))
+        return list(adding.add(sets.find(slug), batch.files))
 
 
 def import_text(text, slug="s"):

@@ -15,8 +15,8 @@ from facemash.db import db
 from facemash.db.models import Item
 from facemash.errors import Conflict, Problem, Unavailable
 from facemash.imaging import Limits, Refused, Rendered, render
-from facemash.imaging.labels import embedded_labels
-from facemash.intake import Entry
+from facemash.imaging.files.metadata import embedded_labels
+from facemash.intake import SourceFile
 from facemash.intake.names import clean_path, is_junk
 from facemash.services import sets
 from facemash.services.background import lower_priority, release_connection
@@ -57,40 +57,38 @@ class _Rendering(NamedTuple):
 
 def add(
     picture_set: PictureSet,
-    entries: Sequence[Entry],
+    files: Sequence[SourceFile],
     beside: Iterable[str] = (),
     own_labels: bool = False,
 ) -> Iterator[Outcome]:
-    """One outcome for each entry, in order. Only a failing store or database stops the batch.
+    """One outcome for each file, in order. Only a failing store or database stops the batch.
 
     `beside` has paths from the same upload that travel in other requests; one for each folder is
     enough. An arena's prompts.csv is read last, when its names can be checked. With `own_labels`,
     a gallery's titles and credits come from the pictures' own fields, where they have them.
     """
     if not picture_set.kind.has_prompts:
-        yield from _add_pictures(picture_set, entries, None, {}, own_labels)
+        yield from _add_pictures(picture_set, files, None, {}, own_labels)
         return
-    paths = [*(entry.path for entry in entries), *map(clean_path, beside)]
+    paths = [*(file.path for file in files), *map(clean_path, beside)]
     layout = Layout(
         (path for path in paths if not is_junk(path)), arena_contents.folders(picture_set)
     )
-    outputs = [entry for entry in entries if not is_prompts_file(entry.path)]
+    outputs = [file for file in files if not is_prompts_file(file.path)]
     yield from _add_pictures(picture_set, outputs, layout, {})
-    yield from (
-        _add_prompts(picture_set, entry) for entry in entries if is_prompts_file(entry.path)
-    )
+    yield from (_add_prompts(picture_set, file) for file in files if is_prompts_file(file.path))
 
 
 def add_or_replace(
-    picture_set: PictureSet, entries: Sequence[Entry], replacing: Mapping[Entry, int]
+    picture_set: PictureSet, files: Sequence[SourceFile], replacing: Mapping[SourceFile, int]
 ) -> Iterator[Outcome]:
-    """An entry in `replacing` becomes the picture of that item, which keeps its votes."""
-    return _add_pictures(picture_set, entries, None, replacing)
+    """A file in `replacing` becomes the picture of that item, which keeps its votes."""
+    return _add_pictures(picture_set, files, None, replacing)
 
 
 def add_alone(
     picture_set: PictureSet,
-    entry: Entry,
+    file: SourceFile,
     limits: Limits,
     settle: Callable[[PictureSet, Item], None],
 ) -> Outcome:
@@ -100,7 +98,7 @@ def add_alone(
     """
     release_connection()
     with site().shared(_turns):
-        job = _start(picture_set, entry, None, None, limits)
+        job = _start(picture_set, file, None, None, limits)
         release_connection()
         return _finish(picture_set, job, settle)
 
@@ -110,34 +108,32 @@ def _turns() -> threading.Semaphore:
     return threading.Semaphore(max(1, _RENDERERS // 2))
 
 
-def _add_prompts(picture_set: PictureSet, entry: Entry) -> Outcome:
+def _add_prompts(picture_set: PictureSet, file: SourceFile) -> Outcome:
     try:
-        names = prompts.save(picture_set, entry.read())
+        names = prompts.save(picture_set, file.read())
     except (Refused, VoteFileError) as refusal:
-        return Outcome("rejected", entry.path, reason=str(refusal))
+        return Outcome("rejected", file.path, reason=str(refusal))
     matched = len(prompts.match(arena_contents.prompt_names(picture_set), names))
     reason = f"Names that match a picture so far: {matched:,} of {len(names):,}."
-    return Outcome("prompts", entry.path, reason="" if matched == len(names) else reason)
+    return Outcome("prompts", file.path, reason="" if matched == len(names) else reason)
 
 
 def _add_pictures(
     picture_set: PictureSet,
-    entries: Iterable[Entry],
+    files: Iterable[SourceFile],
     layout: Layout | None,
-    replacing: Mapping[Entry, int],
+    replacing: Mapping[SourceFile, int],
     own_labels: bool = False,
 ) -> Iterator[Outcome]:
     limits = media.limits()
     queue: deque[Outcome | _Rendering] = deque()
     try:
-        for entry in entries:
+        for file in files:
             while len(queue) > 2 * _RENDERERS or (
-                queue and _weight(queue) + entry.size > _BYTES_IN_FLIGHT
+                queue and _weight(queue) + file.size > _BYTES_IN_FLIGHT
             ):
                 yield _finish(picture_set, queue.popleft())
-            queue.append(
-                _start(picture_set, entry, layout, replacing.get(entry), limits, own_labels)
-            )
+            queue.append(_start(picture_set, file, layout, replacing.get(file), limits, own_labels))
         while queue:
             yield _finish(picture_set, queue.popleft())
     finally:
@@ -158,18 +154,18 @@ def _renderers() -> ThreadPoolExecutor:
 
 def _start(
     picture_set: PictureSet,
-    entry: Entry,
+    file: SourceFile,
     layout: Layout | None,
     replaces: int | None,
     limits: Limits,
     own_labels: bool = False,
 ) -> Outcome | _Rendering:
     try:
-        data = entry.read()
-        contender = layout.contender(entry.path) if layout else None
+        data = file.read()
+        contender = layout.contender(file.path) if layout else None
     except Refused as refusal:
-        return Outcome("rejected", entry.path, reason=str(refusal))
-    upload = describe(entry.path, contender, data)
+        return Outcome("rejected", file.path, reason=str(refusal))
+    upload = describe(file.path, contender, data)
     if repeat := _repeat(picture_set, upload):
         return repeat
     if own_labels:

@@ -3,11 +3,12 @@
 import logging
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from facemash.db import db, snapshot, upsert
-from facemash.db.models import Item, Look
-from facemash.imaging import qualities
+from facemash.db.models import ImageFeatures, Item
+from facemash.feature_names import STORED_AS
+from facemash.imaging import features
 from facemash.services import sets
 from facemash.services.items.media import file_key
 from facemash.services.site import site
@@ -23,6 +24,9 @@ def measure_missing(slug: str) -> None:
 
     It gives way to an upload that starts meanwhile.
     """
+    is_measured = exists().where(
+        ImageFeatures.item_id == Item.id, ImageFeatures.public_id == Item.public_id
+    )
     after, uploads = 0, None
     while True:
         with snapshot():
@@ -32,8 +36,7 @@ def measure_missing(slug: str) -> None:
             uploads = seen.uploads
             waiting = db.session.execute(
                 select(Item.id, Item.public_id, Item.width, Item.height)
-                .outerjoin(Look, (Look.item_id == Item.id) & (Look.public_id == Item.public_id))
-                .where(Item.set_id == seen.id, Item.id > after, Look.item_id.is_(None))
+                .where(Item.set_id == seen.id, Item.id > after, ~is_measured)
                 .order_by(Item.id)
                 .limit(_BATCH)
             ).all()
@@ -50,7 +53,7 @@ def measure_missing(slug: str) -> None:
 def _measure(public_id: str, width: int, height: int) -> bytes | None:
     try:
         rendition = site().store.get(file_key(public_id, "small"))
-        return np.array(qualities.measure(rendition, width, height), qualities.STORED_AS).tobytes()
+        return np.array(features.measure(rendition, width, height), STORED_AS).tobytes()
     except (FileMissing, OSError) as error:
         # It is ranked by its votes alone.
         log.warning("Could not measure picture %s: %s", public_id, type(error).__name__)
@@ -62,7 +65,7 @@ def _store(slug: str, measured: dict[str, bytes]) -> None:
         # Some may have been deleted or replaced meanwhile.
         still_there = select(Item.id, Item.public_id).where(Item.public_id.in_(measured))
         for item in db.session.execute(still_there).all():
-            look = {"public_id": item.public_id, "qualities": measured[item.public_id]}
-            save = upsert(Look).values(item_id=item.id, **look)
-            db.session.execute(save.on_conflict_do_update(index_elements=["item_id"], set_=look))
+            values = {"public_id": item.public_id, "qualities": measured[item.public_id]}
+            save = upsert(ImageFeatures).values(item_id=item.id, **values)
+            db.session.execute(save.on_conflict_do_update(index_elements=["item_id"], set_=values))
         sets.outdate_fit(picture_set)

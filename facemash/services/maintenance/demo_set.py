@@ -27,7 +27,7 @@ def make() -> None:
         for title, content in draw_demo():
             extension = "png" if content.startswith(b"\x89PNG") else "jpg"
             batch.add_stream(f"{title}.{extension}", io.BytesIO(content))
-        list(adding.add(picture_set, batch.entries))
+        list(adding.add(picture_set, batch.files))
     with writing():
         save_fact("demo", "made")
 

@@ -45,7 +45,7 @@ class Upkeep:
         self._not_before: dict[str, float] = {}
         # By set: its counters when its pictures were last all measured.
         self._measured: dict[int, tuple[int, int]] = {}
-        # By set: its count of uploads at the last look, and since when.
+        # By set: its count of uploads at the last check, and since when.
         self._uploads: dict[int, tuple[int, float]] = {}
 
     def start(self) -> None:

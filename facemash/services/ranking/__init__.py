@@ -2,5 +2,5 @@
 
 `scoring` fits the scores, `live_scores` keeps the latest fit at hand, and `standings` joins it to
 the Elo ratings. `history`, `win_rates` and `conduct` look at one picture, an arena and the voters.
-`looks` reads the pictures' statistics for a fit, and `pushes` weighs what pushing has done.
+`image_features` reads a fit's statistics, and `pushes` weighs what pushing has done.
 """

@@ -39,7 +39,7 @@ def find(picture_set: PictureSet, log: VoteArrays) -> list[Push]:
 
 
 def weigh(
-    picture_set: PictureSet, log: VoteArrays, looks: NDArray[np.float64] | None
+    picture_set: PictureSet, log: VoteArrays, features: NDArray[np.float64] | None
 ) -> list[Pushed]:
     """The most voted for first. `place_without` leaves out every pusher in the set."""
     pushes = find(picture_set, log)
@@ -54,7 +54,9 @@ def weigh(
     if not counting:
         return []
     is_pusher = np.isin(votes["voter"], np.concatenate([push.voters for push in pushes]))
-    now, without = (_ratings(picture_set, log, kept, looks) for kept in (votes, votes[~is_pusher]))
+    now, without = (
+        _ratings(picture_set, log, kept, features) for kept in (votes, votes[~is_pusher])
+    )
     weighed = [
         Pushed(
             contender_id=int(log.contender_ids[push.item]),
@@ -80,11 +82,11 @@ def _ratings(
     picture_set: PictureSet,
     log: VoteArrays,
     votes: NDArray[Any],
-    looks: NDArray[np.float64] | None,
+    features: NDArray[np.float64] | None,
 ) -> NDArray[np.float64]:
     n = len(log.contender_ids)
     if picture_set.order == "score":
-        return fit(n, votes["left"], votes["right"], votes["result"], looks=looks).score
+        return fit(n, votes["left"], votes["right"], votes["result"], features=features).score
     ledger = Ledger(picture_set.rule)
     for start in range(0, len(votes), 10_000):
         for match in votes[["left", "right", "result"]][start : start + 10_000].tolist():

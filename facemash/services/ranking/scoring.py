@@ -16,7 +16,7 @@ from facemash.db.models import StoredFit
 from facemash.rating.bradley_terry import DEFAULT_SPREAD, fit
 from facemash.rating.certainty import Progress, assess, rank_ranges
 from facemash.services import sets, votelog
-from facemash.services.ranking import conduct, looks, pushes
+from facemash.services.ranking import conduct, image_features, pushes
 from facemash.services.ranking.pushes import Pushed
 from facemash.services.sets import PictureSet
 from facemash.services.sets.caches import SetCache
@@ -47,7 +47,7 @@ class Scores:
     # How many groups of pictures have never met, directly or through others.
     groups: int = 0
     progress: Progress | None = None
-    # With `assist`, the visible qualities that win, as `rating.assistance` names them.
+    # With `assist`, the visible features that win, as `rating.assistance` names them.
     traits: Sequence[str] = ()
     # Only a stored fit has these. They are for maintainers.
     pushed: Sequence[Pushed] = ()
@@ -74,14 +74,14 @@ class Scores:
 
 
 def compute(
-    picture_set: PictureSet, log: VoteArrays, qualities: NDArray[np.float64] | None
+    picture_set: PictureSet, log: VoteArrays, features: NDArray[np.float64] | None
 ) -> Scores:
-    """Hidden pictures' votes count, but they get no record. `qualities` is from `looks.load`."""
+    """Hidden pictures' votes count, but they get no record. `features` is from `image_features`."""
     ids, visible = log.contender_ids, log.visible
     left, right, result = (log.votes[name][log.counted] for name in ("left", "right", "result"))
     prompts = log.votes["prompt"][log.counted] if picture_set.kind.has_prompts else None
     centre = picture_set.rule.start
-    fitted = fit(len(ids), left, right, result, centre=centre, clusters=prompts, looks=qualities)
+    fitted = fit(len(ids), left, right, result, centre=centre, clusters=prompts, features=features)
 
     records = np.zeros(int(visible.sum()), dtype=SCORE)
     records["id"] = ids[visible]
@@ -109,9 +109,9 @@ def refresh(slug: str) -> None:
     with snapshot():
         seen = sets.find(slug)
         log = arrays.load(seen)
-        qualities = looks.load(seen, log.contender_ids)
+        features = image_features.load(seen, log.contender_ids)
         is_long = votelog.is_long(seen)
-    scores = compute(seen, log, qualities)
+    scores = compute(seen, log, features)
     screened = conduct.measure(seen, log).tobytes() if is_long else b""
     assert scores.progress is not None
     summary = {
@@ -120,7 +120,7 @@ def refresh(slug: str) -> None:
         "progress": dataclasses.asdict(scores.progress),
         "traits": scores.traits,
         "edits": seen.edits,
-        "pushed": [*map(dataclasses.asdict, pushes.weigh(seen, log, qualities))],
+        "pushed": [*map(dataclasses.asdict, pushes.weigh(seen, log, features))],
     }
     stored = {
         "summary": json.dumps(summary),

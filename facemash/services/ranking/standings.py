@@ -9,7 +9,7 @@ from sqlalchemy import Select, func, select
 from facemash.db import db, snapshot
 from facemash.db.models import Contender, Item
 from facemash.services import sets, votelog
-from facemash.services.ranking import live_scores, looks, scoring
+from facemash.services.ranking import image_features, live_scores, scoring
 from facemash.services.ranking.scoring import Scores
 from facemash.services.sets import PictureSet
 from facemash.services.votelog import arrays, replay
@@ -94,9 +94,9 @@ def refitted(picture_set: PictureSet) -> Ranking:
     with snapshot():
         picture_set = sets.find(picture_set.slug)
         log = arrays.load(picture_set)
-        qualities = looks.load(picture_set, log.contender_ids)
+        features = image_features.load(picture_set, log.contender_ids)
         rows = _rows(_by_elo(picture_set))
-    return _whole(picture_set, rows, scoring.compute(picture_set, log, qualities))
+    return _whole(picture_set, rows, scoring.compute(picture_set, log, features))
 
 
 def for_visitors(picture_set: PictureSet) -> Ranking:

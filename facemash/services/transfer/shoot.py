@@ -14,9 +14,9 @@ from facemash.db import db
 from facemash.db.models import Contender, Item
 from facemash.errors import Invalid
 from facemash.imaging import Refused
-from facemash.imaging.capture import capture_time
-from facemash.imaging.formats import picture_format
-from facemash.intake import Batch, Entry
+from facemash.imaging.files.formats import picture_format
+from facemash.imaging.files.metadata import capture_time
+from facemash.intake import Batch, SourceFile
 from facemash.services import sets, votelog
 from facemash.services.items import adding, editing, media, upload
 from facemash.services.sets import PictureSet
@@ -48,7 +48,7 @@ class _Frame(NamedTuple):
 
 
 class _File(NamedTuple):
-    entry: Entry
+    source: SourceFile
     path: str
     sha256: str
 
@@ -58,10 +58,10 @@ def follow(
 ) -> Changes:
     with FileLock(site().settings["DATA_DIR"] / "shoot.lock"), Batch(media.limits()) as batch:
         batch.add_path(folder)
-        if not batch.entries:
+        if not batch.files:
             raise Invalid(f"No pictures were found in {folder}.")
-        entries = batch.entries if _frames(picture_set) else []
-        files = [file for e in watch(entries, len(entries), "Reading") if (file := _read(e))]
+        sources = batch.files if _frames(picture_set) else []
+        files = [file for s in watch(sources, len(sources), "Reading") if (file := _read(s))]
         _join_versions(picture_set, {file.sha256 for file in files})
 
         frames, was_absent = _frames(picture_set), absent()
@@ -72,9 +72,9 @@ def follow(
         # Until its new file is in, a frame counts as gone: its old bytes are never delivered.
         _record(picture_set, {frame.id for frame in gone}, moved)
 
-        known = {file.entry for file in same.values()}
-        new = [entry for entry in batch.entries if entry not in known]
-        replacing = {file.entry: frame.id for frame, file in exported.items()}
+        known = {file.source for file in same.values()}
+        new = [source for source in batch.files if source not in known]
+        replacing = {file.source: frame.id for frame, file in exported.items()}
         added = adding.add_or_replace(picture_set, new, replacing)
         outcomes = list(watch(added, len(new), "Adding"))
         left = {frame.id for frame in set(gone).intersection(_frames(picture_set))}
@@ -92,13 +92,13 @@ def _frames(picture_set: PictureSet) -> list[_Frame]:
     return [_Frame._make(row) for row in rows]
 
 
-def _read(entry: Entry) -> _File | None:
+def _read(source: SourceFile) -> _File | None:
     try:
-        data = entry.read()
+        data = source.read()
         picture_format(data)
     except Refused:
         return None  # and is refused aloud when it is added
-    return _File(entry, entry.path, hashlib.sha256(data).hexdigest())
+    return _File(source, source.path, hashlib.sha256(data).hexdigest())
 
 
 def _same_content(frames: Sequence[_Frame], files: Sequence[_File]) -> dict[_Frame, _File]:
@@ -140,7 +140,7 @@ def _exported_again(
 
 def _taken(each: _Frame | _File) -> str | None:
     try:
-        data = each.entry.read() if isinstance(each, _File) else media.original(each.public_id)
+        data = each.source.read() if isinstance(each, _File) else media.original(each.public_id)
     except (Refused, FileMissing):
         return None
     return capture_time(data, media.limits())

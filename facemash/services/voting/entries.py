@@ -11,10 +11,10 @@ from facemash.db import db
 from facemash.db.models import Contender, Item, Voter
 from facemash.errors import Conflict, Forbidden, Invalid, NotFound, translatable
 from facemash.imaging import Limits, Refused
-from facemash.imaging.formats import HEAD_BYTES, picture_format
-from facemash.intake import Entry
-from facemash.intake.entry import read_within_limit
+from facemash.imaging.files.formats import HEAD_BYTES, picture_format
+from facemash.intake import SourceFile
 from facemash.intake.names import clean_path
+from facemash.intake.source_file import read_within_limit
 from facemash.services import sets
 from facemash.services.items import adding, editing, listing, media
 from facemash.services.items.listing import WAITING, ItemRow
@@ -104,7 +104,7 @@ def enter(slug: str, visitor: Visitor, sent: Sent, replacing: str | None = None)
         if replaced:
             editing.delete_rows(now, [replaced])
 
-    outcome = adding.add_alone(picture_set, *_as_entry(sent), settle)
+    outcome = adding.add_alone(picture_set, *_as_file(sent), settle)
     if outcome.status == "duplicate":
         raise Conflict(_REPEATED, "duplicate")
     if outcome.status == "rejected":
@@ -155,7 +155,7 @@ def limits(is_from_a_camera: bool = True) -> Limits:
     )
 
 
-def _as_entry(sent: Sent) -> tuple[Entry, Limits]:
+def _as_file(sent: Sent) -> tuple[SourceFile, Limits]:
     """Never unpacked, whatever it is."""
     size = sent.stream.seek(0, io.SEEK_END)
     sent.stream.seek(0)
@@ -172,7 +172,7 @@ def _as_entry(sent: Sent) -> tuple[Entry, Limits]:
         return read_within_limit(sent.stream, size, allowed)
 
     name = clean_path(sent.filename).rpartition("/")[2][-LONGEST_LABEL:]
-    return Entry(name, size, read), allowed
+    return SourceFile(name, size, read), allowed
 
 
 def _key(picture_set: PictureSet, visitor: Visitor) -> str:

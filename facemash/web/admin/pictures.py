@@ -33,8 +33,8 @@ def upload(slug: str) -> Response | str:
     picture_set = sets.find(slug)
     if request.headers.get("Accept") == _LINES:
         return _upload_with_progress(picture_set)
-    with flashing_refusals(), uploads.entries_of(uploads.uploaded("files")) as entries:
-        outcomes = list(adding.add(picture_set, entries, own_labels="own_labels" in request.form))
+    with flashing_refusals(), uploads.source_files(uploads.uploaded("files")) as sources:
+        outcomes = list(adding.add(picture_set, sources, own_labels="own_labels" in request.form))
         tally = Counter(outcome.status for outcome in outcomes)
         return _page(sets.find(slug), LabelsForm(), outcomes=outcomes, tally=tally)
     return back_to(".pictures", slug=slug)
@@ -132,9 +132,9 @@ def _upload_with_progress(picture_set: PictureSet) -> Response:
 
     def lines() -> Iterator[object]:
         try:
-            with spool, uploads.entries_of(files) as entries:
-                yield {"total": len(entries)}
-                for outcome in adding.add(picture_set, entries, beside, own_labels):
+            with spool, uploads.source_files(files) as sources:
+                yield {"total": len(sources)}
+                for outcome in adding.add(picture_set, sources, beside, own_labels):
                     yield outcome._asdict()
             yield {"done": True}
         except Exception as error:

@@ -30,7 +30,7 @@ def add_items(slug: str) -> Json:
     """Upload pictures or zips. One bad file never stops the rest."""
     picture_set = sets.find(slug)
     by_status: dict[str, list[Json]] = {"added": [], "duplicate": [], "rejected": [], "prompts": []}
-    with uploads.entries_of(uploads.uploaded("files")) as batch:
+    with uploads.source_files(uploads.uploaded("files")) as batch:
         for outcome in adding.add(picture_set, batch):
             by_status[outcome.status].append(outcome._asdict())
     reply: Json = {**by_status, "duplicates": by_status["duplicate"]}

@@ -23,7 +23,7 @@ def one_by_one(files):
     for name, content in files.items():
         with Batch(media.limits()) as batch:
             batch.add_stream(name, io.BytesIO(content))
-            yield from adding.add(sets.find("s"), batch.entries, beside=files)
+            yield from adding.add(sets.find("s"), batch.files, beside=files)
 
 
 def contenders():

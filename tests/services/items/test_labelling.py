@@ -56,7 +56,7 @@ def test_a_batch_takes_the_pictures_own_fields(app):
         make_set(0)
         for name, file in files.items():
             batch.add_stream(name, file)
-        list(adding.add(sets.find("s"), batch.entries, own_labels=True))
+        list(adding.add(sets.find("s"), batch.files, own_labels=True))
         assert labels() == [("Brume d'été", "Zoé, Ada"), ("exif", "Zoé"), ("Dunes", "")]
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 from sqlalchemy import func, select
 
 from facemash.db import db
-from facemash.db.models import Look
+from facemash.db.models import ImageFeatures
 from facemash.services import sets
 from facemash.services.items import measuring, media
 from facemash.services.maintenance import set_editing
@@ -38,7 +38,7 @@ def ranking(column):
 
 
 def measured():
-    return db.session.scalar(select(func.count()).select_from(Look))
+    return db.session.scalar(select(func.count()).select_from(ImageFeatures))
 
 
 def test_turning_it_on_moves_scores_but_never_elo_and_off_moves_them_back():

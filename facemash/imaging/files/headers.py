@@ -16,7 +16,7 @@ from PIL import (
     WebPImagePlugin,
 )
 
-from facemash.imaging import gif, jpeg, png, webp
+from facemash.imaging.files import gif, jpeg, png, webp
 from facemash.imaging.limits import Damaged, Limits, Refused, describe_pixels
 from facemash.imaging.memory import DECODING_BUDGET
 from facemash.imaging.sizes import Size, rendition_size

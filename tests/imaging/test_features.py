@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageEnhance, ImageFilter
 
-from facemash.imaging.qualities import QUALITIES, measure
+from facemash.feature_names import FEATURES
+from facemash.imaging.features import measure
 
 SCENE = Image.fromarray(
     np.random.default_rng(0).integers(40, 200, (60, 90, 3), dtype=np.uint8)
@@ -13,7 +14,7 @@ SCENE = Image.fromarray(
 
 def measured(image):
     image.save(file := io.BytesIO(), "PNG", compress_level=1)
-    return dict(zip(QUALITIES, measure(file.getvalue(), *image.size), strict=True))
+    return dict(zip(FEATURES, measure(file.getvalue(), *image.size), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -33,5 +34,5 @@ def test_each_quality_that_is_named_to_users_means_what_it_says(quality, lessen)
 
 @pytest.mark.parametrize("size", [(1, 1), (3000, 1), (2, 700)])
 @pytest.mark.parametrize("mode", ["RGB", "RGBA"])
-def test_blank_and_thin_pictures_have_finite_qualities(size, mode):
+def test_blank_and_thin_pictures_have_finite_features(size, mode):
     assert np.isfinite([*measured(Image.new(mode, size)).values()]).all()

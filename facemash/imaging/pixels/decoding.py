@@ -7,11 +7,11 @@ import pillow_heif
 from PIL import ExifTags, Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from facemash.imaging import jpeg, png
-from facemash.imaging.colour import source_profile, to_srgb
-from facemash.imaging.headers import Header, open_image
+from facemash.imaging.files import jpeg, png
+from facemash.imaging.files.headers import Header, open_image
 from facemash.imaging.limits import Damaged
-from facemash.imaging.scaling import shrink
+from facemash.imaging.pixels.colour import source_profile, to_srgb
+from facemash.imaging.pixels.scaling import shrink
 from facemash.imaging.sizes import Size
 
 # Callers decode several files at once, and each of libheif's own threads would claim a heap.

@@ -7,7 +7,7 @@ import struct
 
 from PIL import ExifTags, Image, ImageChops, ImageCms
 
-from facemash.imaging.profiles import adobe_rgb_profile, coded_profile, gamma_profile
+from facemash.imaging.pixels.profiles import adobe_rgb_profile, coded_profile, gamma_profile
 
 _METADATA_BYTES = 2**16
 _UNCALIBRATED = 0xFFFF

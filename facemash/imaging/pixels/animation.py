@@ -4,13 +4,18 @@ from typing import Any
 
 from PIL import Image
 
-from facemash.imaging.colour import source_profile, to_srgb
-from facemash.imaging.decoding import read_orientation, turn_upright, upright_size
-from facemash.imaging.encoding import LOSSLESS_SETTINGS, PHOTO_SETTINGS, encode_webp, is_graphic
-from facemash.imaging.headers import Header, open_image
-from facemash.imaging.scaling import shrink
+from facemash.imaging.files.headers import Header, open_image
+from facemash.imaging.files.webp import with_alpha_flag
+from facemash.imaging.pixels.colour import source_profile, to_srgb
+from facemash.imaging.pixels.decoding import read_orientation, turn_upright, upright_size
+from facemash.imaging.pixels.encoding import (
+    LOSSLESS_SETTINGS,
+    PHOTO_SETTINGS,
+    encode_webp,
+    is_graphic,
+)
+from facemash.imaging.pixels.scaling import shrink
 from facemash.imaging.sizes import Size
-from facemash.imaging.webp import with_alpha_flag
 
 # Browsers play a frame of 10 ms or less for 100 ms, and animations are made to suit.
 _TOO_BRIEF_MS, _DEFAULT_MS = 10, 100

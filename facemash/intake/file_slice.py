@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from typing import IO
 
 
-class Stretch(io.RawIOBase):
+class FileSlice(io.RawIOBase):
     """`size` bytes from `start` of a file, which is borrowed only for the length of a read."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Stretch(io.RawIOBase):
         return data
 
     def write(self, data: bytes) -> int:  # type: ignore[override]
-        """Appends, so nothing may follow this stretch in the file yet."""
+        """Appends, so nothing may follow this slice in the file yet."""
         with self._borrow() as file:
             file.seek(self._start + self._size)
             self._size += file.write(data)

@@ -7,16 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-# Stored statistics follow this order. After changing one, empty the table `looks` in a migration.
-FAMILIES = {
-    "colour": ("colourfulness", "saturation", "saturation_range", "hue_variety", "warmth"),
-    "hue": ("red", "yellow", "green", "cyan", "blue", "magenta"),
-    "light": ("brightness", "contrast", "shadows", "highlights", "misexposure", "haze"),
-    "detail": ("fine", "small", "medium", "coarse", "sharpness", "crispness", "evenness"),
-    "layout": ("width", "size", "bright_top", "blue_top", "plain_top", "level", "centred"),
-}
-QUALITIES = tuple(name for family in FAMILIES.values() for name in family)
-STORED_AS = np.dtype("<f4")
+from facemash.feature_names import FAMILIES, FEATURES
 
 _DETAIL_EDGE = 1024
 _COLOUR_EDGE = 96
@@ -27,7 +18,7 @@ Pixels = NDArray[np.float32]
 
 
 def measure(rendition: bytes, width: int, height: int) -> list[float]:
-    """One number for each of QUALITIES, from a rendition and the size of its original."""
+    """One number for each of FEATURES, from a rendition and the size of its original."""
     with Image.open(io.BytesIO(rendition)) as opened:
         if opened.has_transparency_data:
             ground = Image.new("RGBA", opened.size, _GROUND)
@@ -42,7 +33,7 @@ def measure(rendition: bytes, width: int, height: int) -> list[float]:
         "width": math.log(width / height),
         "size": math.log(width * height),
     }
-    return [float(found[name]) for name in QUALITIES]
+    return [float(found[name]) for name in FEATURES]
 
 
 def _pixels(image: Image.Image) -> Pixels:

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 
 from facemash.db import db
-from facemash.db.models import Item, Look
-from facemash.imaging import qualities
+from facemash.db.models import ImageFeatures, Item
+from facemash.feature_names import FEATURES, STORED_AS
 from facemash.services.sets import PictureSet
 
 
@@ -17,12 +17,12 @@ def load(picture_set: PictureSet, contender_ids: NDArray[np.int64]) -> NDArray[n
     """
     if not picture_set.is_assisted:
         return None
-    query = select(Item.contender_id, Look.qualities).join(Look)
+    query = select(Item.contender_id, ImageFeatures.qualities).join(ImageFeatures)
     rows = db.session.execute(
-        query.where(Item.set_id == picture_set.id, Look.public_id == Item.public_id)
+        query.where(Item.set_id == picture_set.id, ImageFeatures.public_id == Item.public_id)
     ).all()
-    looks = np.full((len(contender_ids), len(qualities.QUALITIES)), np.nan)
-    measured = np.frombuffer(b"".join(row.qualities for row in rows), qualities.STORED_AS)
+    features = np.full((len(contender_ids), len(FEATURES)), np.nan)
+    measured = np.frombuffer(b"".join(row.qualities for row in rows), STORED_AS)
     places = np.searchsorted(contender_ids, [row.contender_id for row in rows])
-    looks[places] = measured.reshape(-1, looks.shape[1])
-    return looks
+    features[places] = measured.reshape(-1, features.shape[1])
+    return features

@@ -1,4 +1,4 @@
-"""The title and the artist that a camera or an editor wrote into a picture."""
+"""The title, the artist and the time that a camera or an editor wrote into a picture."""
 
 import io
 from contextlib import suppress
@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pillow_heif
 from PIL import ExifTags, Image, IptcImagePlugin
 
-from facemash.imaging.formats import picture_format
-from facemash.imaging.headers import open_image, read_header
+from facemash.imaging.files.formats import picture_format
+from facemash.imaging.files.headers import open_image, read_header
 from facemash.imaging.limits import Limits
 
 _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
@@ -27,6 +27,17 @@ def embedded_labels(data: bytes, limits: Limits) -> Labels:
                 found.append(read(image))
     title, artist = (next((pair[i] for pair in found if pair[i]), "") for i in (0, 1))
     return title, artist
+
+
+def capture_time(data: bytes, limits: Limits) -> str | None:
+    """When the shutter was pressed, as EXIF has it, to a fraction of a second. For comparing."""
+    try:
+        tags = _opened(data, limits).getexif().get_ifd(ExifTags.IFD.Exif)
+    except Exception:  # decoders raise almost anything on bad input
+        return None
+    second = str(tags.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
+    fraction = str(tags.get(ExifTags.Base.SubsecTimeOriginal, "")).rstrip("\0 0")
+    return f"{second}.{fraction}" if second.strip("0: ") else None
 
 
 def _opened(data: bytes, limits: Limits) -> Image.Image:

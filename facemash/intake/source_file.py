@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO
 
-from facemash.imaging.formats import HEAD_BYTES, refuse_known_other
+from facemash.imaging.files.formats import HEAD_BYTES, refuse_known_other
 from facemash.imaging.limits import Limits, Refused, check_file_size
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class SourceFile:
     path: str
     """A cleaned relative name with forward slashes."""
     size: int
@@ -21,11 +21,11 @@ class Entry:
         return self._reader()
 
 
-def refused_entry(path: str, reason: str) -> Entry:
+def refused_file(path: str, reason: str) -> SourceFile:
     def refuse() -> bytes:
         raise Refused(reason)
 
-    return Entry(path, 0, refuse)
+    return SourceFile(path, 0, refuse)
 
 
 def read_within_limit(stream: IO[bytes], size: int, limits: Limits) -> bytes:
