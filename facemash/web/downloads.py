@@ -5,7 +5,7 @@ from functools import partial
 
 from flask import Response, stream_with_context
 
-from facemash.services.sets import PictureSet, memos
+from facemash.services.sets import PictureSet, cache
 from facemash.services.transfer import exports, keepers
 from facemash.web import identity
 
@@ -19,8 +19,8 @@ def table(picture_set: PictureSet, name: str, file_format: str) -> Response:
         chunks = stream_with_context(exports.export(picture_set, name, file_format))
         return _attachment(chunks, filename, mimetype)
     for_visitors = partial(exports.export, picture_set, name, file_format, for_visitor=True)
-    file = memos.recall(picture_set, filename, lambda: b"".join(for_visitors()))
-    return _attachment(file.value, filename, mimetype)
+    file = cache.get(picture_set, (filename,), lambda: b"".join(for_visitors()), may_lag=True)
+    return _attachment(file, filename, mimetype)
 
 
 def delivery(picture_set: PictureSet, kind: str, best: int) -> Response:

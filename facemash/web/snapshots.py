@@ -1,15 +1,14 @@
-"""Rendered results, remembered so that a crowd of viewers costs little more than one."""
+"""A reply that is rendered and compressed once, and then sent to a crowd of viewers."""
 
 import gzip
 import hashlib
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from flask import Response, render_template, request
+from flask import Response, request
 from markupsafe import Markup
 
-from facemash.services.sets import PictureSet, memos
-from facemash.web.language import current_language
+from facemash.services.sets import PictureSet, cache
 
 
 class Snapshot(NamedTuple):
@@ -21,6 +20,10 @@ class Snapshot(NamedTuple):
     def of(cls, body: bytes) -> "Snapshot":
         etag = f'W/"{hashlib.blake2b(body, digest_size=8).hexdigest()}"'
         return cls(body, gzip.compress(body, 4), etag)
+
+    @property
+    def html(self) -> Markup:
+        return Markup(self.body.decode())
 
     def response(self, content_type: str) -> Response:
         sent = request.environ
@@ -37,25 +40,14 @@ class Snapshot(NamedTuple):
         return Response(body, content_type=content_type, headers=headers)
 
 
-def cached(picture_set: PictureSet, variant: Hashable, render: Callable[[], str]) -> Snapshot:
+def cached(
+    picture_set: PictureSet, variant: Hashable, render: Callable[[], str], made_from: object = None
+) -> Snapshot:
     """`variant` must name everything but the set that `render` depends on."""
-
-    def take() -> Snapshot:
-        return Snapshot.of(render().encode())
-
-    return memos.recall(picture_set, (request.script_root, variant), take).value
-
-
-def fragment(
-    picture_set: PictureSet,
-    template: str,
-    variant: Hashable,
-    values: Callable[[], dict[str, object]],
-) -> Markup:
-    """A part of a page that is the same for all who read one language."""
-    key = request.script_root, current_language(), template, variant
-    return memos.recall(
+    return cache.get(
         picture_set,
-        key,
-        lambda: Markup(render_template(template, picture_set=picture_set, **values())),
-    ).value
+        (request.script_root, variant),
+        lambda: Snapshot.of(render().encode()),
+        made_from=made_from,
+        may_lag=True,
+    )

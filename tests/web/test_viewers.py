@@ -1,17 +1,19 @@
 """What viewers ask for again and again is worked out rarely, and never outlives a change."""
 
+import re
+
 import pytest
 
 from facemash.services.items import listing, media
 from facemash.services.ranking import history, places, scoring, standings, win_rates
-from facemash.services.sets import memos
+from facemash.services.sets import cache
 from tests.support import pictures
 
 
 @pytest.fixture
 def no_credit(monkeypatch):
-    """As under a crowd: every memo is still resting from its last renewal."""
-    monkeypatch.setattr(memos, "_SHORTEST_REST_SECONDS", 3600)
+    """As under a crowd: every value is still resting from its last renewal."""
+    monkeypatch.setattr(cache, "_SHORTEST_REST_SECONDS", 3600)
 
 
 def counting(monkeypatch, module, name):
@@ -27,7 +29,7 @@ def counting(monkeypatch, module, name):
         ("/s/s/ranking.json", scoring, "compute"),
         ("/api/v1/sets/s/ranking", standings, "page"),
         ("/s/s/ranking/live", standings, "page"),
-        ("/s/s/ranking?q=a", places, "_index"),
+        ("/s/s/ranking?q=a", places, "_texts"),
         ("/s/s/breakdown", win_rates, "breakdown"),
         ("/s/s/breakdown", standings, "page"),
         ("/s/s/items/{contender}", history, "head_to_head"),
@@ -50,7 +52,7 @@ def test_an_address_asked_for_among_votes_does_its_costly_work_once(
 
 
 def test_a_visitors_export_is_exact_when_it_is_asked_for_now_and_then(api, visitor, monkeypatch):
-    monkeypatch.setattr(memos, "_REST", 0)
+    monkeypatch.setattr(cache, "_REST", 0)
     api.make_set()
     for votes in (1, 2, 3):
         visitor.vote()
@@ -58,15 +60,15 @@ def test_a_visitors_export_is_exact_when_it_is_asked_for_now_and_then(api, visit
         assert sum(row["wins"] for row in rows) == votes
 
 
-def test_a_memo_that_has_fallen_behind_catches_up_after_its_rest(api, visitor, monkeypatch):
+def test_a_value_that_has_fallen_behind_catches_up_after_its_rest(api, visitor, monkeypatch):
     api.make_set()
     with monkeypatch.context() as crowded:
-        crowded.setattr(memos, "_SHORTEST_REST_SECONDS", 3600)
+        crowded.setattr(cache, "_SHORTEST_REST_SECONDS", 3600)
         visitor("GET", "/sets/s/ranking")
         visitor.vote()
         assert visitor("GET", "/sets/s/ranking").json["votes"] == 0
-    now = memos.time.monotonic
-    monkeypatch.setattr(memos.time, "monotonic", lambda: now() + 3600)
+    now = cache.time.monotonic
+    monkeypatch.setattr(cache.time, "monotonic", lambda: now() + 3600)
     assert visitor("GET", "/sets/s/ranking").json["votes"] == 1
 
 
@@ -106,3 +108,15 @@ def test_a_hidden_picture_stops_being_served_at_once(api, browser):
     api("PATCH", f"/sets/s/items/{item}", {"hidden": True})
     assert {browser.get(address).status_code for address in addresses} == {404}
     assert {api.client.get(address).status_code for address in addresses} == {200}
+
+
+def test_a_search_shows_the_places_of_its_own_moment(api, visitor, browser, no_credit):
+    api.make_set()
+
+    def places_for(words):
+        page = browser.get(f"/s/s/ranking/live?view=table&q={words}").text
+        return re.findall(r'<td class="rank">(\d+)', page)
+
+    assert places_for("p0") == ["1"]
+    visitor.vote()
+    assert places_for("p") == ["1", "2", "2", "4"]

@@ -10,11 +10,9 @@ from facemash.db import db
 from facemash.db.models import Contender, Item
 from facemash.services import sets
 from facemash.services.items.arena_layout import Folder, folder_of, names_apart
-from facemash.services.sets import PictureSet, prompts
+from facemash.services.sets import PictureSet, cache, prompts
 from facemash.services.sets.kinds import REFERENCE
-from facemash.services.site import site
 
-_ARENAS_REMEMBERED = 8
 _NAMES_SHOWN = 5
 
 
@@ -22,7 +20,7 @@ class _Contents:
     """Lasts until the set is edited, and takes in each new picture once."""
 
     def __init__(self, picture_set: PictureSet) -> None:
-        self.edits = picture_set.edits
+        self.lock = threading.Lock()
         self.texts = prompts.stored(picture_set)
         self.folders: dict[Folder, str] = {}
         # By prompt, the first contender with a picture for it.
@@ -60,24 +58,12 @@ class _Contents:
         self.gaps[contender].pop(prompt, None)
 
 
-class _Arenas:
-    def __init__(self) -> None:
-        self.by_set: dict[int, _Contents] = {}
-        self.lock = threading.Lock()
-
-
 @contextmanager
 def _current(picture_set: PictureSet) -> Iterator[_Contents]:
-    arenas = site().shared(_Arenas)
     now = sets.find(picture_set.slug)
-    with arenas.lock:
-        contents = arenas.by_set.pop(now.id, None)
-        if contents is None or contents.edits != now.edits:
-            contents = _Contents(now)
+    contents = cache.get(now, "arena", lambda: _Contents(now), follows=())
+    with contents.lock:
         contents.catch_up(now)
-        arenas.by_set[now.id] = contents
-        if len(arenas.by_set) > _ARENAS_REMEMBERED:
-            del arenas.by_set[next(iter(arenas.by_set))]
         yield contents
 
 

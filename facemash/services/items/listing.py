@@ -9,7 +9,7 @@ from facemash.db import db
 from facemash.db.models import Item, Voter
 from facemash.errors import Invalid
 from facemash.services.items import media
-from facemash.services.sets import PictureSet, memos
+from facemash.services.sets import PictureSet, cache
 from facemash.text import storable
 
 MOST_AT_ONCE = 1000
@@ -94,7 +94,9 @@ def covers(picture_set: PictureSet, count: int, for_maintainer: bool = False) ->
     """A few pictures to stand for the set, in an order that tells nothing about them."""
     if picture_set.is_for_guests and not for_maintainer:
         return []
-    return memos.recall(picture_set, ("covers", count), lambda: _covers(picture_set, count)).value
+    return cache.get(
+        picture_set, f"covers {count}", lambda: _covers(picture_set, count), follows=("uploads",)
+    )
 
 
 def _covers(picture_set: PictureSet, count: int) -> list[str]:
@@ -109,7 +111,9 @@ def is_empty(picture_set: PictureSet) -> bool:
 
 
 def visible_count(picture_set: PictureSet) -> int:
-    return memos.recall(picture_set, "size", lambda: _count(_is_visible(picture_set))).value
+    return cache.get(
+        picture_set, "size", lambda: _count(_is_visible(picture_set)), follows=("uploads",)
+    )
 
 
 def _is_visible(picture_set: PictureSet) -> ColumnElement[bool]:

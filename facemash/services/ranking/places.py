@@ -1,26 +1,20 @@
 """The ranking as visitors read it: by one whole number, with equal ones sharing a place."""
 
-import bisect
 import math
-from typing import NamedTuple
 
-from sqlalchemy import func, select
+import numpy as np
+from sqlalchemy import bindparam, func, select
 
-from facemash.db import db
+from facemash.db import Prepared, db
 from facemash.db.models import Contender, Item
 from facemash.services.ranking import live_scores, standings
 from facemash.services.ranking.standings import RankedRow, Ranking
-from facemash.services.sets import PictureSet, memos
+from facemash.services.sets import PictureSet, cache
 from facemash.text import folded
 
-
-class _Index(NamedTuple):
-    """The visible contenders, best first."""
-
-    ids: list[int]
-    texts: list[str]
-    # Negated, so that they rise.
-    ratings: list[int]
+_elo_ratings = Prepared(
+    lambda: select(Contender.id, Contender.elo).filter_by(set_id=bindparam("set"), hidden=False)
+)
 
 
 def whole(rating: float) -> int:
@@ -52,31 +46,28 @@ def place_of(picture_set: PictureSet, row: RankedRow, order: str) -> int:
 
 def search(picture_set: PictureSet, words: str, limit: int, offset: int, order: str) -> Ranking:
     """Those with every word in their title or credit, at their places in the whole ranking."""
-    index = memos.recall(picture_set, ("index", order), lambda: _index(picture_set, order)).value
-    found = [*range(len(index.ids))]
-    for word in folded(words).split():
-        found = [i for i in found if word in index.texts[i]]
+    live, wanted = live_scores.of(picture_set), folded(words).split()
+    texts = cache.get(picture_set, "texts", lambda: _texts(picture_set), follows=("uploads",))
+    found = [*texts]
+    for word in wanted:
+        found = [key for key in found if word in texts[key]]
+    scores = live.records[["id", "score"]]
+    ratings = dict(_elo_ratings(set=picture_set.id) if order == "elo" else scores.tolist())
+    found = sorted(filter(ratings.__contains__, found), key=lambda key: (-ratings[key], key))
+    every = np.fromiter(ratings.values(), float)
     places = {
-        index.ids[i]: 1 + bisect.bisect_left(index.ratings, index.ratings[i])
-        for i in found[offset : offset + limit]
+        key: 1 + int((every >= whole(ratings[key]) + 0.5).sum())
+        for key in found[offset : offset + limit]
     }
-    rows = standings.rows_at(picture_set, places)
-    return Ranking(rows, len(found), live_scores.of(picture_set).scores)
+    return Ranking(standings.rows_at(picture_set, places), len(found), live.scores)
 
 
-def _index(picture_set: PictureSet, order: str) -> _Index:
+def _texts(picture_set: PictureSet) -> dict[int, str]:
+    """What a search looks in, by contender id."""
     query = (
-        select(Contender.id, Contender.elo, Contender.title, Item.credit)
+        select(Contender.id, Contender.title, Item.credit)
         .outerjoin(Item, Item.public_id == Contender.public_id)
         .where(Contender.set_id == picture_set.id, ~Contender.hidden)
     )
-    scores = dict(live_scores.of(picture_set).records[["id", "score"]].tolist())
-    entries = sorted(
-        (-(elo if order == "elo" else scores.get(key, elo)), key, folded(f"{title} {credit or ''}"))
-        for key, elo, title, credit in db.session.execute(query)
-    )
-    return _Index(
-        [key for _, key, _ in entries],
-        [text for *_, text in entries],
-        [-whole(-negated) for negated, *_ in entries],
-    )
+    rows = db.session.execute(query)
+    return {key: folded(f"{title} {credit or ''}") for key, title, credit in rows}

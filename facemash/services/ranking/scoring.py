@@ -18,8 +18,7 @@ from facemash.rating.certainty import Progress, assess, rank_ranges
 from facemash.services import sets, votelog
 from facemash.services.ranking import conduct, image_features, pushes
 from facemash.services.ranking.pushes import Pushed
-from facemash.services.sets import PictureSet
-from facemash.services.sets.caches import SetCache
+from facemash.services.sets import PictureSet, cache
 from facemash.services.votelog import arrays
 from facemash.services.votelog.arrays import VoteArrays
 
@@ -146,4 +145,5 @@ def _load(picture_set: PictureSet) -> Scores:
     return Scores(records, progress=progress, pushed=pushed, **summary)
 
 
-latest = SetCache(_load, "fitted")
+def latest(picture_set: PictureSet) -> Scores:
+    return cache.get(picture_set, "scores", lambda: _load(picture_set), follows=("fitted",))

@@ -1,6 +1,6 @@
 """A set: its row (`rows`), its `settings`, its kind (`kinds`), `guests` and an arena's `prompts`.
 
-`caches` and `memos` are what a process may keep of a set. `edits` tells a person's change from a
+`cache` holds what a process may keep of a set. `edits` tells a person's change from a
 value that their page merely showed.
 """
 

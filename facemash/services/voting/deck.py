@@ -11,8 +11,7 @@ from facemash.db import db
 from facemash.db.models import Contender, Item
 from facemash.rating.pairing import Matchmaker
 from facemash.services.ranking import scoring
-from facemash.services.sets import PictureSet, prompts
-from facemash.services.sets.caches import LARGE_SET, SetCache
+from facemash.services.sets import PictureSet, cache, prompts
 from facemash.services.sets.kinds import REFERENCE
 
 
@@ -54,7 +53,6 @@ class Deck:
         contenders = sorted({picture.contender_id for picture in pictures})
         self.number = {contender: number for number, contender in enumerate(contenders)}
         self._contender_ids = np.array(contenders, dtype=np.int64)
-        self._matchmaker: tuple[int, Matchmaker] | None = None
 
         # For each prompt, its picture by contender number. A gallery has one prompt, None.
         outputs: defaultdict[str | None, dict[int, Picture]] = defaultdict(dict)
@@ -67,13 +65,18 @@ class Deck:
 
     def matchmaker(self, picture_set: PictureSet) -> Matchmaker:
         """From the latest fit."""
-        if (made := self._matchmaker) is None or made[0] < picture_set.fitted:
+
+        def make() -> Matchmaker:
             scores = scoring.latest(picture_set)
             records = scores.covering(self._contender_ids, picture_set.rule.start)
             score, sd, games = (records[name].copy() for name in ("score", "sd", "games"))
-            matchmaker = Matchmaker(picture_set.pairing, picture_set.top_k, score, sd, games)
-            self._matchmaker = made = picture_set.fitted, matchmaker
-        return made[1]
+            return Matchmaker(picture_set.pairing, picture_set.top_k, score, sd, games)
+
+        return cache.get(picture_set, "matchmaker", make, follows=("fitted",), made_from=self)
 
 
-deck_of = SetCache(Deck, "uploads", lambda deck: len(deck.by_id) > LARGE_SET)
+def deck_of(picture_set: PictureSet, may_lag: bool = True) -> Deck:
+    """During an upload to a large set, loading it anew after every file would stall the votes."""
+    return cache.get(
+        picture_set, "deck", lambda: Deck(picture_set), follows=("uploads",), may_lag=may_lag
+    )

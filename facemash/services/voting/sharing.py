@@ -1,12 +1,11 @@
 """The link to a voter's favourites. It holds them itself, signed, and nothing about the voter."""
 
 import base64
-import functools
 
 from facemash.errors import Conflict, NotFound, translatable
 from facemash.imaging.collage import render_collage
 from facemash.services.items import media
-from facemash.services.sets import PictureSet
+from facemash.services.sets import PictureSet, cache
 from facemash.services.site import site
 from facemash.services.voting import casting, favourites
 from facemash.services.voting.favourites import Picks
@@ -43,14 +42,14 @@ def read(picture_set: PictureSet, token: str) -> Picks:
     return Picks(int(votes), items, int(agreement) / 100 if shows_agreement else None)
 
 
-def preview(picks: Picks) -> bytes:
+def preview(picture_set: PictureSet, picks: Picks) -> bytes:
     """A JPEG of what `read` returned."""
-    return _collage(tuple(item.id for item in picks.items))
+    ids = [item.id for item in picks.items]
 
+    def draw() -> bytes:
+        return render_collage([media.rendition(item, "small", False) for item in ids])
 
-@functools.lru_cache(maxsize=32)
-def _collage(public_ids: tuple[str, ...]) -> bytes:
-    return render_collage([media.rendition(item, "small", False) for item in public_ids])
+    return cache.get(picture_set, ("collage", *ids), draw, follows=())
 
 
 def _gone() -> NotFound:

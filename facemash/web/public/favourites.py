@@ -38,5 +38,6 @@ def shared_favourites(slug: str, token: str) -> str:
 
 @pages.get("/s/<slug>/favourites/<token>/preview.jpg")
 def favourites_preview(slug: str, token: str) -> Response:
-    picks = sharing.read(identity.visible_set(slug), token)
-    return Response(sharing.preview(picks), mimetype="image/jpeg")
+    picture_set = identity.visible_set(slug)
+    picks = sharing.read(picture_set, token)
+    return Response(sharing.preview(picture_set, picks), mimetype="image/jpeg")

@@ -8,6 +8,7 @@ from flask import render_template
 from facemash.services.items import listing, media
 from facemash.services.ranking import history, places, standings
 from facemash.web import identity, snapshots
+from facemash.web.language import current_language
 from facemash.web.public.blueprint import pages
 
 
@@ -26,17 +27,24 @@ def picture(slug: str, public_id: str) -> str:
         raise media.no_such_picture()
     is_a_picture = picture_set.kind.ranks_pictures
 
-    def record() -> dict[str, object]:
+    def record() -> str:
         points = history.ratings_over_time(picture_set, public_id)
-        chart = _chart([point.elo for point in points]) if points else None
-        return {"points": points, "chart": chart, "opponents": history.head_to_head(public_id)}
+        return render_template(
+            "public/_record.html",
+            picture_set=picture_set,
+            points=points,
+            chart=_chart([point.elo for point in points]) if points else None,
+            opponents=history.head_to_head(public_id),
+        )
 
     return render_template(
         "public/picture.html",
         picture_set=picture_set,
         row=row._replace(rank=places.place_of(picture_set, row, picture_set.order)),
         item=listing.find(picture_set, public_id) if is_a_picture else None,
-        record=snapshots.fragment(picture_set, "public/_record.html", public_id, record),
+        record=snapshots.cached(
+            picture_set, ("record", current_language(), public_id), record
+        ).html,
         covers=[public_id] if is_a_picture else [],
     )
 

@@ -4,12 +4,11 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from flask import Response, render_template, request
-from markupsafe import Markup
 
 from facemash.errors import NotFound, translatable
 from facemash.services.items import listing
 from facemash.services.ranking import live_scores, places, scoring, standings, win_rates
-from facemash.services.sets import PictureSet, memos
+from facemash.services.sets import PictureSet, cache
 from facemash.text import storable
 from facemash.web import downloads, identity, snapshots
 from facemash.web.language import current_language
@@ -48,7 +47,7 @@ def ranking(slug: str) -> str:
         "public/ranking.html",
         picture_set=picture_set,
         view=view,
-        standings=Markup(_standings(picture_set, view).body.decode()),
+        standings=_standings(picture_set, view).html,
         covers=listing.covers(picture_set, 1),
     )
 
@@ -78,24 +77,28 @@ def breakdown(slug: str) -> str:
     if not picture_set.kind.has_prompts:
         raise NotFound(translatable("There is nothing at this address."))
     pager, is_maintainer = requested_page(_ROWS), identity.is_maintainer()
-    found = memos.recall(picture_set, "breakdown", lambda: win_rates.breakdown(picture_set))
+    found = cache.get(
+        picture_set, "breakdown", lambda: win_rates.breakdown(picture_set), may_lag=True
+    )
 
-    def values() -> dict[str, object]:
-        return {
-            "contenders": standings.page(picture_set, _MATRIX_SIZE, 0, picture_set.order).rows,
-            "found": found.value,
-            "pager": pager,
+    def render() -> str:
+        return render_template(
+            "public/_win_rates.html",
+            picture_set=picture_set,
+            contenders=standings.page(picture_set, _MATRIX_SIZE, 0, picture_set.order).rows,
+            found=found,
+            pager=pager,
             # Visitors may vote again, so they never see whose picture is whose.
-            "outputs": win_rates.outputs(picture_set) if is_maintainer else {},
-        }
+            outputs=win_rates.outputs(picture_set) if is_maintainer else {},
+        )
 
-    variant = pager, is_maintainer
+    variant = "breakdown", current_language(), pager, is_maintainer
     return render_template(
         "public/breakdown.html",
         picture_set=picture_set,
-        win_rates=snapshots.fragment(found.of, "public/_win_rates.html", variant, values),
+        win_rates=snapshots.cached(picture_set, variant, render, made_from=found).html,
         pager=pager,
-        prompt_count=len(found.value.prompts),
+        prompt_count=len(found.prompts),
     )
 
 
