@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from flask import Response, stream_with_context
 
@@ -26,7 +27,10 @@ def table(picture_set: PictureSet, name: str, file_format: str) -> Response:
 def delivery(picture_set: PictureSet, kind: str, best: int) -> Response:
     ranked = keepers.frames(picture_set, best)
     files = keepers.originals(ranked, best) if kind == "originals" else keepers.sidecars(ranked)
-    chunks = stream_with_context(keepers.as_zip(files))
+    rest = keepers.as_zip(files)
+    # Until the first chunk is sent, a failure can be answered with its cause. A later one breaks
+    # the connection, so that the zip cannot pass for whole.
+    chunks = stream_with_context(chain([next(rest)], rest))
     return _attachment(chunks, f"{picture_set.slug}-{kind}.zip", "application/zip")
 
 

@@ -15,13 +15,14 @@ from zipstream import ZipStream
 
 from facemash.db import db
 from facemash.db.models import Item
-from facemash.errors import Conflict, Invalid
+from facemash.errors import Conflict, Invalid, NotFound
 from facemash.rating.certainty import assess
 from facemash.services.items import measuring, media
 from facemash.services.ranking import standings
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
 from facemash.services.transfer import shoot
+from facemash.storage import FileMissing
 
 REJECTED, UNRATED = -1, 0
 
@@ -84,7 +85,17 @@ def originals(ranked: list[Frame], best: int) -> Files:
     chosen_by_throwing = len(left) < len(ranked) and len(left) <= best
     if not chosen_by_throwing and all(frame.stars == UNRATED for frame in left):
         raise Conflict("There are no votes yet, so no picture is better than another. Vote first.")
-    return ((str(frame.path), media.original(frame.id)) for frame in left[:best])
+    return ((str(frame.path), _original(frame)) for frame in left[:best])
+
+
+def _original(frame: Frame) -> bytes:
+    try:
+        return media.original(frame.id)
+    except FileMissing as error:
+        raise NotFound(
+            f"The original of {frame.path} is missing from the store. "
+            "Restore it from a backup, or hide that picture."
+        ) from error
 
 
 def sidecars(ranked: list[Frame]) -> Files:

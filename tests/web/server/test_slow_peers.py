@@ -5,6 +5,7 @@ import io
 import json
 import socket
 import time
+import zipfile
 from http.client import HTTPResponse
 
 import pytest
@@ -121,10 +122,24 @@ def test_a_download_that_breaks_does_not_end_as_if_whole(installation, make_app)
     server = installation.serve()
     maintainer = Client(server.url, installation.token)
     maintainer.vote("crowd", maintainer.ballot("crowd"))
-    assert maintainer.api("GET", "/sets/crowd/best/originals").status == 200
-    next((installation.data_dir / "uploads").rglob("*.original")).unlink()
+    items = maintainer.api("GET", "/sets/crowd/items").json["items"]
+    ids = {item["path"]: item["id"] for item in items}
+    download = "/sets/crowd/best/originals"
+    first, *_, last = zipfile.ZipFile(io.BytesIO(maintainer.api("GET", download).body)).namelist()
+
+    def lose(name):
+        [original] = (installation.data_dir / "uploads").rglob(f"*{ids[name]}.original")
+        original.unlink()
+
+    lose(last)
     with pytest.raises(ConnectionError):
-        maintainer.api("GET", "/sets/crowd/best/originals")
+        maintainer.api("GET", download)
+
+    # Nothing has been sent yet, so the reply can still say what is wrong.
+    lose(first)
+    refusal = maintainer.api("GET", download)
+    assert refusal.status == 404
+    assert f"The original of {first} is missing" in refusal.json["error"]["message"]
 
 
 @pytest.mark.parametrize("foreign", ["caf\xe9", "café".encode().decode("latin-1")])
