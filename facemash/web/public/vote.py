@@ -113,7 +113,7 @@ def booth(picture_set: PictureSet, turn: Turn) -> dict[str, Any]:
         "picks": favourites.of(picture_set, identity.visitor(picture_set.slug))
         if is_over
         else None,
-        "pays_off": casting.shows_changes(picture_set),
+        "shows_changes": casting.shows_changes(picture_set),
         "pair_count": deck_of(picture_set).pair_count,
         "can_throw_out": picture_set.culling and identity.is_maintainer(),
         "can_see_detail": picture_set.full_resolution or identity.is_maintainer(),

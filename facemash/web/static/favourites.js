@@ -1,13 +1,12 @@
-// A voter's own top five: a glimpse while they vote, a sheet when they ask, and under every ending.
-import { deadline } from "./courier.js";
+// A voter's own top five: a preview while they vote, a sheet when they ask, and under every ending.
+import { deadline } from "./sender.js";
 
-const FROM_VOTES = 10;
-const GLIMPSE_EVERY = 5;
+const PREVIEW_EVERY = 5;
 
 export class Favourites {
-  // `link` leads to the page that the server draws them on.
-  constructor(link, sheet, underEnding) {
-    Object.assign(this, { link, sheet, underEnding, asked: 0, drawnFor: null });
+  // `link` leads to the page that the server draws them on. It shows after `fromVotes` votes.
+  constructor(link, sheet, underEnding, fromVotes) {
+    Object.assign(this, { link, sheet, underEnding, fromVotes, drawnFor: null });
     link.addEventListener("click", async (event) => {
       event.preventDefault();
       const picks = await this.#fetch();
@@ -24,19 +23,19 @@ export class Favourites {
 
   // `votes` is how many the server has.
   async update(votes, isOver) {
-    this.link.hidden = votes < FROM_VOTES;
-    const stage = isOver ? `over ${votes}` : Math.floor(votes / GLIMPSE_EVERY);
+    this.link.hidden = votes < this.fromVotes;
+    const stage = isOver ? `over ${votes}` : Math.floor(votes / PREVIEW_EVERY);
     if (stage === this.drawnFor) return;
     this.drawnFor = stage;
     if (!votes) this.underEnding.replaceChildren();
-    if (votes < (isOver ? 1 : FROM_VOTES)) return;
+    if (votes < (isOver ? 1 : this.fromVotes)) return;
     const picks = await this.#fetch();
     if (stage !== this.drawnFor) return;
     if (!picks) return void (this.drawnFor = null);
     if (isOver) return this.underEnding.replaceChildren(picks);
-    const glimpse = [...picks.querySelectorAll(".blur")]
+    const preview = [...picks.querySelectorAll(".blur")]
       .map((image) => Object.assign(new Image(), { alt: "", src: image.getAttribute("src") }));
-    this.link.replaceChildren(...glimpse, this.link.lastElementChild);
+    this.link.replaceChildren(...preview, this.link.lastElementChild);
   }
 
   async #fetch() {

@@ -1,20 +1,20 @@
 // What this browser has asked of one set, in order, and what became of it. Every page and tab
-// shares it through localStorage. An entry is a choice on a ballot, or a cull's throw.
+// shares it through localStorage. An action is a choice on a ballot, or a cull's throw.
 //
-//   sending ──answer──▶ counted ──undo──▶ undoing ──outcome──▶ undone, or kept if refused
-//      └────undo────▶ recalled ──answer──────┘
-//   An answer that is a refusal leads from sending or recalled to refused.
+//   sending ───answer───▶ counted ──undo──▶ undoing ──outcome──▶ undone, or kept if refused
+//      └────undo────▶ undoQueued ──answer──────┘
+//   An answer that is a refusal leads from sending or undoQueued to refused.
 //
 // Each of the three facts is written once, under a key of its own, and the state follows from
 // them. So two tabs never overwrite each other, and a late or repeated reply changes nothing.
 
 const FACTS = ["answer", "undo", "outcome"];
-const WAITING = ["sending", "recalled", "undoing"];
+const WAITING = ["sending", "undoQueued", "undoing"];
 const KEEP_MS = 24 * 3600 * 1000;
-const KEEP_ENTRIES = 100;
+const KEEP_ACTIONS = 100;
 
 function stateOf({ answer, undo, outcome }) {
-  if (!answer) return undo ? "recalled" : "sending";
+  if (!answer) return undo ? "undoQueued" : "sending";
   if (answer.refusal) return "refused";
   if (!undo) return "counted";
   if (!outcome) return "undoing";
@@ -25,7 +25,7 @@ export const isWaiting = ({ state }) => WAITING.includes(state);
 export const pairOf = ({ left, right }) => [left.id, right.id].sort().join();
 
 export class Ledger {
-  // One for each set that has entries.
+  // One for each set that has actions.
   static all() {
     const keys = Object.keys(readAll("facemash "));
     return [...new Set(keys.map((key) => key.split(" ")[0]))].map((api) => new Ledger(api));
@@ -35,24 +35,24 @@ export class Ledger {
     this.api = api;
     this.prefix = `facemash ${api} `;
     this.#forgetOld();
-    this.seen = new Map(this.entries.map(({ id, state }) => [id, state]));
+    this.seen = new Map(this.actions.map(({ id, state }) => [id, state]));
   }
 
   // Oldest first.
-  get entries() {
+  get actions() {
     const records = readAll(this.prefix);
     return Object.keys(records)
       .filter((key) => !key.includes(" "))
       .map((id) => {
-        const entry = { ...records[id], id };
-        for (const fact of FACTS) entry[fact] = records[`${id} ${fact}`];
-        return { ...entry, state: stateOf(entry) };
+        const action = { ...records[id], id };
+        for (const fact of FACTS) action[fact] = records[`${id} ${fact}`];
+        return { ...action, state: stateOf(action) };
       })
       .sort((a, b) => a.time - b.time || a.id.localeCompare(b.id));
   }
 
   get waiting() {
-    return this.entries.filter(isWaiting);
+    return this.actions.filter(isWaiting);
   }
 
   get isUndoing() {
@@ -62,42 +62,42 @@ export class Ledger {
   // What Undo would take back, under the server's limits. One undo at a time: whoever presses
   // again while nothing seems to happen means the same vote.
   undoable({ undoSeconds, undoDepth }) {
-    const entries = this.entries.filter(({ state }) => state !== "refused");
-    const last = entries.filter(({ state }) => state !== "undone").at(-1);
+    const actions = this.actions.filter(({ state }) => state !== "refused");
+    const last = actions.filter(({ state }) => state !== "undone").at(-1);
     if (!last || last.undo || this.isUndoing) return undefined;
     if (last.item) return last;
-    const later = entries.slice(entries.indexOf(last) + 1).filter(({ item }) => !item);
+    const later = actions.slice(actions.indexOf(last) + 1).filter(({ item }) => !item);
     const isRecent = !last.answer || Date.now() - last.answer.time < 1000 * undoSeconds;
     return isRecent && new Set(later.map(({ pair }) => pair)).size < undoDepth ? last : undefined;
   }
 
-  // Returns the new entry's id.
-  add(entry) {
+  // Returns the new action's id.
+  add(action) {
     this.#forgetOld();
     // The order must hold even if the clock is set back.
-    const time = Math.max(Date.now(), ...this.entries.map(({ time }) => time + 1));
+    const time = Math.max(Date.now(), ...this.actions.map(({ time }) => time + 1));
     const id = `${time}-${Math.random().toString(36).slice(2)}`;
-    write(this.prefix + id, { ...entry, time });
+    write(this.prefix + id, { ...action, time });
     return id;
   }
 
   record(id, fact, details) {
-    const entry = this.entries.find((entry) => entry.id === id);
-    if (entry && !entry[fact]) write(`${this.prefix}${id} ${fact}`, { ...details, time: Date.now() });
+    const action = this.actions.find((action) => action.id === id);
+    if (action && !action[fact]) write(`${this.prefix}${id} ${fact}`, { ...details, time: Date.now() });
   }
 
-  // The entries whose state has changed since the last call, whichever tab changed it.
+  // The actions whose state has changed since the last call, whichever tab changed it.
   takeChanges() {
-    const changed = this.entries.filter(({ id, state }) => this.seen.get(id) !== state);
+    const changed = this.actions.filter(({ id, state }) => this.seen.get(id) !== state);
     for (const { id, state } of changed) this.seen.set(id, state);
     return changed;
   }
 
   #forgetOld() {
-    this.entries.forEach((entry, place, all) => {
-      const isOld = Date.now() - (entry.answer ?? entry).time > KEEP_MS || place < all.length - KEEP_ENTRIES;
-      if (!isOld || isWaiting(entry)) return;
-      for (const name of [entry.id, ...FACTS.map((fact) => `${entry.id} ${fact}`)]) erase(this.prefix + name);
+    this.actions.forEach((action, place, all) => {
+      const isOld = Date.now() - (action.answer ?? action).time > KEEP_MS || place < all.length - KEEP_ACTIONS;
+      if (!isOld || isWaiting(action)) return;
+      for (const name of [action.id, ...FACTS.map((fact) => `${action.id} ${fact}`)]) erase(this.prefix + name);
     });
   }
 }

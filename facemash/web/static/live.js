@@ -1,5 +1,5 @@
 // Polls for a part of the page and patches it in place, so focus and scroll position stay.
-import { deadline } from "./courier.js";
+import { deadline } from "./sender.js";
 import { localiseTimes } from "./local-time.js";
 
 const EVERY_MS = 1000;

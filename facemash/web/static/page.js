@@ -1,12 +1,12 @@
 // Small conveniences that any page may use.
-import { deliverLeftovers } from "./leftovers.js";
+import { sendWaitingActions } from "./send-waiting.js";
 import { keepLive } from "./live.js";
 import { localiseTimeField, localiseTimes } from "./local-time.js";
 
 localiseTimes(document);
 document.querySelectorAll("[data-offset]").forEach(localiseTimeField);
 document.querySelectorAll("[data-live]").forEach(keepLive);
-deliverLeftovers(document.getElementById("delivery"));
+sendWaitingActions(document.getElementById("delivery"));
 
 document.addEventListener("click", async ({ target }) => {
   if (target.matches("[data-print]")) print();

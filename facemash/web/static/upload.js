@@ -181,12 +181,12 @@ function isRenamed(tile) {
   return "unsaved" in tile.dataset || [...tile.querySelectorAll("input")].some(isTyped);
 }
 
-async function* filesUnder(entry) {
-  const path = entry.fullPath.slice(1);
+async function* filesUnder(node) {
+  const path = node.fullPath.slice(1);
   try {
-    if (entry.isFile) return yield { path, file: await new Promise((...settle) => entry.file(...settle)) };
-    // A folder is read a hundred entries at a time.
-    const reader = entry.createReader();
+    if (node.isFile) return yield { path, file: await new Promise((...settle) => node.file(...settle)) };
+    // A folder is read a hundred names at a time.
+    const reader = node.createReader();
     for (let some; (some = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
       for (const child of some) yield* filesUnder(child);
     }
@@ -211,11 +211,11 @@ document.addEventListener("drop", async ({ dataTransfer }) => {
   // Both must be taken before the first await, when the browser empties the list.
   const dropped = [...dataTransfer.items].map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
   const files = [];
-  for (const [entry, file] of dropped) {
-    if (entry?.isDirectory) for await (const found of filesUnder(entry)) files.push(found);
+  for (const [node, file] of dropped) {
+    if (node?.isDirectory) for await (const found of filesUnder(node)) files.push(found);
     else if (file) files.push({ file, path: file.name });
   }
-  if (dropped.some(([entry, file]) => entry || file)) enqueue(files);
+  if (dropped.some(([node, file]) => node || file)) enqueue(files);
 });
 retry.addEventListener("click", () => {
   for (const job of jobs) if (job.state === "failed") Object.assign(job, { state: "waiting", done: 0 });

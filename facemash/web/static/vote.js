@@ -2,15 +2,15 @@
 import { ignoreDoubleClicks } from "./clicks.js";
 import { Favourites } from "./favourites.js";
 import { pairOf } from "./ledger.js";
-import { News } from "./news.js";
-import { Payoff, showGoal } from "./payoff.js";
+import { ResultCard } from "./result-card.js";
 import { Stage } from "./stage.js";
+import { StatusLine } from "./status-line.js";
 import { Viewer } from "./viewer.js";
-import { VotingClient } from "./voting-client.js";
+import { State, VotingClient } from "./voting-client.js";
 
 // A second tap or a key's bounce must not land on the new pair.
-const POINTER_REST_MS = 250;
-const KEY_REST_MS = 100;
+const POINTER_DEBOUNCE_MS = 250;
+const KEY_DEBOUNCE_MS = 100;
 const ARROWS = { ArrowLeft: "left", ArrowUp: "left", ArrowRight: "right", ArrowDown: "right" };
 
 const part = (id) => document.getElementById(id);
@@ -18,9 +18,9 @@ const form = part("ballot");
 const setup = JSON.parse(form.dataset.setup);
 const stage = new Stage(form.querySelector(".pair"), setup.phone);
 const viewer = new Viewer(part("viewer"), setup.detail, chosenInViewer);
-const payoff = new Payoff(part("changes"), part("result"), setup.media);
-const favourites = new Favourites(part("peek"), part("sheet"), part("mine"));
-const news = new News(part("trouble"));
+const resultCard = new ResultCard(part("changes"), part("result"), setup.media);
+const favourites = new Favourites(part("peek"), part("sheet"), part("mine"), setup.favouritesFrom);
+const statusLine = new StatusLine(part("trouble"));
 const client = new VotingClient(setup, form.elements.csrf_token.value, { changed: render, settled });
 
 const lastTime = { choice: -Infinity, undo: -Infinity };
@@ -38,28 +38,37 @@ function render() {
   if (part("skip")) part("skip").disabled = client.skipsLeft <= 0;
   if (part("skips-left")) part("skips-left").textContent = client.skipsLeft;
   if (setup.quota) part("quota").value = part("votes-cast").textContent = client.votes;
-  if (part("goal")) showGoal(part("goal"), part("goal-count"), client.votes, setup.pairs);
+  if (part("goal")) renderGoal();
   // On a slow link, the pair ahead must not take bandwidth from the first.
   for (const ballot of client.held.slice(0, shown ? undefined : 1)) {
     if (watched.has(ballot)) continue;
     watched.add(ballot);
     stage.preload(ballot).catch(() => failedToLoad(ballot));
   }
-  favourites.update(client.voter.votes, Boolean(client.ending));
+  const isEnded = client.state === State.ENDED;
+  favourites.update(client.voter.votes, isEnded);
   if (part("promise")) part("promise").hidden = !part("peek").hidden;
   const wanted = client.ballot;
   form.classList.toggle("waiting", !wanted || wanted !== shown);
-  if (client.ending) {
+  if (isEnded) {
     shown = null;
-    part("refusal").textContent = client.refusal ?? "";
+    part("refusal").textContent = client.ending.message ?? "";
     showCompletion(client.completion);
-    showSection(client.ending);
+    showSection(client.ending.reason);
   } else if (wanted && wanted !== shown) {
     stage.preload(wanted).then((images) => wanted === client.ballot && show(wanted, images), () => {});
   }
 }
 
-// While an undo is on its way the button is dead, but keeps the focus.
+function renderGoal() {
+  const { votes } = client;
+  const goal = setup.goals.find((goal) => goal >= votes) ?? votes;
+  Object.assign(part("goal"), { max: goal, value: votes });
+  part("goal-count").textContent = `${votes} / ${goal}`;
+  part("goal").parentElement.classList.toggle("reached", votes === goal);
+}
+
+// While an undo is on its way the button does nothing, but keeps the focus.
 function renderUndo() {
   if (!part("undo")) return;
   const { isUndoing } = client.ledger;
@@ -69,24 +78,24 @@ function renderUndo() {
 
 function renderTrouble() {
   const { waiting } = client.ledger;
-  const { failures, excuse } = client.courier;
+  const { failures, serverMessage } = client.sender;
   isLate = waiting.length > 0 && (isLate || failures > 0);
-  if (waiting.length) news.setTrouble(news.describe(waiting, isLate));
-  else news.setTrouble(failures ? excuse ?? setup.text.offline : "");
+  if (waiting.length) statusLine.setTrouble(statusLine.describe(waiting, isLate));
+  else statusLine.setTrouble(failures ? serverMessage ?? setup.text.offline : "");
 }
 
 function failedToLoad(ballot) {
   if (ballot === client.ballot) {
     unloadable = ballot.token;
-    news.tell(setup.text.unloadable);
+    statusLine.tell(setup.text.unloadable);
   }
   setTimeout(() => client.discard(ballot), 1500);
 }
 
 function show(ballot, images) {
   if (ballot === shown) return;
-  if (ballot === returning) news.tell(`${news.text.undone} ${setup.text.samePair}`);
-  else if (news.item?.words.endsWith(setup.text.samePair)) news.moveOn();
+  if (ballot === returning) statusLine.tell(`${statusLine.text.undone} ${setup.text.samePair}`);
+  else if (statusLine.message?.words.endsWith(setup.text.samePair)) statusLine.dismiss();
   returning = null;
   shown = ballot;
   stage.show(ballot, images);
@@ -123,20 +132,20 @@ function showSection(ending) {
   }
 }
 
-function settled(entry) {
-  news.report(entry, isLate);
-  if (entry.state === "counted" && entry.choice) counted(entry);
-  if (entry.state === "refused" || entry.state === "undone") payoff.clear();
-  if (entry.state === "undone") {
+function settled(action) {
+  statusLine.report(action, isLate);
+  if (action.state === "counted" && action.choice) counted(action);
+  if (action.state === "refused" || action.state === "undone") resultCard.clear();
+  if (action.state === "undone") {
     const { ballot } = client;
-    returning = ballot && pairOf(ballot) === entry.pair ? ballot : null;
+    returning = ballot && pairOf(ballot) === action.pair ? ballot : null;
   }
 }
 
-function counted(entry) {
+function counted(action) {
   document.querySelectorAll(".flash").forEach((message) => message.remove());
-  const done = entry.choice === "skip" ? setup.text.skipped : setup.text.counted;
-  speak([done, payoff.counted(entry), client.ballot && setup.text.nextPair].filter(Boolean).join(" "));
+  const done = action.choice === "skip" ? setup.text.skipped : setup.text.counted;
+  speak([done, resultCard.counted(action), client.ballot && setup.text.nextPair].filter(Boolean).join(" "));
 }
 
 // A screen reader stays silent if the text is the same as last time.
@@ -144,17 +153,18 @@ function speak(text) {
   part("spoken").textContent = part("spoken").textContent === text ? `${text}\u00a0` : text;
 }
 
-function rested(kind, restMs) {
-  if (performance.now() - lastTime[kind] < restMs) return false;
+// False if the last one of its kind was too recent.
+function debounce(kind, debounceMs) {
+  if (performance.now() - lastTime[kind] < debounceMs) return false;
   lastTime[kind] = performance.now();
   return true;
 }
 
-function act(button, restMs) {
+function act(button, debounceMs) {
   if (button.disabled || button.closest("[hidden]")) return;
   if (button.id === "undo") {
-    if (!client.canUndo || !rested("undo", restMs)) return;
-    news.moveOn({ evenFromBad: true });
+    if (!client.canUndo || !debounce("undo", debounceMs)) return;
+    statusLine.dismiss({ evenWarnings: true });
     return client.undo();
   }
   // Only Skip works on a pair that cannot be seen: under a quota it would come back for ever.
@@ -162,17 +172,17 @@ function act(button, restMs) {
   if (!isStuck && (!shown || shown !== client.ballot)) return;
   if (stage.isTooSmall && button.id !== "skip") return;
   if (button.id === "enlarge") return viewer.open(shown, stage.images);
-  if (!rested("choice", restMs)) return;
-  news.moveOn();
+  if (!debounce("choice", debounceMs)) return;
+  statusLine.dismiss();
   if (button.dataset.throw) return client.throwOut(button.dataset.throw);
   part("nudge")?.remove();
-  payoff.chosen(client.ballot, button.value, stage.images);
+  resultCard.chosen(client.ballot, button.value, stage.images);
   client.choose(button.value, shown === client.ballot ? stage.msOnScreen : undefined);
 }
 
 // Another tab may have answered the pair while it was enlarged.
 function chosenInViewer(side, ballot) {
-  if (ballot === shown) act(form.querySelector(`.pick.${side}`), KEY_REST_MS);
+  if (ballot === shown) act(form.querySelector(`.pick.${side}`), KEY_DEBOUNCE_MS);
 }
 
 ignoreDoubleClicks();
@@ -181,7 +191,7 @@ form.addEventListener("click", (event) => {
   if (!button || button.form !== form) return;
   event.preventDefault();
   // `detail` is 0 for a key.
-  act(button, event.detail ? POINTER_REST_MS : KEY_REST_MS);
+  act(button, event.detail ? POINTER_DEBOUNCE_MS : KEY_DEBOUNCE_MS);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -194,13 +204,13 @@ document.addEventListener("keydown", (event) => {
   const button = buttons.find(({ value, dataset }) => dataset.key === key || value === ARROWS[event.key]);
   if (button || (event.repeat && key === "enter")) event.preventDefault();
   if (event.repeat) return;
-  if (button) act(button, KEY_REST_MS);
+  if (button) act(button, KEY_DEBOUNCE_MS);
   else if (key === "f" && shown && !stage.isExact) viewer.open(shown, stage.images, true);
 });
 
 // Undo runs out with time, and a tab left open may find that a closed set has opened.
 setInterval(renderUndo, 1000);
-document.addEventListener("visibilitychange", () => document.hidden || client.carryOn());
-addEventListener("pageshow", ({ persisted }) => persisted && client.carryOn());
-addEventListener("storage", () => document.hidden || client.overhear());
+document.addEventListener("visibilitychange", () => document.hidden || client.resume());
+addEventListener("pageshow", ({ persisted }) => persisted && client.resume());
+addEventListener("storage", () => document.hidden || client.onStorageChange());
 client.run();

@@ -1,50 +1,70 @@
-// The voting page's mind, with no drawing: which ballots it holds, and when to ask for more. It
+// The voting page's logic, with no drawing: which ballots it holds, and when to ask for more. It
 // holds one ahead, and sends one request at a time, so that the page never waits and the server
 // sees choices in order. What has been chosen lives in the ledger.
-import { Courier } from "./courier.js";
+import { Sender } from "./sender.js";
 import { Ledger, isWaiting, pairOf } from "./ledger.js";
 
 const AHEAD = 2;
-// How long another tab has to send its own entries, before this one helps.
+// How long another tab has to send its own actions, before this one helps.
 const TAKE_OVER_MS = 3000;
 
+// What the page shows.
+export const State = Object.freeze({
+  VOTING: "voting", // `ballot` can be answered.
+  LOADING: "loading", // No ballot is held, and the server has yet to say that there is none.
+  REVISING: "revising", // An undo or a throw is on its way, and may change the pair.
+  ENDED: "ended", // There is nothing to answer, and `ending` says why.
+});
+
+// Whether to ask the server for ballots.
+//
+//   OPEN ──a reply with no ballot──▶ EXHAUSTED ──any action, or a return to the page──▶ OPEN
+//   A refusal, a bad link or blocked cookies lead from either to HALTED, which is final.
+const Supply = Object.freeze({ OPEN: "open", EXHAUSTED: "exhausted", HALTED: "halted" });
+
 export class VotingClient {
-  // `page.changed()` asks for a redraw. `page.settled(entry)` tells of an entry's last state.
+  #supply = Supply.OPEN;
+  // Unless the supply is open: the `reason`, and for a refusal the server's `message`.
+  ending = null;
+
+  // `page.changed()` asks for a redraw. `page.settled(action)` tells of an action's last state.
   constructor(setup, csrfToken, page) {
     this.setup = setup;
     this.csrfToken = csrfToken;
     this.page = page;
     this.ledger = new Ledger(setup.api);
-    this.courier = new Courier(this.ledger);
+    this.sender = new Sender(this.ledger);
     this.voter = setup.turn.voter;
     this.completion = setup.turn.completion;
-    // The entries that this page made, undid or carried, and so answers for.
+    // The actions that this page made, undid or sent, and so answers for.
     this.own = new Set();
-    // Why no ballot can be had: "cookies", or "refused" with the server's `refusal`. It is final.
-    this.halt = navigator.cookieEnabled || setup.pass ? null : "cookies";
-    this.strangerBallots = 0;
-    // The entries that changed while the latest request was out. Its reply may not know of them.
-    this.meanwhile = [];
+    this.foreignBallots = 0;
+    // The actions that changed while the latest request was out. Its reply may not know of them.
+    this.changedSinceRequest = [];
     if (setup.castByForm) this.ledger.record(this.ledger.add({ pass: setup.pass }), "answer", { vote: setup.castByForm });
 
-    // The server may have drawn this page before it heard of the latest entries.
+    // The server may have drawn this page before it heard of the latest actions.
     const { ballot, reason } = setup.turn;
-    const { entries } = this.ledger;
-    const isStale = (entry) => isWaiting(entry) || (entry.state === "counted" && spoils(entry, ballot));
-    this.held = ballot && !this.halt && !entries.some(isStale) ? [ballot] : [];
+    const { actions } = this.ledger;
+    const isStale = (action) => isWaiting(action) || (action.state === "counted" && invalidates(action, ballot));
     // A bad link must not fall back on whoever last voted in this browser.
-    if (reason === "link") this.halt = reason;
-    this.noMore = entries.length ? null : reason;
+    if (reason === "link") this.#setSupply(Supply.HALTED, { reason });
+    else if (!navigator.cookieEnabled && !setup.pass) this.#setSupply(Supply.HALTED, { reason: "cookies" });
+    else if (reason && !actions.length) this.#setSupply(Supply.EXHAUSTED, { reason });
+    this.held = ballot && this.#supply === Supply.OPEN && !actions.some(isStale) ? [ballot] : [];
   }
 
-  // The pair to answer now. There is none while an undo or a throw may still change it.
+  get state() {
+    if (this.#supply === Supply.HALTED) return State.ENDED;
+    const { waiting } = this.ledger;
+    if (waiting.some(({ undo, item }) => undo || item)) return State.REVISING;
+    if (this.held.length) return State.VOTING;
+    return this.#supply === Supply.EXHAUSTED && !waiting.length ? State.ENDED : State.LOADING;
+  }
+
+  // The pair to answer now, if any.
   get ballot() {
-    return this.ledger.waiting.some(({ undo, item }) => undo || item) ? undefined : this.held[0];
-  }
-
-  // Why there is nothing to answer, once that is certain.
-  get ending() {
-    return this.halt ?? (this.held.length || this.ledger.waiting.length ? null : this.noMore);
+    return this.state === State.VOTING ? this.held[0] : undefined;
   }
 
   get votes() {
@@ -69,81 +89,81 @@ export class VotingClient {
   choose(choice, ms) {
     const ballot = this.held.shift();
     this.own.add(this.ledger.add({ token: ballot.token, pair: pairOf(ballot), choice, ms, pass: this.setup.pass }));
-    this.carryOn();
+    this.resume();
   }
 
   throwOut(side) {
     const [ballot] = this.held;
     this.own.add(this.ledger.add({ item: ballot[side].id, pair: pairOf(ballot), ballot, csrfToken: this.csrfToken }));
-    this.carryOn();
+    this.resume();
   }
 
   undo() {
-    const entry = this.ledger.undoable(this.setup);
-    if (!entry) return;
-    this.own.add(entry.id);
-    this.ledger.record(entry.id, "undo", entry.item ? { csrfToken: this.csrfToken } : {});
-    this.carryOn();
+    const action = this.ledger.undoable(this.setup);
+    if (!action) return;
+    this.own.add(action.id);
+    this.ledger.record(action.id, "undo", action.item ? { csrfToken: this.csrfToken } : {});
+    this.resume();
   }
 
   // For a ballot whose pictures would not load: one may have been hidden since.
   discard(ballot) {
     if (this.held.includes(ballot)) this.held.length = this.held.indexOf(ballot);
-    this.carryOn();
+    this.resume();
   }
 
   // Another tab has written to the ledger.
-  overhear() {
-    this.#catchUp();
+  onStorageChange() {
+    this.#applyChanges();
     clearTimeout(this.takeOver);
     this.takeOver = setTimeout(() => this.run(), this.ledger.waiting.length ? TAKE_OVER_MS : 0);
   }
 
-  carryOn() {
-    this.noMore = null;
+  resume() {
+    this.#setSupply(Supply.OPEN);
     this.run();
   }
 
   async run() {
-    this.#catchUp();
+    this.#applyChanges();
     if (this.isRunning) return;
     this.isRunning = true;
     for (;;) {
-      const [entry] = this.ledger.waiting;
-      if (!entry && (this.halt || this.noMore || this.held.length >= AHEAD)) break;
-      this.meanwhile = [];
-      await (entry ? this.#deliver(entry) : this.#fetchBallot());
-      this.#catchUp();
-      if (this.courier.failures) await this.courier.pause();
+      const [action] = this.ledger.waiting;
+      if (!action && (this.#supply !== Supply.OPEN || this.held.length >= AHEAD)) break;
+      this.changedSinceRequest = [];
+      await (action ? this.#send(action) : this.#fetchBallot());
+      this.#applyChanges();
+      if (this.sender.failures) await this.sender.pause();
     }
     // What was failing may have been settled by another tab.
-    this.courier.failures = 0;
+    this.sender.failures = 0;
     this.isRunning = false;
-    this.#catchUp();
+    this.#applyChanges();
   }
 
-  async #deliver(entry) {
-    this.own.add(entry.id);
+  async #send(action) {
+    this.own.add(action.id);
     const after = this.held.at(-1)?.token;
-    const reply = await this.courier.deliver(entry, after);
-    this.#catchUp();
-    if (reply?.voter && entry.state !== "undoing") this.#accept(reply, after);
+    const reply = await this.sender.send(action, after);
+    this.#applyChanges();
+    if (reply?.voter && action.state !== "undoing") this.#accept(reply, after);
   }
 
   async #fetchBallot() {
     const after = this.held.at(-1)?.token;
-    const reply = await this.courier.request("GET", after ? `ballot?after=${after}` : "ballot", undefined, { pass: this.setup.pass });
+    const reply = await this.sender.request("GET", after ? `ballot?after=${after}` : "ballot", undefined, { pass: this.setup.pass });
     if (!reply) return;
     if (!reply.error) {
-      if (after) this.strangerBallots = 0;
-      this.#catchUp();
-      if (after || !this.meanwhile.length) this.#accept(reply, after);
+      if (after) this.foreignBallots = 0;
+      this.#applyChanges();
+      if (after || !this.changedSinceRequest.length) this.#accept(reply, after);
       return;
     }
     this.held = [];
     // One ballot that is not ours means a new cookie. Two running mean that none is being kept.
-    if (reply.error.code !== "ballot_invalid") Object.assign(this, { halt: "refused", refusal: reply.error.message });
-    else if (++this.strangerBallots > 1) this.halt = "cookies";
+    if (reply.error.code !== "ballot_invalid") this.#setSupply(Supply.HALTED, { reason: "refused", message: reply.error.message });
+    else if (++this.foreignBallots > 1) this.#setSupply(Supply.HALTED, { reason: "cookies" });
   }
 
   // The reply follows on from `after`. It is no use unless that is still the last pair we know of.
@@ -151,30 +171,38 @@ export class VotingClient {
     Object.assign(this, { voter, completion });
     const { waiting } = this.ledger;
     if (after !== (this.held.at(-1) ?? waiting.at(-1))?.token) return;
-    // "No more" may be out of date, if the voter chose again while this reply was on its way.
-    if (!ballot) this.noMore = waiting.length ? null : reason;
-    else if (this.held.length < AHEAD && ![...waiting, ...this.meanwhile].some((entry) => spoils(entry, ballot))) {
-      this.held.push(ballot);
-    }
+    if (ballot) {
+      const isStale = [...waiting, ...this.changedSinceRequest].some((action) => invalidates(action, ballot));
+      if (this.held.length < AHEAD && !isStale) this.held.push(ballot);
+    } else if (waiting.length) {
+      // "No more" may be out of date, since the voter chose again while this reply was on its way.
+      this.#setSupply(Supply.OPEN);
+    } else this.#setSupply(Supply.EXHAUSTED, { reason });
+  }
+
+  #setSupply(supply, ending = null) {
+    if (this.#supply === Supply.HALTED) return;
+    this.#supply = supply;
+    this.ending = ending;
   }
 
   // Brings the held ballots into line with whatever has happened in the ledger.
-  #catchUp() {
+  #applyChanges() {
     const changes = this.ledger.takeChanges();
-    for (const entry of changes) this.#follow(entry);
-    this.meanwhile.push(...changes);
-    if (changes.length) this.noMore = null;
-    for (const entry of changes) if (this.own.has(entry.id) && !isWaiting(entry)) this.page.settled(entry);
+    for (const action of changes) this.#apply(action);
+    this.changedSinceRequest.push(...changes);
+    if (changes.length) this.#setSupply(Supply.OPEN);
+    for (const action of changes) if (this.own.has(action.id) && !isWaiting(action)) this.page.settled(action);
     this.page.changed();
   }
 
-  #follow(entry) {
-    const { id, state, item, answer, outcome } = entry;
+  #apply(action) {
+    const { id, state, item, answer, outcome } = action;
     if (!this.own.has(id)) {
       // Under a quota the pairs come in a fixed order, which another tab has now moved along.
-      if (this.setup.quota || this.held.some((ballot) => spoils(entry, ballot))) this.held = [];
+      if (this.setup.quota || this.held.some((ballot) => invalidates(action, ballot))) this.held = [];
     } else if (state === "undone") {
-      const again = entry.ballot ?? outcome.ballot;
+      const again = action.ballot ?? outcome.ballot;
       const rest = this.held.filter((ballot) => again && !item && pairOf(ballot) !== pairOf(again));
       this.held = again ? [again, ...rest].slice(0, AHEAD) : [];
       this.voter = outcome.voter ?? this.voter;
@@ -184,8 +212,8 @@ export class VotingClient {
   }
 }
 
-// Whether an entry has used up a ballot, or one of its pictures.
-function spoils({ pair, item }, ballot) {
+// Whether an action has used up a ballot, or one of its pictures.
+function invalidates({ pair, item }, ballot) {
   if (!ballot) return false;
   return item ? item === ballot.left.id || item === ballot.right.id : pair === pairOf(ballot);
 }

@@ -33,7 +33,7 @@ def test_a_plain_form_gets_both_titles_both_changes_and_the_count(api, browser):
 
 
 @pytest.mark.parametrize("settings", [{"results": "hidden"}, {"arena": True, "captions": True}])
-def test_nothing_pays_off_under_hidden_results_or_in_an_arena(api, browser, visitor, settings):
+def test_no_changes_are_shown_under_hidden_results_or_in_an_arena(api, browser, visitor, settings):
     api.make_set(pictures.outputs(["alpha", "omega"], ["cat", "dog"]), **settings)
     after = browser.open("/s/s", "token").send(choice="left").text
     assert not re.search(r'class="(result|caption)"|id="goal"', after)

@@ -1,14 +1,14 @@
 // The one line that tells a voter how their votes and undos stand.
 
-const GOOD_MS = 3000;
-const BAD_MS = 7000;
+const NOTICE_MS = 3000;
+const WARNING_MS = 7000;
 
-export class News {
+export class StatusLine {
   constructor(line) {
     this.line = line;
     this.text = JSON.parse(document.getElementById("delivery").dataset.text);
     this.trouble = "";
-    this.item = null;
+    this.message = null;
   }
 
   // What is still on its way, or "" if there is nothing worth saying yet.
@@ -25,7 +25,7 @@ export class News {
     this.#draw();
   }
 
-  // Says what became of an entry. A vote that simply counted is news only if it was late.
+  // Says what became of an action. A vote that simply counted is mentioned only if it was late.
   report({ state, item, answer, outcome }, wasLate) {
     if (state === "refused") {
       const { code, message } = answer.refusal;
@@ -36,29 +36,29 @@ export class News {
     else if (state === "counted" && wasLate) this.tell(this.text.arrived);
   }
 
-  // Good news never pushes out bad.
+  // A notice never replaces a warning.
   tell(words) {
-    if (!this.item?.isBad) this.#show({ words }, GOOD_MS);
+    if (!this.message?.isWarning) this.#show({ words }, NOTICE_MS);
   }
 
   warn(words) {
-    this.#show({ words, isBad: true }, BAD_MS);
+    this.#show({ words, isWarning: true }, WARNING_MS);
   }
 
-  // The voter has acted again, so old news could be taken for news of that.
-  moveOn({ evenFromBad = false } = {}) {
-    if (evenFromBad || !this.item?.isBad) this.#show(null);
+  // The voter has acted again, so an old message could seem to be about that.
+  dismiss({ evenWarnings = false } = {}) {
+    if (evenWarnings || !this.message?.isWarning) this.#show(null);
   }
 
-  #show(item, milliseconds) {
+  #show(message, milliseconds) {
     clearTimeout(this.timer);
-    this.item = item;
-    if (item) this.timer = setTimeout(() => this.#show(null), milliseconds);
+    this.message = message;
+    if (message) this.timer = setTimeout(() => this.#show(null), milliseconds);
     this.#draw();
   }
 
   #draw() {
-    const words = this.trouble || (this.item?.words ?? "");
+    const words = this.trouble || (this.message?.words ?? "");
     if (this.line.textContent !== words) this.line.textContent = words;
   }
 }

@@ -1,13 +1,12 @@
-// What a click gives back: the winner's flight, the card on the pair just judged, and the next goal.
+// The card on the pair just judged, and the winner's flight to it. Its markup and words are those
+// of `_result.html`: this copies the template, and fills in each `data-value`.
 import { pairOf } from "./ledger.js";
 
 const SIDES = ["left", "right"];
 const FLIGHT_MS = 520;
-const FIRST_GOAL = 10;
-const GOAL_STEP = 25;
-const calm = matchMedia("(prefers-reduced-motion: reduce)");
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
-export class Payoff {
+export class ResultCard {
   // Where voters must not learn what a vote did there is no `template`, and nothing is drawn.
   constructor(place, template, media) {
     Object.assign(this, { place, template, media });
@@ -22,7 +21,7 @@ export class Payoff {
     if (!this.template || choice === "skip") return;
     const card = this.#newCard(choice, images.map(({ src }) => src));
     const winner = images[SIDES.indexOf(choice)];
-    if (winner && !calm.matches) fly(winner, card.querySelector(".won .shot"));
+    if (winner && !reducedMotion.matches) fly(winner, card.querySelector(".won .shot"));
   }
 
   // Returns the verdict in words, if one is now on show.
@@ -31,19 +30,10 @@ export class Payoff {
     if (!this.template || !verdict) return this.clear();
     const thumbnails = changes.map(({ id }) => `${this.media}${id}/thumbnail.webp`);
     const card = (this.pair && this.place.firstElementChild) || this.#newCard(choice, thumbnails);
-    card.querySelectorAll(".judged").forEach((side, i) => {
-      const { title, elo, change } = changes[i];
-      const [rating, points] = side.querySelector(".points").children;
-      side.querySelector(".name").textContent = title;
-      rating.textContent = Math.round(elo);
-      points.className = change < 0 ? "down" : "up";
-      points.textContent = `${Math.round(change) < 0 ? "−" : "+"}${Math.abs(Math.round(change))}`;
-    });
-    const [headline, why] = JSON.parse(this.template.dataset.verdicts)[verdict];
-    card.dataset.verdict = verdict;
-    card.querySelector(".verdict b").textContent = headline;
-    card.querySelector(".why").textContent = why;
-    return `${why}.`;
+    card.querySelectorAll(".judged").forEach((side, i) => fill(side, changes[i]));
+    const words = this.template.content.querySelector(`.verdict[data-verdict="${verdict}"]`);
+    card.querySelector(".verdict").replaceWith(words.cloneNode(true));
+    return `${words.lastElementChild.textContent}.`;
   }
 
   clear() {
@@ -57,6 +47,13 @@ export class Payoff {
     this.place.replaceChildren(card);
     return card;
   }
+}
+
+function fill(side, { title, elo, change }) {
+  const points = Math.round(change);
+  const values = { title, elo: Math.round(elo), change: `${points < 0 ? "−" : "+"}${Math.abs(points)}` };
+  for (const slot of side.querySelectorAll("[data-value]")) slot.textContent = values[slot.dataset.value];
+  side.classList.toggle("lost-points", change < 0);
 }
 
 // A copy flies to its place on the card, over the next pair, which takes clicks meanwhile.
@@ -76,13 +73,4 @@ function fly(image, landing) {
     { transform: `translate(${x}px, ${y}px) scale(${scale})` },
   ], FLIGHT_MS);
   flight.onfinish = flight.oncancel = () => flier.remove();
-}
-
-// A goal that has been reached stays until the next vote. None asks for more pairs than there are.
-export function showGoal(bar, count, votes, pairs) {
-  const step = votes <= FIRST_GOAL ? FIRST_GOAL : Math.ceil(votes / GOAL_STEP) * GOAL_STEP;
-  const goal = Math.max(Math.min(step, pairs), votes, 1);
-  Object.assign(bar, { max: goal, value: votes });
-  count.textContent = `${votes} / ${goal}`;
-  bar.parentElement.classList.toggle("reached", votes === goal);
 }
