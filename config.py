@@ -53,6 +53,9 @@ MAX_UPLOAD_FILES = 20_000
 MAX_FILE_BYTES = 256 * 2**20
 MAX_PIXELS = 260_000_000
 MAX_FRAMES = 1000
+# Seconds of processor time in which one picture must be read; and one visitor's entry.
+MAX_DECODING_SECONDS = 180
+MAX_ENTRY_SECONDS = 45
 # One zip: its entries and their unpacked bytes.
 MAX_ZIP_ENTRIES = 100_000
 MAX_UNPACKED_BYTES = 20 * 2**30

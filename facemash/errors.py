@@ -67,6 +67,16 @@ class Unavailable(Problem):
     code, status = "unavailable", 503
 
 
-def translatable(message: str) -> str:
-    """Marks a message that visitors see, for the catalogues. The web layer translates it."""
+class Message(str):
+    """English text that keeps its parts, so that the web layer can say it in another language."""
+
+    template: str
+    values: dict[str, "str | float"]
+
+
+def translatable(template: str, **values: str | float) -> Message:
+    """Marks a message that visitors see, for the catalogues. A value may be another one."""
+    shown = {name: v if isinstance(v, str) else f"{v:,.12g}" for name, v in values.items()}
+    message = Message(template % shown if values else template)
+    message.template, message.values = template, values
     return message

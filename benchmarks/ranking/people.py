@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.ranking.simulation import Row, Simulation, covered, kendall_tau, top_found
 from facemash.imaging import render
 from facemash.imaging.features import measure as measure_features
-from facemash.imaging.limits import UNLIMITED
+from facemash.imaging.limits import FOR_RENDITIONS
 from facemash.rating.bradley_terry import fit
 from facemash.rating.scale import Floats
 
@@ -51,7 +51,7 @@ class Replay(Simulation):
 
 
 def features_of(picture: bytes) -> list[float]:
-    rendered = render(picture, UNLIMITED)
+    rendered = render(picture, FOR_RENDITIONS)
     return measure_features(rendered.renditions["small"], rendered.width, rendered.height)
 
 

@@ -19,7 +19,7 @@ from facemash.db import db
 from facemash.db.models import Contender, Item
 from facemash.demo import draw_demo
 from facemash.imaging import render
-from facemash.imaging.limits import UNLIMITED
+from facemash.imaging.limits import FOR_RENDITIONS
 from facemash.rating.elo import LOSS, WIN, expected
 from facemash.services import sets, votelog
 from facemash.services.items import media
@@ -96,11 +96,13 @@ def specks() -> Renditions:
 
 
 def drawn_renditions() -> Renditions:
-    return [render(content, UNLIMITED).renditions for _, content in islice(draw_demo(), 4)]
+    return [render(content, FOR_RENDITIONS).renditions for _, content in islice(draw_demo(), 4)]
 
 
 def real_renditions(folder: Path) -> Renditions:
-    return [render(photo.read_bytes(), UNLIMITED).renditions for photo in sorted(folder.iterdir())]
+    return [
+        render(photo.read_bytes(), FOR_RENDITIONS).renditions for photo in sorted(folder.iterdir())
+    ]
 
 
 def write_files(site: Site, public_ids: list[str], files: Renditions) -> None:

@@ -1,20 +1,67 @@
 """Pixels: a file's bytes in, and the renditions that visitors are served out.
 
-`renditions` checks a file with `files`, against the `limits`, and makes its `sizes` with `pixels`.
-From those come a `collage`, a `logo` and the `features` that an assisted set learns from.
+Each function here hands its file to one of the `workers`, so that no decoder runs in the caller's
+process. There `renditions` checks it with `files`, against the `limits`, and makes its `sizes` with
+`pixels`. From renditions come `previews`, and the `features` that an assisted set learns from.
 """
 
-from facemash.imaging.limits import Limits, Refused
-from facemash.imaging.renditions import Rendered, render, render_card, render_detail
-from facemash.imaging.sizes import SIZES, rendition_size
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 
-__all__ = [
-    "SIZES",
-    "Limits",
-    "Refused",
-    "Rendered",
-    "render",
-    "render_card",
-    "render_detail",
-    "rendition_size",
-]
+from facemash.imaging import previews, renditions, workers
+from facemash.imaging.files import metadata
+from facemash.imaging.limits import FOR_RENDITIONS, Limits, Refused
+from facemash.imaging.renditions import Rendered, checked
+from facemash.imaging.sizes import SIZES, Size, rendition_size
+
+__all__ = ["SIZES", "Limits", "Refused", "Rendered", "rendition_size"]
+
+
+def render(
+    file: bytes | Callable[[], bytes],
+    limits: Limits,
+    exact: bool = False,
+    sender: str | None = None,
+) -> Rendered:
+    """Upright sRGB WebP renditions, one for each of SIZES, and the original's upright size.
+
+    With `exact`, all but the thumbnail keep every pixel. A visitor's file comes with their address
+    as `sender`, and as a function that reads it, so that it takes no memory while it waits.
+    """
+    job = partial(checked, renditions.exact if exact else renditions.scaled)
+    return workers.run(job, file, limits, sender)
+
+
+def render_detail(data: bytes, limits: Limits) -> bytes:
+    """A WebP at full resolution, for judging focus. An animation gives its large rendition."""
+    return workers.run(partial(checked, renditions.detail), data, limits)
+
+
+def render_card(rendition: bytes) -> bytes:
+    """A JPEG of a rendition's first frame, for the link previews that cannot show WebP."""
+    return workers.run(partial(checked, previews.card), rendition, FOR_RENDITIONS)
+
+
+def render_collage(renditions: Sequence[bytes]) -> bytes:
+    """A JPEG of up to five renditions, numbered, and each of them whole. The first is largest."""
+    return workers.run(previews.collage, renditions, FOR_RENDITIONS)
+
+
+def render_logo(data: bytes, limits: Limits) -> tuple[bytes, Size, str | None]:
+    """A PNG, its size, and the ground that it needs if it is transparent: "light" or "dark"."""
+    return workers.run(partial(checked, previews.logo), data, limits)
+
+
+def embedded_labels(data: bytes, limits: Limits) -> tuple[str, str]:
+    """The title and the artist that the file carries. Either may be empty."""
+    with suppress(Refused):
+        return workers.run(metadata.read_labels, data, limits)
+    return "", ""
+
+
+def capture_time(data: bytes, limits: Limits) -> str | None:
+    """When the shutter was pressed, as EXIF has it. Only for comparing."""
+    with suppress(Refused):
+        return workers.run(metadata.read_capture_time, data, limits)
+    return None

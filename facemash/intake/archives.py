@@ -72,7 +72,7 @@ class Archive:
         unpacked = sum(member.file_size for member in members)
         if unpacked > self._limits.max_unpacked_bytes:
             raise Refused(
-                f"This zip unpacks to {describe_bytes(unpacked)}, and the limit is "
+                f"This zip unpacks to {describe_bytes(unpacked, is_over=True)}, and the limit is "
                 f"{describe_bytes(self._limits.max_unpacked_bytes)}. Split it into smaller zips."
             )
 

@@ -1,8 +1,9 @@
 """Which language a visitor reads: their choice, else their browser's."""
 
 from flask import Flask, request
-from flask_babel import Babel
+from flask_babel import Babel, format_decimal, gettext
 
+from facemash.errors import Message
 from facemash.web import security
 
 LANGUAGES = {"en": "English", "fr": "Français"}
@@ -13,6 +14,16 @@ _SHOWN_TO_A_ROOM = {"admin.projector", "admin.live_count", "admin.confirm_closin
 
 def init_app(app: Flask) -> None:
     Babel(app, locale_selector=current_language)
+
+
+def translated(message: str) -> str:
+    if not isinstance(message, Message):
+        return message
+    values = {
+        name: translated(value) if isinstance(value, str) else format_decimal(value)
+        for name, value in message.values.items()
+    }
+    return str(gettext(message.template, **values))
 
 
 def current_language() -> str:

@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 import struct
 import zipfile
 import zlib
@@ -19,8 +20,8 @@ FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIC", "GIF", "TIFF", "BMP"]
 
 
 def limits(**changes):
-    settings = vars(config) | {"MAX_ZIP_FILES": config.MAX_ZIP_ENTRIES}
-    defaults = {field.name: settings[field.name.upper()] for field in fields(Limits)}
+    names = {"max_zip_files": "MAX_ZIP_ENTRIES", "max_seconds": "MAX_DECODING_SECONDS"}
+    defaults = {f.name: getattr(config, names.get(f.name, f.name.upper())) for f in fields(Limits)}
     return Limits(**defaults | changes)
 
 
@@ -74,6 +75,14 @@ def png_claiming(width, height):
     return (
         data[:8] + png_chunk(b"IHDR", struct.pack(">II", width, height) + data[24:29]) + data[33:]
     )
+
+
+def repeating_scans(times, size):
+    """A flat progressive JPEG. Each repeat of its second scan costs a pass over all of it."""
+    data = encoded(Image.new("L", size, 90), "JPEG", progressive=True)
+    start = [found.start() for found in re.finditer(b"\xff\xda", data)][1]
+    end = data.index(b"\xff\xc4", start)
+    return data[:end] + data[start:end] * times + data[end:]
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):

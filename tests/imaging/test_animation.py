@@ -74,6 +74,21 @@ def test_footage_between_black_bars_is_not_sent_to_phones_losslessly():
     assert len(render(animated("PNG", frames), limits()).renditions["small"]) < 150_000
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("calm_frames", [0, 6], ids=["busy throughout", "after a calm start"])
+def test_a_heavy_animation_is_made_smaller_until_a_phone_can_take_it(calm_frames):
+    grain = noise(700, 500)
+    frames = [Image.new("RGB", (600, 400), (n, 0, 0)) for n in range(0, 20 * calm_frames, 20)]
+    frames += [grain.crop((n, n, n + 600, n + 400)) for n in range(24)]
+
+    rendered = render(animated("PNG", frames, compress_level=1), limits())
+
+    assert (rendered.width, rendered.height) == opened(rendered.renditions["large"]).size
+    for size, most in {"thumbnail": 1e6, "small": 3e6, "large": 6e6}.items():
+        assert most / 3 < len(rendered.renditions[size]) <= most
+        assert opened(rendered.renditions[size]).n_frames == len(frames)
+
+
 def test_a_card_shows_the_first_frame():
     rendition = render(animated("GIF"), limits()).renditions["small"]
 

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from facemash.imaging import Refused, render, render_card, render_detail
+from facemash.imaging.limits import check_file_size
 
 from .samples import (
     FORMATS,
@@ -14,6 +15,7 @@ from .samples import (
     png_chunk,
     png_claiming,
     quarters,
+    repeating_scans,
     shown,
     zipped,
 )
@@ -177,13 +179,17 @@ def test_the_pixel_limit_holds_for_every_format(format):
 @pytest.mark.parametrize(
     ("data", "words"),
     [
-        (png_claiming(50_000, 50_000), "2,500 megapixels, and the limit is 260"),
-        (png_claiming(15_000, 15_000), "limit for its kind is 130 megapixels"),
+        (png_claiming(50_000, 50_000), "2,500 megapixels, and the limit is 130"),
+        (png_claiming(15_000, 15_000), "limit is 130 megapixels for its kind"),
+        (jpeg_claiming(20_000, 20_000), "400 megapixels, and the limit is 260"),
         (png_claiming(1, 100_000_000), "100,000,000 pixels long"),
-        (jpeg_claiming(16320, 12240, progressive=True), "not progressive"),
-        (b"GIF89a\1\0\1\0\0\0\0,\0\0\0\0\xff\xff\xff\xff\0\2\0;", "limit is 260"),
+        (
+            jpeg_claiming(16320, 12240, progressive=True),
+            r"limit is 173.3 megapixels for its kind \(progressive JPEG",
+        ),
+        (b"GIF89a\1\0\1\0\0\0\0,\0\0\0\0\xff\xff\xff\xff\0\2\0;", "limit is 130"),
     ],
-    ids=["pixels", "memory", "length", "progressive", "frame larger than its canvas"],
+    ids=["pixels", "memory", "setting", "length", "progressive", "frame larger than its canvas"],
 )
 def test_a_huge_picture_is_refused_from_its_header(data, words):
     with pytest.raises(Refused, match=words):
@@ -196,6 +202,26 @@ def test_a_second_png_header_cannot_slip_past_the_limits():
 
     with pytest.raises(Refused, match="damaged"):
         render(data[:33] + larger + data[33:], limits())
+
+
+@pytest.mark.parametrize(
+    ("limit", "words"),
+    [(80 * 2**20, "80.1 MB, and the limit is 80 MB"), (10**6, "976.6 kB, and the limit is 976.5")],
+)
+def test_a_file_one_byte_too_large_is_not_said_to_equal_the_limit(limit, words):
+    with pytest.raises(Refused, match=words):
+        check_file_size(limit + 1, limits(max_file_bytes=limit))
+
+
+def test_a_picture_one_row_too_large_is_not_said_to_equal_the_limit():
+    with pytest.raises(Refused, match=r"50\.1 megapixels, and the limit is 50 megapixels"):
+        render(png_claiming(10_000, 5001), limits(max_pixels=50_000_000))
+
+
+def test_a_jpeg_with_a_scan_repeated_hundreds_of_times_is_refused_from_its_header():
+    assert shown(repeating_scans(50, (96, 64))).size == (96, 64)
+    with pytest.raises(Refused, match="406 scans, and the limit is 100"):
+        render(repeating_scans(400, (96, 64)), limits())
 
 
 def test_too_many_bytes_are_refused():

@@ -3,6 +3,7 @@
 import re
 import struct
 
+from facemash.errors import translatable
 from facemash.imaging.limits import Damaged
 
 # The decoders' own words for data that stops or makes no sense.
@@ -13,14 +14,18 @@ def explain(error: Exception, format: str, data: bytes) -> str:
     words = str(error).strip().partition("\n")[0]
     # Some codecs report a failed allocation only in their message.
     if isinstance(error, MemoryError) or "memory" in words.lower():
-        return f"There is not enough memory for this {format} picture. Save a smaller copy."
+        return translatable("There is not enough memory for this picture. Save a smaller copy.")
     if format == "AVIF" and data.count(b"ipma", 0, data.find(b"mdat")) > 1:
         words = "two tables of properties, as some early encoders wrote"
     elif _ran_out(error) or _BROKEN.search(words) or _is_cut_off(format, data):
-        return f"This {format} file is cut off or damaged. Copy or download it again."
-    return (
-        f"This {format} file is of a kind that cannot be read ({words[:120]}). "
-        "Open it and save it as a new JPEG or PNG."
+        return translatable(
+            "This %(format)s file is cut off or damaged. Copy or download it again.", format=format
+        )
+    return translatable(
+        "This %(format)s file is of a kind that cannot be read (%(reason)s). "
+        "Open it and save it as a new JPEG or PNG.",
+        format=format,
+        reason=words[:120],
     )
 
 

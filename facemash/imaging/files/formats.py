@@ -3,6 +3,7 @@
 import re
 import struct
 
+from facemash.errors import translatable
 from facemash.imaging.limits import Refused
 
 _PICTURE_SIGNATURES = {
@@ -16,38 +17,45 @@ _PICTURE_SIGNATURES = {
 _AVIF_BRANDS = {b"avif", b"avis"}
 _HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
 
-RAW_ADVICE = "This is a camera RAW file. Export it as a JPEG from your photo editor and add that."
-BROKEN_ZIP_ADVICE = (
+RAW_ADVICE = translatable(
+    "This is a camera RAW file. Export it as a JPEG from your photo editor and add that."
+)
+BROKEN_ZIP_ADVICE = translatable(
     "This zip is cut off, damaged, or one part of a split zip. "
     "Copy or download it again, or unpack it and add the folder."
 )
-_EXPORT = "Export it as a PNG or JPEG and add that."
+
+
+def _to_export(format: str) -> str:
+    return translatable(
+        "This file's format is %(format)s. Export it as a PNG or JPEG and add that.", format=format
+    )
+
 
 # The first match wins: some RAW files begin like a TIFF, and others like a video.
 _OTHER_SIGNATURES = {
     rb"II\*\0....CR\x02|II\*\0....IIII|II\x1a\0\0\0HEAPCCDR|....ftypcrx ": RAW_ADVICE,
     rb"FUJIFILMCCD-RAW|IIR[OS]|MMOR|IIU\0|FOVb|\0MRM": RAW_ADVICE,
-    rb"%PDF-": "This is a PDF document. Export each page as a PNG or JPEG and add those.",
-    rb"(\xef\xbb\xbf)?\s*(?!<!(?i:doctype html)|<html)(<.*)?<svg[\s>:]": (
-        "This is an SVG drawing. Export it as a PNG and add that."
+    rb"%PDF-": _to_export("PDF"),
+    rb"(\xef\xbb\xbf)?\s*(?!<!(?i:doctype html)|<html)(<.*)?<svg[\s>:]": _to_export("SVG"),
+    rb"ID3|OggS|fLaC|RIFF....WAVE|....ftypM4A ": translatable(
+        "This is a sound file. Add pictures only."
     ),
-    rb"ID3|OggS|fLaC|RIFF....WAVE|....ftypM4A ": "This is a sound file. Add pictures only.",
-    rb"8BPS": f"This is a Photoshop document. {_EXPORT}",
-    rb"gimp xcf": f"This is a GIMP document. {_EXPORT}",
-    rb"%!PS|\xc5\xd0\xd3\xc6": f"This is a PostScript document. {_EXPORT}",
-    rb"\xff\x0a|\0\0\0\x0cJXL ": f"This is a JPEG XL picture, which is not supported. {_EXPORT}",
-    rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51": (
-        f"This is a JPEG 2000 picture, which is not supported. {_EXPORT}"
-    ),
-    rb"v/1\x01|#\?RADIANCE": f"This is a high-dynamic-range render. {_EXPORT}",
-    rb"PK\x03\x04": (
+    rb"8BPS": _to_export("Photoshop"),
+    rb"gimp xcf": _to_export("GIMP"),
+    rb"%!PS|\xc5\xd0\xd3\xc6": _to_export("PostScript"),
+    rb"\xff\x0a|\0\0\0\x0cJXL ": _to_export("JPEG XL"),
+    rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51": _to_export("JPEG 2000"),
+    rb"v/1\x01": _to_export("OpenEXR"),
+    rb"#\?RADIANCE": _to_export("Radiance HDR"),
+    rb"PK\x03\x04": translatable(
         "This is a document or an archive, not a picture. Take the pictures out and add those."
     ),
-    rb"Rar!\x1a|7z\xbc\xaf|\x1f\x8b\x08|\xfd7zXZ|.{257}ustar": (
-        "This is an archive, but not a zip. Unpack it and add the folder, or make a zip of it."
+    rb"Rar!\x1a|7z\xbc\xaf|\x1f\x8b\x08|\xfd7zXZ|.{257}ustar": translatable(
+        "This is an archive, but not a zip. Unpack it and add the pictures."
     ),
     rb"....(ftyp|moov|mdat|wide)|\x1aE\xdf\xa3|RIFF....AVI |FLV\x01|\0\0\x01[\xb3\xba]"
-    rb"|0&\xb2\x75|(G.{187}){4}|(....G.{187}){4}": (
+    rb"|0&\xb2\x75|(G.{187}){4}|(....G.{187}){4}": translatable(
         "This is a video. Add a still from it, or convert it to an animated GIF or WebP."
     ),
 }
@@ -62,7 +70,7 @@ _RAW_ONLY_TAGS = {33421, 33422, 50706}  # the sensor's colour pattern, and DNG's
 def picture_format(data: bytes) -> str:
     """The name of a supported format. Anything else is refused by saying what it is."""
     if not data:
-        raise Refused("This file is empty. Copy or download it again.")
+        raise Refused(translatable("This file is empty. Copy or download it again."))
     head = data[:HEAD_BYTES]
     if name := _container_format(head):
         return name
@@ -75,8 +83,10 @@ def picture_format(data: bytes) -> str:
     if data[-22:].startswith(b"PK\x05\x06"):  # a zip's end without its beginning
         raise Refused(BROKEN_ZIP_ADVICE)
     raise Refused(
-        "This file is not a picture in a known format. "
-        "Save it as JPEG, PNG, WebP, AVIF, HEIC, GIF, TIFF or BMP."
+        translatable(
+            "This file is not a picture in a known format. "
+            "Save it as JPEG, PNG, WebP, AVIF, HEIC, GIF, TIFF or BMP."
+        )
     )
 
 

@@ -1,8 +1,7 @@
 """What decoding a picture would take, learnt and checked before any pixel is allocated."""
 
 import io
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pillow_heif
 from PIL import (
@@ -16,13 +15,15 @@ from PIL import (
     WebPImagePlugin,
 )
 
+from facemash.errors import translatable
 from facemash.imaging.files import gif, jpeg, png, webp
 from facemash.imaging.limits import Damaged, Limits, Refused, describe_pixels
-from facemash.imaging.memory import DECODING_BUDGET
 from facemash.imaging.sizes import Size, rendition_size
 
 MAX_EDGE = 200_000
 MAX_ANIMATION_PIXELS = 400_000_000
+# Each is a pass over the whole picture. Encoders write about ten, and Chromium too stops at 100.
+MAX_SCANS = 100
 
 # Image.open would apply Pillow's process-wide pixel limit, and try formats we do not take.
 # The plain JPEG reader also sees an MPO as what it is: a still with attachments.
@@ -36,7 +37,10 @@ _READERS: dict[str, type[ImageFile.ImageFile]] = {
 }
 
 # Bytes for each pixel at the peak of decoding, the codec's own buffers included.
-_WEBP_BYTES, _AVIF_BYTES, _HEIC_BYTES, _ANIMATION_BYTES = 16, 10, 8, 48
+BYTES_PER_PIXEL = {"WebP": 16, "AVIF": 10, "HEIC": 8, "animation": 48}
+_MOST_DECODING_BYTES = 520_000_000
+# Rough processor time for one pixel: of each frame of an animation, and of each scan of a JPEG.
+_FRAME_SECONDS, _SCAN_SECONDS = 2e-7, 3e-9
 
 
 @dataclass(frozen=True)
@@ -45,51 +49,63 @@ class Header:
     size: Size
     """As stored: width and height may yet swap places."""
     frames: int
-    decoding_bytes: int
+    bytes_per_pixel: float
+    # A progressive JPEG's.
+    scans: int = 0
 
     @property
     def pixels(self) -> int:
         return self.size[0] * self.size[1]
+
+    @property
+    def seconds(self) -> float:
+        """For the passes after the first, which are what can make a small file slow."""
+        return self.pixels * ((self.frames - 1) * _FRAME_SECONDS + self.scans * _SCAN_SECONDS)
 
 
 def open_image(data: bytes, format: str) -> ImageFile.ImageFile:
     return png.open_png(data) if format == "PNG" else _READERS[format](io.BytesIO(data))
 
 
+def most_pixels(bytes_per_pixel: float) -> int:
+    return int(_MOST_DECODING_BYTES / bytes_per_pixel)
+
+
 def read_header(data: bytes, format: str, limits: Limits) -> Header:
-    size, frames, bytes_per_pixel = _measure(data, format, limits)
-    if min(size) < 1:
+    header = _measure(data, format, limits)
+    if min(header.size) < 1:
         raise Damaged("no pixels")
-    if frames > 1:
-        bytes_per_pixel = _ANIMATION_BYTES
-    header = Header(format, size, frames, math.ceil(size[0] * size[1] * bytes_per_pixel))
+    if header.frames > 1:
+        header = replace(header, bytes_per_pixel=BYTES_PER_PIXEL["animation"])
     _check_pixels(header, limits)
-    _check_frames(header, limits)
-    _check_memory(header)
+    _check_passes(header, limits)
     return header
 
 
-def _measure(data: bytes, format: str, limits: Limits) -> tuple[Size, int, float]:
-    """Size, frames and bytes a pixel. Pillow allocates as it opens PNG, GIF and WebP."""
+def _measure(data: bytes, format: str, limits: Limits) -> Header:
+    """Pillow allocates as it opens PNG, GIF and WebP."""
     if format == "PNG":
         size, frames, bits = png.measure(data)
         # Pillow widens everything but 8-bit greys and palettes, at most to four bytes.
-        return size, frames, 1 if bits <= 8 else 4
+        return Header(format, size, frames, 1 if bits <= 8 else 4)
     if format == "GIF":
-        return *gif.measure(data, limits.max_frames), 4
+        return Header(format, *gif.measure(data, limits.max_frames), 4)
     if format == "WebP":
-        return *webp.measure(data, limits.max_frames), _WEBP_BYTES
+        return Header(format, *webp.measure(data, limits.max_frames), BYTES_PER_PIXEL[format])
     if format == "HEIC":
-        return pillow_heif.open_heif(io.BytesIO(data)).size, 1, _HEIC_BYTES
+        size = pillow_heif.open_heif(io.BytesIO(data)).size
+        return Header(format, size, 1, BYTES_PER_PIXEL[format])
     image = open_image(data, format)
     if isinstance(image, JpegImagePlugin.JpegImageFile):
-        return image.size, 1, jpeg.bytes_per_pixel(image, rendition_size(*image.size, "large"))
+        each = jpeg.bytes_per_pixel(image, rendition_size(*image.size, "large"))
+        scans = jpeg.count_scans(data) if image.info.get("progressive") else 0
+        return Header(format, image.size, 1, each, scans)
     if isinstance(image, TiffImagePlugin.TiffImageFile):
         _check_tiff_layout(image)
-        return image.size, 1, _tiff_bytes_per_pixel(image)
+        return Header(format, image.size, 1, _tiff_bytes_per_pixel(image))
     if isinstance(image, AvifImagePlugin.AvifImageFile):
-        return image.size, image.n_frames, _AVIF_BYTES
-    return image.size, 1, 4
+        return Header(format, image.size, image.n_frames, BYTES_PER_PIXEL[format])
+    return Header(format, image.size, 1, 4)
 
 
 def _check_tiff_layout(image: TiffImagePlugin.TiffImageFile) -> None:
@@ -110,47 +126,62 @@ def _tiff_bytes_per_pixel(image: TiffImagePlugin.TiffImageFile) -> float:
         height = tags[names.ImageLength]
         rows = tags.get(names.TileLength) or min(tags.get(names.RowsPerStrip, height), height)
         strip = sum(tags.get(names.BitsPerSample, (1,))) / 8 * rows / height
-    return decoded + max(turning, strip)
+    # The cap lets every TIFF have 50 megapixels, as the entry page says.
+    return min(decoded + max(turning, strip), 10)
 
 
 def _check_pixels(header: Header, limits: Limits) -> None:
-    if header.pixels > limits.max_pixels:
+    limit = min(limits.max_pixels, most_pixels(header.bytes_per_pixel))
+    if header.pixels > limit:
+        kind = translatable("progressive JPEG") if header.scans else header.format
         raise Refused(
-            f"This picture has {describe_pixels(header.pixels)}, and the limit is "
-            f"{describe_pixels(limits.max_pixels)}. Save a smaller copy."
+            translatable(
+                "This picture has %(pixels)s, and the limit is %(limit)s for its kind (%(kind)s). "
+                "Save a smaller copy.",
+                pixels=describe_pixels(header.pixels, is_over=True),
+                limit=describe_pixels(limit),
+                kind=translatable("animation") if header.frames > 1 else kind,
+            )
         )
     if max(header.size) > MAX_EDGE:
         raise Refused(
-            f"This picture is {max(header.size):,} pixels long, and the limit is {MAX_EDGE:,}. "
-            "Save a smaller copy."
+            translatable(
+                "This picture is %(length)s pixels long, and the limit is %(limit)s. "
+                "Save a smaller copy.",
+                length=max(header.size),
+                limit=MAX_EDGE,
+            )
         )
 
 
-def _check_frames(header: Header, limits: Limits) -> None:
+def _check_passes(header: Header, limits: Limits) -> None:
+    if header.scans > MAX_SCANS:
+        raise Refused(
+            translatable(
+                "This progressive JPEG has %(scans)s scans, and the limit is %(limit)s. "
+                "Open it and save it as a new JPEG.",
+                scans=header.scans,
+                limit=MAX_SCANS,
+            )
+        )
     if header.frames <= 1:
         return
     if header.frames > limits.max_frames:
         raise Refused(
-            f"This animation is over the limit of {limits.max_frames:,} frames. Shorten it."
+            translatable(
+                "This animation is over the limit of %(limit)s frames. Shorten it.",
+                limit=limits.max_frames,
+            )
         )
     if header.frames * header.pixels > MAX_ANIMATION_PIXELS:
         raise Refused(
-            f"This animation has {describe_pixels(header.frames * header.pixels)} in all its "
-            f"frames, and the limit is {describe_pixels(MAX_ANIMATION_PIXELS)}. "
-            "Shorten it or save it at a smaller size."
+            translatable(
+                "This animation has %(pixels)s in all its frames, and the limit is %(limit)s. "
+                "Shorten it or save it at a smaller size.",
+                pixels=describe_pixels(header.frames * header.pixels, is_over=True),
+                limit=describe_pixels(MAX_ANIMATION_PIXELS),
+            )
         )
-
-
-def _check_memory(header: Header) -> None:
-    if header.decoding_bytes <= DECODING_BUDGET.capacity:
-        return
-    most = header.pixels * DECODING_BUDGET.capacity // header.decoding_bytes
-    kind = "animation" if header.frames > 1 else "picture"
-    alternative = "" if header.frames > 1 else ", or an ordinary (not progressive) JPEG"
-    raise Refused(
-        f"This {header.format} {kind} has {describe_pixels(header.pixels)}, and the limit for "
-        f"its kind is {describe_pixels(most)}. Save a smaller copy{alternative}."
-    )
 
 
 def has_more_pages(data: bytes, format: str) -> bool:

@@ -17,7 +17,7 @@ _IPTC_TITLE, _IPTC_BYLINE = (2, 5), (2, 80)
 Labels = tuple[str, str]
 
 
-def embedded_labels(data: bytes, limits: Limits) -> Labels:
+def read_labels(data: bytes, limits: Limits) -> Labels:
     """From XMP, or else IPTC, EXIF or a PNG's text. Either may be empty."""
     found: list[Labels] = []
     with suppress(Exception):  # decoders raise almost anything on bad input
@@ -29,8 +29,7 @@ def embedded_labels(data: bytes, limits: Limits) -> Labels:
     return title, artist
 
 
-def capture_time(data: bytes, limits: Limits) -> str | None:
-    """When the shutter was pressed, as EXIF has it, to a fraction of a second. For comparing."""
+def read_capture_time(data: bytes, limits: Limits) -> str | None:
     try:
         tags = _opened(data, limits).getexif().get_ifd(ExifTags.IFD.Exif)
     except Exception:  # decoders raise almost anything on bad input

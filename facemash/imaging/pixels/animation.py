@@ -1,11 +1,14 @@
 """Re-encoding an animation as WebP, with one frame in memory at a time."""
 
+import functools
+import math
 from typing import Any
 
 from PIL import Image
 
-from facemash.imaging.files.headers import Header, open_image
+from facemash.imaging.files.headers import Header, open_image, read_header
 from facemash.imaging.files.webp import with_alpha_flag
+from facemash.imaging.limits import FOR_RENDITIONS
 from facemash.imaging.pixels.colour import source_profile, to_srgb
 from facemash.imaging.pixels.decoding import read_orientation, turn_upright, upright_size
 from facemash.imaging.pixels.encoding import (
@@ -15,15 +18,39 @@ from facemash.imaging.pixels.encoding import (
     is_graphic,
 )
 from facemash.imaging.pixels.scaling import shrink
-from facemash.imaging.sizes import Size
+from facemash.imaging.sizes import SIZES, Size, rendition_size
 
 # Browsers play a frame of 10 ms or less for 100 ms, and animations are made to suit.
 _TOO_BRIEF_MS, _DEFAULT_MS = 10, 100
 _MOST_PLAYS = 65535
 _LIGHT_BYTES = 250_000
+MOST_BYTES = {"thumbnail": 1_000_000, "small": 3_000_000, "large": 6_000_000}
+_TRIAL_FRAMES = 4
 
 
-class Animation:
+def animated_renditions(data: bytes, header: Header) -> tuple[Size, dict[str, bytes]]:
+    """The upright size, and for each of SIZES the largest version that is light enough."""
+    animation = _Animation(data, header)
+    original = size = animation.size
+    encoded, renditions = b"", {}
+    for name in reversed(SIZES):
+        wanted = min(size, rendition_size(*original, name))
+        if not encoded or wanted != size or len(encoded) > MOST_BYTES[name]:
+            if size != animation.size:
+                # Going on from the last rendition spares decoding the larger frames again.
+                animation = _Animation(encoded, read_header(encoded, "WebP", FOR_RENDITIONS))
+            size, encoded = animation.encode_within(wanted, MOST_BYTES[name])
+        renditions[name] = encoded
+    return original, renditions
+
+
+def _lighter(size: Size, share: float) -> Size:
+    """Bytes fall about as the area does. Aiming lower makes another try unlikely."""
+    scale = 0.85 * math.sqrt(share)
+    return max(1, int(size[0] * scale)), max(1, int(size[1] * scale))
+
+
+class _Animation:
     def __init__(self, data: bytes, header: Header) -> None:
         self._data = with_alpha_flag(data) if header.format == "WebP" else data
         self._header = header
@@ -44,19 +71,32 @@ class Animation:
         self._orientation = read_orientation(source)
         self.size = upright_size(header.size, self._orientation)
 
-    def encode(self, size: Size) -> bytes:
+    def encode_within(self, size: Size, most_bytes: int) -> tuple[Size, bytes]:
+        frames = self._header.frames
+        if frames > 4 * _TRIAL_FRAMES:
+            # A few frames show whether a try at this size would be hopeless.
+            first, few = (len(self._encode(size, PHOTO_SETTINGS, n)) for n in (1, _TRIAL_FRAMES))
+            expected = (few - first) * frames / (_TRIAL_FRAMES - 1)
+            if expected > 2 * most_bytes:
+                size = _lighter(size, most_bytes / expected)
+        while len(encoded := self._encode_all(size)) > most_bytes:
+            size = _lighter(size, most_bytes / len(encoded))
+        return size, encoded
+
+    def _encode_all(self, size: Size) -> bytes:
+        encode = functools.partial(self._encode, size, frames=self._header.frames)
         if not self._graphic:
-            return self._encode(size, PHOTO_SETTINGS)
-        lossless = self._encode(size, LOSSLESS_SETTINGS)
+            return encode(PHOTO_SETTINGS)
+        lossless = encode(LOSSLESS_SETTINGS)
         if len(lossless) <= _LIGHT_BYTES:
             return lossless
         # Footage between black bars passes for line art. Real line art gains little from loss.
-        lossy = self._encode(size, PHOTO_SETTINGS)
+        lossy = encode(PHOTO_SETTINGS)
         return lossy if 2 * len(lossy) < len(lossless) else lossless
 
-    def _encode(self, size: Size, settings: dict[str, Any]) -> bytes:
+    def _encode(self, size: Size, settings: dict[str, Any], frames: int) -> bytes:
         encoded = encode_webp(
-            _LazyFrames(self, size),
+            _LazyFrames(self, size, frames),
             save_all=True,
             duration=self._durations,
             loop=self._plays,
@@ -65,10 +105,6 @@ class Animation:
             **settings,
         )
         return with_alpha_flag(encoded)
-
-    @property
-    def frame_count(self) -> int:
-        return self._header.frames
 
     def open_source(self) -> Image.Image:
         return open_image(self._data, self._header.format)
@@ -87,10 +123,10 @@ class Animation:
 class _LazyFrames(Image.Image):
     """A multi-frame image whose frames are made as the encoder seeks to them."""
 
-    def __init__(self, animation: Animation, size: Size) -> None:
+    def __init__(self, animation: _Animation, size: Size, frames: int) -> None:
         super().__init__()
         self._animation, self._mode, self._size = animation, "RGBA", size
-        self.n_frames = animation.frame_count
+        self.n_frames = frames
         self.seek(0)
 
     def seek(self, frame: int) -> None:

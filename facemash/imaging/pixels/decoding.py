@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable
 
 import pillow_heif
-from PIL import ExifTags, Image
+from PIL import AvifImagePlugin, ExifTags, Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from facemash.imaging.files import jpeg, png
@@ -14,8 +14,9 @@ from facemash.imaging.pixels.colour import source_profile, to_srgb
 from facemash.imaging.pixels.scaling import shrink
 from facemash.imaging.sizes import Size
 
-# Callers decode several files at once, and each of libheif's own threads would claim a heap.
+# Each worker keeps to one processor.
 pillow_heif.options.DECODE_THREADS = 0
+AvifImagePlugin.DEFAULT_MAX_THREADS = 1
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,

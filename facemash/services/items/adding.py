@@ -1,25 +1,23 @@
 """Adds pictures to a set. Files are stored before their row, so no item ever lacks them."""
 
-import dataclasses
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import suppress
 from typing import NamedTuple
 
 from sqlalchemy import select
 
 from facemash.db import db
 from facemash.db.models import Item
-from facemash.errors import Conflict, Problem, Unavailable
-from facemash.imaging import Limits, Refused, Rendered, render
-from facemash.imaging.files.metadata import embedded_labels
+from facemash.errors import Conflict, Problem, Unavailable, translatable
+from facemash.imaging import Limits, Refused, Rendered, embedded_labels, render
+from facemash.imaging.workers.scheduling import WORKERS
 from facemash.intake import SourceFile
 from facemash.intake.names import clean_path, is_junk
 from facemash.services import sets
-from facemash.services.background import lower_priority, release_connection
+from facemash.services.background import release_connection
 from facemash.services.items import arena_contents, media
 from facemash.services.items.arena_layout import Layout, is_prompts_file
 from facemash.services.items.upload import Upload, describe, insert, replace
@@ -33,8 +31,15 @@ NO_PICTURES = (
     "Nothing was added: there were no pictures in that. Hidden files, system files and sidecars "
     "such as .xmp and .json are left out."
 )
-_RENDERERS = min(os.cpu_count() or 1, 4)
+_CHANGED = translatable("The set was replaced or changed during the upload. Upload again.")
 _BYTES_IN_FLIGHT = 96 * 2**20
+
+# One more than there are workers, so that none of them rests while a picture is being stored.
+_threads = ThreadPoolExecutor(WORKERS + 1, "add")
+# An entry is in memory while it is stored.
+_storing_entries = threading.Semaphore(WORKERS)
+
+Settle = Callable[[PictureSet, Item], None]
 
 
 class Outcome(NamedTuple):
@@ -49,8 +54,9 @@ class Outcome(NamedTuple):
 
 class _Rendering(NamedTuple):
     upload: Upload
-    stored: Future[Rendered]
-    weight: int
+    # Gives the upload again, with the labels that the file carried.
+    stored: Future[tuple[Upload, Rendered]]
+    size: int
     # The id of the item whose files this replaces.
     replaces: int | None
 
@@ -87,25 +93,23 @@ def add_or_replace(
 
 
 def add_alone(
-    picture_set: PictureSet,
-    file: SourceFile,
-    limits: Limits,
-    settle: Callable[[PictureSet, Item], None],
+    picture_set: PictureSet, file: SourceFile, limits: Limits, settle: Settle, sender: str = ""
 ) -> Outcome:
-    """One picture from a visitor. It stays on disk until a renderer is free for it.
+    """One picture from a visitor at the address `sender`. It stays on disk while it waits.
 
     `settle` has the new row before anyone can see it, and undoes the whole by raising a Problem.
     """
     release_connection()
-    with site().shared(_turns):
-        job = _start(picture_set, file, None, None, limits)
-        release_connection()
-        return _finish(picture_set, job, settle)
-
-
-def _turns() -> threading.Semaphore:
-    """Visitors get half the renderers at most, which leaves a processor to the votes."""
-    return threading.Semaphore(max(1, _RENDERERS // 2))
+    try:
+        rendered = render(file.read, limits, picture_set.display == "exact", sender)
+        with _storing_entries:
+            data = file.read()
+            upload = describe(file.path, None, data)
+            _store(site().store, upload, data, rendered)
+            del data
+    except Refused as refusal:
+        return Outcome("rejected", file.path, reason=refusal.message)
+    return _record(picture_set, upload, rendered, settle=settle)
 
 
 def _add_prompts(picture_set: PictureSet, file: SourceFile) -> Outcome:
@@ -125,15 +129,14 @@ def _add_pictures(
     replacing: Mapping[SourceFile, int],
     own_labels: bool = False,
 ) -> Iterator[Outcome]:
-    limits = media.limits()
     queue: deque[Outcome | _Rendering] = deque()
     try:
         for file in files:
-            while len(queue) > 2 * _RENDERERS or (
-                queue and _weight(queue) + file.size > _BYTES_IN_FLIGHT
+            while queue and (
+                len(queue) > 2 * WORKERS or _held(queue) + file.size > _BYTES_IN_FLIGHT
             ):
                 yield _finish(picture_set, queue.popleft())
-            queue.append(_start(picture_set, file, layout, replacing.get(file), limits, own_labels))
+            queue.append(_start(picture_set, file, layout, replacing.get(file), own_labels))
         while queue:
             yield _finish(picture_set, queue.popleft())
     finally:
@@ -143,13 +146,8 @@ def _add_pictures(
                 media.discard([job.upload.public_id])
 
 
-def _weight(queue: Iterable[Outcome | _Rendering]) -> int:
-    return sum(job.weight for job in queue if isinstance(job, _Rendering))
-
-
-def _renderers() -> ThreadPoolExecutor:
-    """Shared by all uploads, so that several at once cannot crowd out the votes."""
-    return ThreadPoolExecutor(_RENDERERS, "render", initializer=lower_priority)
+def _held(queue: Iterable[Outcome | _Rendering]) -> int:
+    return sum(job.size for job in queue if isinstance(job, _Rendering))
 
 
 def _start(
@@ -157,8 +155,7 @@ def _start(
     file: SourceFile,
     layout: Layout | None,
     replaces: int | None,
-    limits: Limits,
-    own_labels: bool = False,
+    own_labels: bool,
 ) -> Outcome | _Rendering:
     try:
         data = file.read()
@@ -168,12 +165,17 @@ def _start(
     upload = describe(file.path, contender, data)
     if repeat := _repeat(picture_set, upload):
         return repeat
-    if own_labels:
-        title, credit = (one_line(text)[:200] for text in embedded_labels(data, limits))
-        upload = upload._replace(title=title or upload.title, credit=credit)
-    exact = picture_set.display == "exact"
-    job = site().shared(_renderers).submit(_store, site().store, upload, data, limits, exact)
-    return _Rendering(upload, job, len(data), replaces)
+    store, limits = site().store, media.limits()
+
+    def render_and_store() -> tuple[Upload, Rendered]:
+        rendered = render(data, limits, picture_set.display == "exact")
+        labels = embedded_labels(data, limits) if own_labels else ("", "")
+        title, credit = (one_line(text)[:200] for text in labels)
+        _store(store, upload, data, rendered)
+        labelled = upload._replace(title=title or upload.title, credit=credit)
+        return labelled, rendered._replace(renditions={})
+
+    return _Rendering(upload, _threads.submit(render_and_store), len(data), replaces)
 
 
 def _repeat(picture_set: PictureSet, upload: Upload) -> Outcome | None:
@@ -191,62 +193,61 @@ def _repeat(picture_set: PictureSet, upload: Upload) -> Outcome | None:
     return Outcome("rejected", upload.path, reason=reason)
 
 
-def _store(store: Store, upload: Upload, data: bytes, limits: Limits, exact: bool) -> Rendered:
-    rendered = render(data, limits, exact)
-    for kind, content in {"original": data, **rendered.renditions}.items():
-        store.put(media.file_key(upload.public_id, kind), content)
-    return dataclasses.replace(rendered, renditions={})
+def _store(store: Store, upload: Upload, data: bytes, rendered: Rendered) -> None:
+    try:
+        for kind, content in {"original": data, **rendered.renditions}.items():
+            store.put(media.file_key(upload.public_id, kind), content)
+    except Unavailable:
+        with suppress(Unavailable):
+            store.delete(media.file_key(upload.public_id, kind) for kind in media.REQUIRED_FILES)
+        raise
 
 
-def _finish(
-    picture_set: PictureSet,
-    job: Outcome | _Rendering,
-    settle: Callable[[PictureSet, Item], None] | None = None,
-) -> Outcome:
+def _finish(picture_set: PictureSet, job: Outcome | _Rendering) -> Outcome:
     if isinstance(job, Outcome):
         return job
-    upload = job.upload
     try:
-        stored = job.stored.result()
+        upload, rendered = job.stored.result()
     except Refused as refusal:
-        return Outcome("rejected", upload.path, reason=str(refusal))
-    except Unavailable:
+        return Outcome("rejected", job.upload.path, reason=str(refusal))
+    return _record(picture_set, upload, rendered, job.replaces)
+
+
+def _record(
+    picture_set: PictureSet,
+    upload: Upload,
+    rendered: Rendered,
+    replaces: int | None = None,
+    settle: Settle | None = None,
+) -> Outcome:
+    outdated = None
+    transaction = sets.changing if replaces or settle else sets.locking
+    try:
+        with transaction(picture_set.slug) as now:
+            if _rules(now) != _rules(picture_set):
+                raise Conflict(_CHANGED)
+            if not (repeat := _repeat(now, upload)):
+                if replaces and (item := db.session.get(Item, replaces)):
+                    outdated = item.public_id
+                    replace(item, upload, rendered.width, rendered.height)
+                else:
+                    insert(now, upload, rendered.width, rendered.height)
+                    if settle:
+                        added = select(Item).filter_by(public_id=upload.public_id)
+                        settle(now, db.session.scalars(added).one())
+    except Problem:
+        # After any other failure the commit may still have happened, so the files stay.
         media.discard([upload.public_id])
         raise
-    outdated = None
-    transaction = sets.changing if job.replaces or settle else sets.locking
-    with _discarding_if_refused(upload), transaction(picture_set.slug) as now:
-        if (now.id, now.kind, now.display) != (
-            picture_set.id,
-            picture_set.kind,
-            picture_set.display,
-        ):
-            raise Conflict(
-                "The set was replaced or changed during the upload. Upload the files again."
-            )
-        if not (repeat := _repeat(now, upload)):
-            if job.replaces and (item := db.session.get(Item, job.replaces)):
-                outdated = item.public_id
-                replace(item, upload, stored.width, stored.height)
-            else:
-                insert(now, upload, stored.width, stored.height)
-                if settle:
-                    added = select(Item).filter_by(public_id=upload.public_id)
-                    settle(now, db.session.scalars(added).one())
     if repeat:
         media.discard([upload.public_id])
         return repeat
     if outdated:
         media.discard([outdated])
     status = "replaced" if outdated else "added"
-    return Outcome(status, upload.path, upload.public_id, upload.title, stored.note)
+    return Outcome(status, upload.path, upload.public_id, upload.title, rendered.note)
 
 
-@contextmanager
-def _discarding_if_refused(upload: Upload) -> Iterator[None]:
-    """After any other failure the commit may still have happened, so the files stay."""
-    try:
-        yield
-    except Problem:
-        media.discard([upload.public_id])
-        raise
+def _rules(picture_set: PictureSet) -> tuple[object, ...]:
+    """What the rendering and the naming went by."""
+    return picture_set.id, picture_set.kind, picture_set.display

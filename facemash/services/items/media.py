@@ -144,6 +144,7 @@ def limits() -> Limits:
         max_file_bytes=settings["MAX_FILE_BYTES"],
         max_pixels=settings["MAX_PIXELS"],
         max_frames=settings["MAX_FRAMES"],
+        max_seconds=settings["MAX_DECODING_SECONDS"],
         max_zip_files=settings["MAX_ZIP_ENTRIES"],
         max_unpacked_bytes=settings["MAX_UNPACKED_BYTES"],
     )

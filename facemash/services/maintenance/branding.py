@@ -13,8 +13,7 @@ from sqlalchemy import bindparam, delete, select
 from facemash.db import Prepared, commands, db, writing
 from facemash.db.models import SiteFact
 from facemash.errors import Clash, FieldProblems, Invalid, NotFound, Problem
-from facemash.imaging import Refused
-from facemash.imaging.logo import render_logo
+from facemash.imaging import Refused, render_logo
 from facemash.services.items import media
 from facemash.services.sets.edits import Edit
 from facemash.text import line

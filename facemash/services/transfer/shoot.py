@@ -13,9 +13,8 @@ from sqlalchemy import select
 from facemash.db import db
 from facemash.db.models import Contender, Item
 from facemash.errors import Invalid
-from facemash.imaging import Refused
+from facemash.imaging import Refused, capture_time
 from facemash.imaging.files.formats import picture_format
-from facemash.imaging.files.metadata import capture_time
 from facemash.intake import Batch, SourceFile
 from facemash.services import sets, votelog
 from facemash.services.items import adding, editing, media, upload

@@ -3,7 +3,7 @@
 import base64
 
 from facemash.errors import Conflict, NotFound, translatable
-from facemash.imaging.collage import render_collage
+from facemash.imaging import render_collage
 from facemash.services.items import media
 from facemash.services.sets import PictureSet, cache
 from facemash.services.site import site

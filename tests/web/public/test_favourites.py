@@ -4,7 +4,7 @@ import re
 import pytest
 from PIL import Image
 
-from facemash.imaging.collage import render_collage
+from facemash.imaging import render_collage
 from tests.support import pictures
 from tests.web.conftest import Api, Browser, Tab
 

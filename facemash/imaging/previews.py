@@ -1,15 +1,23 @@
-"""Up to five pictures as one, for a link's preview."""
+"""What is made from renditions: a link's preview and a site's logo. These run in a worker."""
 
 import io
 from collections.abc import Sequence
 
-from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps, ImageStat
+
+from facemash.imaging.files.headers import Header, open_image
+from facemash.imaging.limits import Limits
+from facemash.imaging.renditions import scaled
+from facemash.imaging.sizes import Size
 
 _WIDTH, _HEIGHT = 1200, 630
 _GAP = 6
 _BADGE = 52
 # Mid-grey, where both black and white artwork show.
 _GROUND = (139, 139, 139, 255)
+_CARD_GROUND = (160, 160, 160, 255)
+# Three times what a header shows.
+_LARGEST_LOGO = (480, 96)
 
 # By the number of pictures: each one's left, top, right and bottom, on a grid of 10 by 6.
 _LAYOUTS = {
@@ -21,8 +29,25 @@ _LAYOUTS = {
 }
 
 
-def render_collage(renditions: Sequence[bytes]) -> bytes:
-    """A JPEG of our own renditions, numbered, and each of them whole. The first is largest."""
+def card(rendition: bytes, header: Header) -> bytes:
+    image = open_image(rendition, header.format).convert("RGBA")
+    image.thumbnail((_WIDTH, _WIDTH), Image.Resampling.LANCZOS)
+    return _saved(_opaque(image, _CARD_GROUND), "JPEG", quality=85, optimize=True)
+
+
+def logo(data: bytes, header: Header) -> tuple[bytes, Size, str | None]:
+    image = open_image(scaled(data, header).renditions["small"], "WebP").convert("RGBA")
+    image = image.crop(image.getbbox())
+    image.thumbnail(_LARGEST_LOGO, Image.Resampling.LANCZOS)
+    # Premultiplied, so that each pixel's lightness counts as much as it is opaque.
+    lightness, opacity = ImageStat.Stat(image.convert("LA").convert("La")).mean
+    ground = None
+    if 0 < opacity < 250:
+        ground = "light" if 255 * lightness / opacity < 150 else "dark"
+    return _saved(image, "PNG", optimize=True), image.size, ground
+
+
+def collage(renditions: Sequence[bytes], limits: Limits) -> bytes:
     sheet = Image.new("RGB", (_WIDTH, _HEIGHT), "#141414")
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(0.6 * _BADGE)
     cells = zip(renditions, _LAYOUTS[len(renditions)], strict=True)
@@ -33,9 +58,17 @@ def render_collage(renditions: Sequence[bytes]) -> bytes:
         middle = x + 0.75 * _BADGE, y + 0.75 * _BADGE
         pen.circle(middle, _BADGE / 2, "#141414")
         pen.text(middle, str(place), "#fff", font, anchor="mm", stroke_width=0.6)
+    return _saved(sheet, "JPEG", quality=85)
+
+
+def _saved(image: Image.Image, format: str, **options: object) -> bytes:
     buffer = io.BytesIO()
-    sheet.save(buffer, "JPEG", quality=85)
+    image.save(buffer, format, **options)
     return buffer.getvalue()
+
+
+def _opaque(image: Image.Image, ground: tuple[int, int, int, int]) -> Image.Image:
+    return Image.alpha_composite(Image.new("RGBA", image.size, ground), image).convert("RGB")
 
 
 def _corner(column: int, row: int) -> tuple[int, int]:
@@ -44,13 +77,10 @@ def _corner(column: int, row: int) -> tuple[int, int]:
 
 def _tile(rendition: bytes, size: tuple[int, int]) -> Image.Image:
     """The picture, on a blur of itself."""
-    with Image.open(io.BytesIO(rendition), formats=["WEBP"]) as opened:
-        picture = opened.convert("RGBA")
+    picture = open_image(rendition, "WebP").convert("RGBA")
     scale = min(size[0] / picture.width, size[1] / picture.height)
     picture = picture.resize([max(1, round(edge * scale)) for edge in picture.size])
-    picture = Image.alpha_composite(Image.new("RGBA", picture.size, _GROUND), picture).convert(
-        "RGB"
-    )
+    picture = _opaque(picture, _GROUND)
     tile = ImageOps.fit(picture, size).filter(ImageFilter.BoxBlur(40))
     tile = tile.point(lambda level: level * 0.7)
     tile.paste(picture, ((size[0] - picture.width) // 2, (size[1] - picture.height) // 2))
