@@ -14,6 +14,7 @@ import pytest
 from facemash.errors import Invalid, Unavailable
 from facemash.storage import FileMissing, open_store
 from tests.support.s3 import environment_for
+from tests.support.slow import slow
 
 OPERATIONS = {
     "put": lambda store: store.put("ab/one", b"1"),
@@ -24,13 +25,13 @@ OPERATIONS = {
 }
 
 
-@pytest.fixture(params=["folder", "s3"])
+@pytest.fixture(params=["folder", slow("s3")])
 def store(request, tmp_path):
     url = request.getfixturevalue("s3").url() if request.param == "s3" else ""
     return open_store(url, tmp_path / "uploads")
 
 
-@pytest.fixture(params=["folder", "s3"])
+@pytest.fixture(params=["folder", slow("s3")])
 def vanished_store(request, tmp_path):
     if request.param == "s3":
         request.getfixturevalue("s3")

@@ -3,8 +3,6 @@
 from collections import Counter
 from urllib.parse import urlsplit
 
-import pytest
-
 from tests.browser.steps import as_uploads, assert_sound, choose, expect
 from tests.support import pictures
 from tests.support.http import Client
@@ -106,7 +104,6 @@ def vote_for_the_best(member, slug, items, name):
     return seen
 
 
-@pytest.mark.slow
 def test_25_members_enter_two_categories_vote_and_see_the_winners(site, open_tab):
     organiser = site.sign_in(open_tab(f"{site.url}/admin"))
     links = set_up_two_categories(organiser)
@@ -164,7 +161,6 @@ def test_25_members_enter_two_categories_vote_and_see_the_winners(site, open_tab
         expect(phone.get_by_role("main")).to_contain_text(winner["title"])
 
 
-@pytest.mark.slow
 def test_entering_in_french_without_a_script(site, open_tab):
     slug = site.make_set({}, status="entries", entries_per_voter=1)
     phone = open_tab(f"{site.url}/s/{slug}", "phone", locale="fr-FR", java_script_enabled=False)

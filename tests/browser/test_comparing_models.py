@@ -1,11 +1,7 @@
 import json
 
-import pytest
-
 from tests.browser.steps import assert_sound, choose, create_set, expect, pair_on
 from tests.support import pictures
-
-pytestmark = pytest.mark.slow
 
 MODELS = ["aster", "birch", "cedar", "dahlia"]
 PROMPTS = {"001": "A lighthouse at <dusk>", "002": "Un café, très chaud"}

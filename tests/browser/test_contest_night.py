@@ -1,13 +1,10 @@
 import re
 
-import pytest
-
 from tests.browser.steps import as_uploads, assert_sound, choose, create_set, expect, pair_on, press
 from tests.support import pictures
 from tests.support.http import Client
 
 
-@pytest.mark.slow
 def test_a_contest_from_the_entries_to_the_reveal(site, open_tab):
     organiser = site.sign_in(open_tab(f"{site.url}/admin", timezone_id="Europe/Paris"))
     slug = create_set(organiser, "Club night", "A contest night")
@@ -111,7 +108,6 @@ def test_the_projector_stops_asking_for_votes_when_voting_closes(site, open_tab)
     expect(tab.get_by_text("Scan to vote")).to_be_hidden()
 
 
-@pytest.mark.slow
 def test_the_thanks_for_a_report_go_with_the_next_vote(site, open_tab):
     tab = open_tab(f"{site.url}/s/{site.make_set(pictures.named(4))}", "phone")
     pair_on(tab)

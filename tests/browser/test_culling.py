@@ -31,7 +31,6 @@ def zoomed(tab):
     return tab.locator(".pane img").evaluate_all(script)
 
 
-@pytest.mark.slow
 def test_a_cull_from_a_folder_to_the_best_originals(installation, open_tab, tmp_path):
     frames = {f"IMG_{n}.jpg": pictures.picture(n, (2700, 1800), "JPEG") for n in range(9)}
     late = {"IMG_8.jpg": frames.pop("IMG_8.jpg")}
@@ -88,7 +87,6 @@ def test_a_cull_from_a_folder_to_the_best_originals(installation, open_tab, tmp_
     assert re.search('xmp:Rating="[45]"', (tmp_path / "best/IMG_7.xmp").read_text())
 
 
-@pytest.mark.slow
 def test_the_page_says_when_to_stop(site, open_tab):
     slug = site.make_set(pictures.named(6), preset="cull", top_k=2)
     tab = site.sign_in(open_tab(f"{site.url}/admin"))

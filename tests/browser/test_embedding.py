@@ -9,8 +9,6 @@ import pytest
 from tests.browser.steps import A_GLANCE_MS, expect, pair_on, until
 from tests.support import pictures
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def club(site):

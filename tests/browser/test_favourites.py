@@ -1,10 +1,7 @@
-import pytest
-
 from tests.browser.steps import assert_sound, expect, pair_on, press
 from tests.support import pictures
 
 
-@pytest.mark.slow
 def test_from_the_front_page_to_a_shared_link_by_keyboard_in_french_at_320_px(site, open_tab):
     slug = site.make_set(pictures.named(6, (600, 400)))
     narrow = {"viewport": {"width": 320, "height": 568}, "locale": "fr-FR"}

@@ -1,5 +1,3 @@
-import pytest
-
 from tests.browser.steps import assert_sound, expect
 from tests.support import pictures
 
@@ -9,7 +7,6 @@ def save(tab):
         tab.get_by_role("button", name="Save").click()
 
 
-@pytest.mark.slow
 def test_an_untouched_closing_time_stays_even_in_the_hour_that_comes_twice(site, open_tab):
     second_half_past_two = "2031-10-26T01:30:00+00:00"
     slug = site.make_set(pictures.named(2), closes_at=second_half_past_two)
@@ -22,7 +19,6 @@ def test_an_untouched_closing_time_stays_even_in_the_hour_that_comes_twice(site,
     assert (saved["title"], saved["closes_at"]) == ("Mine", second_half_past_two)
 
 
-@pytest.mark.slow
 def test_refusals_keep_the_local_closing_time_and_open_the_elo_section(site, open_tab):
     slug = site.make_set(pictures.named(2))
     address = f"{site.url}/admin/sets/{slug}/settings"

@@ -6,8 +6,6 @@ from tests.browser.steps import as_uploads, assert_sound, choose, create_set, ex
 from tests.support import pictures
 from tests.support.processes import PASSWORD, wait_for
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.mark.parametrize("screen", ["phone", "desktop"])
 def test_from_the_first_maintainer_to_a_moving_ranking(installation, open_tab, screen):

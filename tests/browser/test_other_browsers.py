@@ -8,7 +8,6 @@ ON_SHOW = """[...document.querySelectorAll("#ballot:not(.waiting) .pair.ready im
 
 
 @pytest.mark.parametrize("start", [other_browsers.webkit, other_browsers.firefox])
-@pytest.mark.slow
 def test_a_voting_journey(site, network, tmp_path, start):
     slug = site.make_set(pictures.named(8, (900, 600)))
     with start(tmp_path) as browser:

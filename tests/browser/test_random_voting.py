@@ -12,8 +12,6 @@ from tests.browser.network import FAULTS
 from tests.browser.steps import until
 from tests.support import pictures
 
-pytestmark = pytest.mark.slow
-
 SEEDS = range(int(os.environ.get("TEST_VOTING_SEEDS", 4)))
 STEPS = 45
 UNDO_DEPTH = 5

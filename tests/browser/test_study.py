@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-import pytest
-
 from tests.browser.steps import assert_sound, choose, expect, pair_on
 from tests.support import pictures
 
@@ -16,7 +14,6 @@ FILES = {
 STUDY = {"preset": "study", "arena": True, "votes_per_voter": 3}
 
 
-@pytest.mark.slow
 def test_ten_simulated_participants_reach_the_log(site, open_tab):
     slug = site.make_set(FILES, **STUDY, intro="I **agree** to take part.", completion="C0DE")
     lost = open_tab(f"{site.url}/s/{slug}")

@@ -1,5 +1,3 @@
-import pytest
-
 from tests.browser.steps import as_uploads, expect
 from tests.support import pictures
 
@@ -46,7 +44,6 @@ def test_a_failed_file_is_retried_by_itself_and_then_by_a_button(site, open_tab)
     expect(tab.locator("#results .failed")).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_each_upload_has_its_own_summary_and_an_empty_one_says_why(site, open_tab):
     _, tab = upload_page(site, open_tab)
     chooser, summary = tab.get_by_label("Choose files"), tab.locator("#results [role=status]")
@@ -59,7 +56,6 @@ def test_each_upload_has_its_own_summary_and_an_empty_one_says_why(site, open_ta
     expect(summary).to_contain_text("there were no pictures")
 
 
-@pytest.mark.slow
 def test_an_arena_sees_the_whole_folder_though_its_files_go_one_by_one(site, open_tab, tmp_path):
     names = ["a/samples/cat.png", "b/samples/cat.png", "grid.png"]
     files = {name: pictures.picture(name) for name in names}
@@ -73,7 +69,6 @@ def test_an_arena_sees_the_whole_folder_though_its_files_go_one_by_one(site, ope
     assert site.maintainer.api("GET", f"/sets/{slug}/ranking").json["total"] == 2
 
 
-@pytest.mark.slow
 def test_typed_names_outlast_an_upload_and_are_not_left_behind_unasked(site, open_tab):
     slug = site.make_set(pictures.named(2))
     tab = site.sign_in(open_tab(f"{site.url}/admin/sets/{slug}"))
@@ -98,7 +93,6 @@ def test_typed_names_outlast_an_upload_and_are_not_left_behind_unasked(site, ope
     assert asked == ["beforeunload"]
 
 
-@pytest.mark.slow
 def test_a_phones_toolbar_is_one_row_whose_buttons_follow_the_ticks(site, open_tab):
     slug = site.make_set(pictures.named(2))
     tab = site.sign_in(open_tab(f"{site.url}/admin/sets/{slug}", "phone"))

@@ -125,7 +125,6 @@ def test_a_vote_whose_reply_was_lost_counts_once_and_can_be_undone(site, open_ta
     assert (pair_on(tab), site.votes(slug)) == (first, 0)
 
 
-@pytest.mark.slow
 def test_a_vote_that_was_unsent_when_its_tab_closed_arrives_on_the_next_visit(site, open_tab):
     slug, tab = voting_tab(site, open_tab, offline_at_times=True)
     tab.route("**/votes", lambda route: route.abort())
@@ -138,7 +137,6 @@ def test_a_vote_that_was_unsent_when_its_tab_closed_arrives_on_the_next_visit(si
     assert site.votes(slug) == 1
 
 
-@pytest.mark.slow
 def test_a_quick_voter_on_a_slow_network_gets_every_pair_once(site, open_tab):
     slug, tab = voting_tab(site, open_tab, size=5)
     network = tab.context.new_cdp_session(tab)
@@ -161,7 +159,6 @@ def test_voting_works_by_keyboard_without_scripts(site, open_tab):
     assert site.votes(slug) == 0
 
 
-@pytest.mark.slow
 def test_the_ranking_keeps_its_scroll_position_and_rests_while_hidden(site, open_tab):
     slug = site.make_set(pictures.named(40))
     voter = Client(site.url)
@@ -194,7 +191,6 @@ def test_the_ranking_keeps_its_scroll_position_and_rests_while_hidden(site, open
 
 
 @pytest.mark.parametrize("path", ["", "/ranking"])
-@pytest.mark.slow
 def test_french_fits_a_phone(site, open_tab, path):
     slug = site.make_set(pictures.named(4), votes_per_voter=5)
     tab = open_tab(f"{site.url}/s/{slug}{path}", "phone", locale="fr-FR")
@@ -204,7 +200,6 @@ def test_french_fits_a_phone(site, open_tab, path):
     expect(tab.get_by_role("link", name="Ranking", exact=True)).to_be_visible()
 
 
-@pytest.mark.slow
 def test_undo_outlives_a_reload_and_never_takes_an_earlier_vote_for_a_refused_one(site, open_tab):
     slug, tab = voting_tab(site, open_tab, offline_at_times=True)
     choose(tab, "left")
@@ -223,7 +218,6 @@ def test_undo_outlives_a_reload_and_never_takes_an_earlier_vote_for_a_refused_on
     wait_for(lambda: tab.wait_for_timeout(50) or site.votes(slug) == 0)
 
 
-@pytest.mark.slow
 def test_a_pair_that_will_not_load_is_announced_and_can_be_skipped(site, open_tab):
     slug = site.make_set(pictures.named(8), votes_per_voter=5)
     tab = open_tab(f"{site.url}/s/{slug}", offline_at_times=True)
@@ -236,7 +230,6 @@ def test_a_pair_that_will_not_load_is_announced_and_can_be_skipped(site, open_ta
     assert broken not in pair_on(tab)
 
 
-@pytest.mark.slow
 def test_a_network_drop_near_the_quota_does_not_end_the_voting_early(site, open_tab):
     slug = site.make_set(pictures.named(8), votes_per_voter=2)
     tab = open_tab(f"{site.url}/s/{slug}", offline_at_times=True)

@@ -27,7 +27,6 @@ def counted(tab):
     return (*pair, "left")
 
 
-@pytest.mark.slow
 def test_undo_takes_the_vote_whose_reply_was_missed_by_leaving(site, network, slug, tab):
     first = counted(tab)
     network.spoil("delay replies")
@@ -60,7 +59,6 @@ def test_an_offline_undo_is_shown_acts_once_and_outlives_its_tab(
 
 
 @pytest.mark.parametrize("is_closed", [False, True])
-@pytest.mark.slow
 def test_the_ranking_sends_waiting_votes_and_says_how_they_stand(
     site, network, slug, tab, is_closed
 ):
@@ -77,7 +75,6 @@ def test_the_ranking_sends_waiting_votes_and_says_how_they_stand(
     assert site.votes(slug) == (not is_closed)
 
 
-@pytest.mark.slow
 def test_a_vote_left_waiting_by_the_first_release_is_sent(site, network, slug, tab):
     token = tab.locator("[name=token]").input_value()
     saved = json.dumps({"token": token, "choice": "right", "time": 1})
@@ -89,7 +86,6 @@ def test_a_vote_left_waiting_by_the_first_release_is_sent(site, network, slug, t
 
 
 @pytest.mark.parametrize("is_undone", [False, True])
-@pytest.mark.slow
 def test_a_choice_that_lost_to_another_is_not_called_counted(site, network, slug, tab, is_undone):
     api = f"{site.url}/api/v1/sets/{slug}/votes"
     pair = pair_on(tab)
@@ -106,7 +102,6 @@ def test_a_choice_that_lost_to_another_is_not_called_counted(site, network, slug
     assert site.log(slug) == ([] if is_undone else [(*pair, "right")])
 
 
-@pytest.mark.slow
 def test_that_pair_again_is_said_only_over_that_pair(site, slug, tab):
     counted(tab)
     press(tab, "u")
@@ -121,7 +116,6 @@ def test_that_pair_again_is_said_only_over_that_pair(site, slug, tab):
     assert "again" not in tab.locator("#trouble").text_content()
 
 
-@pytest.mark.slow
 def test_a_vote_cast_before_the_script_arrived_is_the_one_that_undo_takes(site, slug, tab):
     first = counted(tab)
     tab.route("**/vote.js*", lambda route: route.abort(), times=1)
@@ -134,7 +128,6 @@ def test_a_vote_cast_before_the_script_arrived_is_the_one_that_undo_takes(site, 
     assert site.log(slug) == [first]
 
 
-@pytest.mark.slow
 def test_a_throw_can_be_undone_after_leaving_the_page(site, open_tab):
     slug = site.make_set(pictures.named(6), preset="cull", top_k=2)
     tab = site.sign_in(open_tab(f"{site.url}/admin"))
@@ -161,7 +154,6 @@ def double_click(tab, name, between):
     tab.wait_for_timeout(300)
 
 
-@pytest.mark.slow
 def test_a_double_click_on_the_last_tie_does_not_undo_it(site, open_tab):
     slug = site.make_set(pictures.named(2))
     tab = open_tab(f"{site.url}/s/{slug}")
@@ -171,7 +163,6 @@ def test_a_double_click_on_the_last_tie_does_not_undo_it(site, open_tab):
     assert site.votes(slug) == 1
 
 
-@pytest.mark.slow
 def test_a_double_click_on_undo_takes_back_one_vote(site, slug, tab):
     first = counted(tab)
     choose(tab, "left")
@@ -179,7 +170,6 @@ def test_a_double_click_on_undo_takes_back_one_vote(site, slug, tab):
     assert site.log(slug) == [first]
 
 
-@pytest.mark.slow
 def test_a_double_click_on_close_does_not_open_the_report(site, open_tab, slug):
     tab = open_tab(f"{site.url}/s/{slug}", viewport={"width": 390, "height": 664})
     press(tab, "e")
@@ -198,7 +188,6 @@ def test_without_cookies_the_page_stops_and_explains(network, open_tab, slug):
     assert sum(enrolled for _, _, enrolled in network.seen) == 2
 
 
-@pytest.mark.slow
 def test_a_cookie_lost_once_is_replaced(site, slug, tab):
     tab.context.clear_cookies()
     choose(tab, "left")
@@ -207,7 +196,6 @@ def test_a_cookie_lost_once_is_replaced(site, slug, tab):
     assert site.log(slug) == [vote]
 
 
-@pytest.mark.slow
 def test_enlarge_shows_the_pictures_offline(site, open_tab, slug):
     tab = open_tab(f"{site.url}/s/{slug}", "phone", offline_at_times=True)
     pair_on(tab)
@@ -221,7 +209,6 @@ def test_enlarge_shows_the_pictures_offline(site, open_tab, slug):
     until(tab, lambda: tab.locator(".pane img[src$='large.webp']").count() == 2)
 
 
-@pytest.mark.slow
 def test_voting_needs_nothing_that_safari_15_lacks(site, open_tab, slug):
     def without_new_css(route):
         css = route.fetch().text()

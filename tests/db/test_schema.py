@@ -16,7 +16,6 @@ from facemash.services.backup.load import exclusively, replace_rows
 from tests.services.backup.test_format import FORMAT_1
 from tests.support.later_release import REVISION, later_migrations
 from tests.support.seeded import ask
-from tests.support.slow import slow
 from tests.support.sql import reading, writing
 from tests.support.whole_site import furnish, rows_of
 
@@ -120,9 +119,8 @@ def test_a_database_from_a_newer_version_is_refused(app, make_app, database_url)
     assert ask(app, "SELECT version_num FROM alembic_version") == "later"
 
 
-@pytest.mark.parametrize(
-    "ending", ["os._exit(0)", slow("connection.close()")], ids=["crashed", "closed"]
-)
+@pytest.mark.parametrize("ending", ["os._exit(0)", "connection.close()"], ids=["crashed", "closed"])
+@pytest.mark.slow
 def test_a_newer_sqlite_database_is_left_byte_for_byte(installation, make_app, ending):
     def files():
         # The -shm file is only the readers' index into the log.

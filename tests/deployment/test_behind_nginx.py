@@ -15,8 +15,6 @@ from tests.support import pictures, unavailable
 from tests.support.http import Client
 from tests.support.processes import PASSWORD
 
-pytestmark = pytest.mark.slow
-
 PREFIX = "/fun/pictures"
 
 # Every address in the page, as the browser resolves it.

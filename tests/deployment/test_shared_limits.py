@@ -76,7 +76,6 @@ def test_losing_redis_costs_no_vote_and_sharing_resumes_when_it_is_back(limited,
     assert "Traceback" not in server.output
 
 
-@pytest.mark.slow
 def test_a_silent_redis_costs_no_vote(limited, redis):
     with Link(redis.port) as link:
         limited.settings["RATELIMIT_STORAGE_URL"] = f"redis://127.0.0.1:{link.port}"

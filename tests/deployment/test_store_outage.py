@@ -6,8 +6,6 @@ from tests.support import pictures
 from tests.support.http import Client
 from tests.support.processes import wait_for
 
-pytestmark = pytest.mark.slow
-
 THREADS = 16
 
 

@@ -68,7 +68,6 @@ def replayed(log):
     return ratings
 
 
-@pytest.mark.slow
 def test_killing_one_of_two_nodes_behind_nginx_loses_nothing(nodes, tmp_path):
     first, second = nodes
     doomed, survivor = first.serve(), second.serve()

@@ -12,7 +12,6 @@ from tests.support.crowd import Crowd, logged_votes
 from tests.support.http import Client
 from tests.support.processes import Installation
 from tests.support.seeded import seed
-from tests.support.slow import slow
 from tests.support.whole_site import back_up, faults, files_of, furnish, rows_of
 
 # The real command, which gets kill -9 just as it would have called the named function.
@@ -30,7 +29,6 @@ def kill_at(function, installation, *arguments):
     assert subprocess.run(command, env=installation.env()).returncode == -signal.SIGKILL
 
 
-@pytest.mark.slow
 def test_a_backup_is_consistent_while_votes_uploads_and_deletions_go_on(
     installation, make_app, database_url, tmp_path
 ):
@@ -67,7 +65,6 @@ def test_a_backup_is_consistent_while_votes_uploads_and_deletions_go_on(
     assert before.items() <= restored.items() <= crowd.acknowledged.items()
 
 
-@pytest.mark.slow
 def test_a_running_server_follows_a_restore(installation, make_app, database_url, tmp_path):
     app = seed(installation, make_app, database_url, size=2)
     back_up(app, path := tmp_path / "site.tar")
@@ -91,7 +88,7 @@ def test_a_running_server_follows_a_restore(installation, make_app, database_url
     assert faults(app) == []
 
 
-@pytest.mark.parametrize("moment", [slow("backup.restoring.exclusively"), "sets.outdate_caches"])
+@pytest.mark.parametrize("moment", ["backup.restoring.exclusively", "sets.outdate_caches"])
 def test_a_killed_restore_leaves_the_old_site_and_can_be_run_again(
     installation, make_app, database_url, tmp_path, moment
 ):
@@ -108,7 +105,6 @@ def test_a_killed_restore_leaves_the_old_site_and_can_be_run_again(
     assert (rows_of(app), files_of(app)) == (rows_of(source), files_of(source))
 
 
-@pytest.mark.slow
 def test_a_killed_backup_leaves_no_file_of_that_name(installation, make_app, tmp_path):
     seed(installation, make_app, size=2)
     kill_at("backup.archive.ArchiveWriter.finish", installation, "backup", tmp_path / "site.tar")
@@ -126,7 +122,7 @@ def test_a_damaged_archive_is_refused_before_a_site_is_even_made(installation, m
     assert not installation.data_dir.exists()
 
 
-@pytest.mark.parametrize("intact_bytes", [slow(0), 40960])
+@pytest.mark.parametrize("intact_bytes", [0, 40960])
 def test_a_restore_says_how_to_get_past_a_damaged_database(
     installation, make_app, tmp_path, intact_bytes
 ):

@@ -90,7 +90,6 @@ def test_a_kill_under_load_loses_no_acknowledged_vote(victim):
     victim.kill_during("load", kill)
 
 
-@pytest.mark.slow
 def test_a_kill_during_an_upload_leaves_only_whole_pictures(victim):
     def count():
         return ask(victim.app, "SELECT count(*) FROM items")
@@ -117,7 +116,6 @@ def test_a_kill_during_an_upload_leaves_only_whole_pictures(victim):
     assert len(again["added"]) + len(again["duplicates"]) == len(files)
 
 
-@pytest.mark.slow
 def test_a_kill_during_a_replay_is_made_good_after_the_restart(victim):
     def kill(number):
         begin_replay(victim, start=1000 + number)
@@ -128,7 +126,6 @@ def test_a_kill_during_a_replay_is_made_good_after_the_restart(victim):
     victim.kill_during("replay", kill)
 
 
-@pytest.mark.slow
 def test_a_full_replay_fails_no_vote(victim):
     def is_replaying():
         return ask(victim.app, "SELECT replay_due FROM sets") > 0

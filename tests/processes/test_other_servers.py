@@ -2,8 +2,6 @@
 
 import random
 
-import pytest
-
 from tests.support.http import Client
 from tests.support.seeded import seed
 from tests.support.sets import import_text
@@ -11,7 +9,6 @@ from tests.support.sets import import_text
 GRANIAN = ("-m", "granian", "--interface", "wsgi", "app:app")
 
 
-@pytest.mark.slow
 def test_a_fit_does_not_overflow_a_servers_small_stacks(installation, make_app):
     """At this size OpenBLAS would invert the curvature on several threads."""
     rng = random.Random(0)

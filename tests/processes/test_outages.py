@@ -15,7 +15,6 @@ from tests.support.crowd import Crowd, logged_votes
 from tests.support.http import Client
 from tests.support.processes import wait_for
 from tests.support.seeded import seed
-from tests.support.slow import slow
 
 NEW_PICTURE = {"new.png": pictures.picture("new")}
 
@@ -60,7 +59,7 @@ def no_file_may_grow(server):
         resource.prlimit(member, resource.RLIMIT_FSIZE, usual)
 
 
-@pytest.fixture(params=["small disk", slow("size limit")])
+@pytest.fixture(params=["small disk", "size limit"])
 def fill_disk(request, installation):
     """Where mounting is not allowed, a limit on file size stands in for the small disk too."""
     if sys.platform != "linux":
@@ -152,7 +151,7 @@ def test_postgresql_going_away_under_load_loses_no_vote(
     assert f"{link.port}" not in server.output
 
 
-@pytest.mark.parametrize("what", ["facemash.db", slow(".")], ids=["the file", "the data folder"])
+@pytest.mark.parametrize("what", ["facemash.db", "."], ids=["the file", "the data folder"])
 def test_a_sqlite_database_that_goes_away_is_not_replaced_by_an_empty_one(
     installation, make_app, what
 ):

@@ -13,7 +13,6 @@ from tests.support import unavailable
 from tests.support.later_release import later_migrations
 from tests.support.processes import free_port, wait_for
 from tests.support.seeded import ask, seed
-from tests.support.slow import slow
 
 # Imports first and then waits for the word, so that all reach the database in the same instant.
 _RACER = """
@@ -58,7 +57,6 @@ def failure_of(installation, *arguments):
     return message
 
 
-@pytest.mark.slow
 def test_processes_that_start_together_make_one_schema_and_one_key(installation, database_url):
     installation.settings["DATABASE_URL"] = database_url
     keys, log = start_together(installation, schema.MIGRATIONS)
@@ -74,7 +72,7 @@ def test_processes_that_start_together_upgrade_once(installation, make_app, data
     assert ask(app, "SELECT motto FROM sets") == "migrated"
 
 
-@pytest.mark.parametrize("intact_bytes", [slow(0), 3 * 4096], ids=["all", "some tables"])
+@pytest.mark.parametrize("intact_bytes", [0, 3 * 4096], ids=["all", "some tables"])
 def test_a_corrupt_database_file_ends_in_one_message(installation, make_app, intact_bytes):
     seed(installation, make_app, size=2)
     path = installation.data_dir / "facemash.db"
@@ -85,7 +83,6 @@ def test_a_corrupt_database_file_ends_in_one_message(installation, make_app, int
     assert not [*path.parent.glob("b.tar*")]
 
 
-@pytest.mark.slow
 def test_a_check_finds_damage_that_no_query_has_met_yet(installation, make_app):
     app = seed(installation, make_app, size=2)
     page = ask(app, "SELECT rootpage FROM sqlite_master WHERE name = 'reports'")
@@ -95,7 +92,6 @@ def test_a_check_finds_damage_that_no_query_has_met_yet(installation, make_app):
     assert "database file is damaged" in failure_of(installation, "check")
 
 
-@pytest.mark.slow
 def test_unreachable_postgresql_ends_in_one_message_without_the_password(installation):
     try:
         import psycopg  # noqa: F401
@@ -116,7 +112,7 @@ def test_a_port_in_use_ends_in_one_message(installation):
     assert "Cannot listen on 127.0.0.1" in message
 
 
-@pytest.mark.parametrize("setting", [slow("LOG_LEVEL"), "RATELIMIT_VOTES", slow("THREADS")])
+@pytest.mark.parametrize("setting", ["LOG_LEVEL", "RATELIMIT_VOTES", "THREADS"])
 def test_a_wrong_setting_ends_the_server_in_one_message(installation, setting):
     installation.settings[setting] = "nonsense"
     assert f"FACEMASH_{setting}" in failure_of(installation, "serve", "--port", free_port())
@@ -135,7 +131,6 @@ def test_every_command_in_the_help_can_be_loaded():
     assert [main.get_command(None, name).name for name in COMMANDS] == [*COMMANDS]
 
 
-@pytest.mark.slow
 def test_of_two_servers_that_start_together_one_gets_the_port(installation):
     installation.call("check")
     port = free_port()
@@ -146,6 +141,5 @@ def test_of_two_servers_that_start_together_one_gets_the_port(installation):
     servers[0].wait_until_ready()
 
 
-@pytest.mark.slow
 def test_the_host_may_be_a_name(installation):
     assert "Facemash is at http://localhost:" in installation.serve("--host", "localhost").output

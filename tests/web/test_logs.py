@@ -2,6 +2,8 @@ import re
 import socket
 from urllib.parse import urlencode
 
+import pytest
+
 from facemash.services.voting import invitations
 from tests.support.http import Client
 from tests.support.processes import PASSWORD
@@ -18,6 +20,7 @@ def sign_in(client, name, password):
     return client.send("POST", "/admin/login", body, "application/x-www-form-urlencoded").status
 
 
+@pytest.mark.slow
 def test_the_debug_log_holds_no_address_token_or_password(installation, make_app, database_url):
     app = seed(installation, make_app, database_url, size=4)
     with app.app_context():
