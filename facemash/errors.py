@@ -48,16 +48,17 @@ class Repeated(Conflict):
 class Clash(Conflict):
     """Someone else has changed this field since the page was opened."""
 
-    def __init__(self, field: str, stored: object) -> None:
-        super().__init__("Someone else has changed this since the page was opened.", field=field)
-        self.stored = stored
+    def __init__(self, theirs: str) -> None:
+        super().__init__("Someone else has changed this since the page was opened.")
+        self.theirs = theirs
 
 
 class FieldProblems(Invalid):
     """All that is wrong with an edit of several fields. None of it was saved."""
 
     def __init__(self, problems: list[Problem]) -> None:
-        super().__init__(problems[0].message)
+        named = (f"{str(each.field).partition('-')[0]}: {each.message}" for each in problems)
+        super().__init__(" ".join(named)[:2000], field=problems[0].field)
         self.problems = problems
 
 

@@ -18,7 +18,7 @@ from facemash.services.items import adding, arena_contents, labelling, media
 from facemash.services.items.arena_layout import Layout, is_prompts_file
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
-from facemash.services.sets.settings import CHOICES
+from facemash.services.sets.settings import MODES
 from facemash.votefiles import lists
 
 
@@ -26,7 +26,7 @@ from facemash.votefiles import lists
 @click.argument("slug", metavar="SET")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--title", help="The set's title.")
-@click.option("--mode", type=click.Choice(CHOICES["mode"]), help="How pairs are chosen.")
+@click.option("--mode", type=click.Choice([*MODES]), help="How pairs are chosen.")
 @click.option("--arena", "is_arena", is_flag=True, help="Files are contender/prompt.ext.")
 @click.option("--labels", type=click.File("rb"), help="A table of file, title and credit.")
 @click.option("--own-labels", is_flag=True, help="Use the pictures' own title and artist fields.")

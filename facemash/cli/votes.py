@@ -76,7 +76,7 @@ def import_votes(slug: str, file: Path, columns: Columns) -> None:
 @click.command()
 @_vote_file
 @click.option("--k", type=float, help="A constant K, in place of the standard tiers.")
-@click.option("--start", type=float, default=DEFAULTS["elo"]["start"], show_default=True)
+@click.option("--start", type=float, default=DEFAULTS["start"], show_default=True)
 @click.option("--no-prior", is_flag=True, help="The plain maximum-likelihood fit.")
 @click.option(
     "--format", "file_format", type=click.Choice(["table", "csv", "json"]), default="table"

@@ -15,7 +15,6 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     false,
-    text,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry
 
@@ -103,36 +102,8 @@ class Set(Base):
     id: Mapped[Key]
     # Null while a deleted set's rows are being cleared away.
     slug: Mapped[str | None] = mapped_column(unique=True)
-    title: Mapped[str]
-    question: Mapped[str]
-    preset: Mapped[str]
-    mode: Mapped[str]
-    top_k: Mapped[int]
-    status: Mapped[str]
-    closes_at: Mapped[float | None]
-    results: Mapped[str]
-    visibility: Mapped[str]
-    votes_per_voter: Mapped[int | None]
-    invite_only: Mapped[bool]
-    arena: Mapped[bool]
-    even_exposure: Mapped[AddedFlag]
-    culling: Mapped[AddedFlag]
-    full_resolution: Mapped[AddedFlag]
-    captions: Mapped[AddedFlag]
-    assist: Mapped[AddedFlag]
-    intro: Mapped[str] = mapped_column(server_default=text("''"))
-    outro: Mapped[str] = mapped_column(server_default=text("''"))
-    opens_at: Mapped[float | None]
-    entries_per_voter: Mapped[int] = mapped_column(server_default="0")
-    next_set: Mapped[str | None]
-    voter_parameter: Mapped[str | None]
-    completion: Mapped[str | None]
-    display: Mapped[str] = mapped_column(server_default="fit")
-    # JSON lists.
-    allow: Mapped[str] = mapped_column(server_default='["tie", "skip", "undo"]')
-    embed_origins: Mapped[str] = mapped_column(server_default="[]")
-    # JSON: start, floor and k, as in the API.
-    elo: Mapped[str]
+    # A JSON object of `sets.settings.Settings`. As text, so that backups are alike on any engine.
+    settings: Mapped[str] = mapped_column(server_default="{}")
     created_at: Mapped[Created]
 
     # Counted votes.
@@ -180,7 +151,8 @@ class Item(Base):
 
     id: Mapped[Key]
     set_id: Mapped[SetId]
-    contender_id: Mapped[int] = mapped_column(
+    # Null for an arena's reference picture, which is shown and never ranked.
+    contender_id: Mapped[int | None] = mapped_column(
         ForeignKey("contenders.id", ondelete="CASCADE"), index=True
     )
     public_id: Mapped[str] = mapped_column(unique=True)
@@ -196,6 +168,8 @@ class Item(Base):
     hidden: Mapped[Flag]
     # The key of the voter whose picture it is.
     entrant: Mapped[str | None] = mapped_column(index=True)
+    # Whether a visitor sent it in.
+    entered: Mapped[AddedFlag]
     # "waiting" or "declined"; null once approved. Whatever leaves out hidden pictures therefore
     # leaves out these too.
     review: Mapped[str | None] = mapped_column(
@@ -222,13 +196,14 @@ class Voter(Base):
 
     id: Mapped[Key]
     set_id: Mapped[SetId]
-    # "visitor:", "code:", "cancelled:" (a code that no longer works),
-    # "maintainer:", "import:" or "sideless:" (an import too), then who.
+    # A `sets.voter_keys.VoterKey`.
     key: Mapped[str]
     label: Mapped[str]
     excluded: Mapped[Flag]
     votes: Mapped[Counter]
     skips: Mapped[Counter]
+    # Kept, so that pictures or votes added to the set later take no completion code away.
+    finished: Mapped[AddedFlag]
     last_pair: Mapped[int | None] = mapped_column(BigInteger)
     # Under a quota, the pairs that this voter must answer next: "left,right left,right" item ids.
     hand: Mapped[str] = mapped_column(default="")

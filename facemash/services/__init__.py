@@ -1,6 +1,8 @@
 """What the product does. Services own the transactions, and never see a request. Internal.
 
     voting | transfer | backup | maintenance
+    access
+    deck
     ranking | items
     votelog
     sets | accounts

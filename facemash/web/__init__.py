@@ -14,7 +14,6 @@ from facemash.web import (
     admin,
     api,
     assets,
-    embedding,
     failures,
     language,
     logs,
@@ -45,6 +44,6 @@ def create_app(overrides: Mapping[str, Any] | None = None) -> Flask:
         mimetypes.add_type(media_type, suffix)
     # Failures follows the API, to replace flask-smorest's error handler.
     # Security comes last, since its handling of proxies must wrap all the rest.
-    for part in (assets, language, templating, embedding, public, admin, api, failures, security):
+    for part in (assets, language, templating, public, admin, api, failures, security):
         part.init_app(app)
     return app

@@ -2,19 +2,21 @@
 
 from typing import Any
 
+from facemash.services.deck import Picture
 from facemash.services.voting.casting import Receipt
 from facemash.services.voting.dealing import Turn
-from facemash.services.voting.deck import Picture
-from facemash.web import identity
+from facemash.web import embedding
 from facemash.web.links import media_url
+from facemash.web.markdown import markdown
 
 
 def turn_json(turn: Turn) -> dict[str, Any]:
     reply = {"voter": {"votes": turn.votes, "skips_left": turn.skips_left}}
     if (ballot := turn.ballot) is None:
-        completion = {"completion": turn.completion} if turn.completion else {}
-        return {"ballot": None, "reason": turn.reason, **completion, **reply}
-    query = identity.picture_query()
+        last_words = {"completion": turn.completion, "outro_html": markdown(turn.outro)}
+        earned = {name: words for name, words in last_words.items() if words}
+        return {"ballot": None, "reason": turn.reason, **earned, **reply}
+    query = embedding.picture_query()
     sides = {"left": _side(ballot.left, query), "right": _side(ballot.right, query)}
     if ballot.reference:
         sides["reference"] = _side(ballot.reference, query)

@@ -1,24 +1,28 @@
-"""Who sent the request: a maintainer, a voter with a cookie, or the holder of an invitation.
+"""Who sent the request, worked out once: a maintainer, a voter's cookie, cards and a study's id.
 
-A *pass* says what a voter's cookies would, for one set, in the address. It is for frames.
+A *pass* says what a voter's cookies would, for one set, in the address. A frame, which may get no
+cookies, sends it as `pass`. A form or a waiting vote sends it as `by`, and so stays with whoever
+began it when the device changes hands.
 """
 
 import secrets
 
 from flask import current_app, g, request, session
 
-from facemash.errors import Forbidden, Unauthorized, translatable
-from facemash.services import accounts, sets
+from facemash.errors import Unauthorized
+from facemash.services import access, accounts, sets
+from facemash.services.access import Visitor
 from facemash.services.accounts import Maintainer
 from facemash.services.sets import PictureSet
-from facemash.services.sets.settings import SLUG
 from facemash.services.site import site
-from facemash.services.voting.ballots import Visitor
 from facemash.web import security
 from facemash.web.throttle import throttle
 
 _VOTER_COOKIE = "facemash_voter"
-PASS_COOKIE = "facemash_pass"
+_CARDS_COOKIE = "facemash_cards"
+# These two are followed by a set's slug. The first is no longer given out.
+_CODE_COOKIE = "facemash_code_"
+_PARTICIPANT_COOKIE = "facemash_link_"
 
 
 def maintainer() -> Maintainer | None:
@@ -52,93 +56,101 @@ def sign_out() -> None:
     session.clear()
 
 
+def visitor(slug: str = "") -> Visitor:
+    """Give the set's slug where the address does not hold it."""
+    if "visitor" not in g:
+        g.visitor = _find_visitor(slug or (request.view_args or {}).get("slug", ""))
+    found: Visitor = g.visitor
+    return found
+
+
 def visible_set(slug: str) -> PictureSet:
-    picture_set = sets.find(slug)
-    if picture_set.is_for_maintainers and not is_maintainer():
+    if not access.may_see_set(picture_set := sets.find(slug), visitor()):
         raise sets.no_such_set()
     return picture_set
 
 
 def set_with_results(slug: str) -> PictureSet:
-    """The set, if the sender may see its results. Every route that shows any goes through here."""
-    picture_set = visible_set(slug)
-    if not may_see_results(picture_set):
-        raise Forbidden(translatable("The results are hidden for now."), "results_hidden")
+    """Every route that shows any results goes through here."""
+    access.require(access.refusal_of_results(picture_set := visible_set(slug), visitor()))
     return picture_set
 
 
-def may_see_results(picture_set: PictureSet) -> bool:
-    return picture_set.results == "public" or is_maintainer()
-
-
-def visitor(slug: str, enrol: bool = False) -> Visitor:
-    """With `enrol`, a newcomer is given a voter's cookie."""
-    if request.query_string and "pass" in request.args and "passenger" not in g:
-        show_pass(slug, request.args["pass"])
-    if "passenger" in g and g.passenger[0] == slug:
-        holder: Visitor = g.passenger[1]
-        return holder
-    cookie = _signed_cookie(_VOTER_COOKIE) or g.get("new_voter")
-    if cookie is None and enrol:
+def enrolled_visitor() -> Visitor:
+    """A newcomer is given a voter's cookie."""
+    if visitor().cookie is None:
         throttle().spend("NEW_VOTERS")
-        cookie = g.new_voter = secrets.token_hex(8)
-        _remember_signed(_VOTER_COOKIE, cookie)
-    who = maintainer()
-    participant = g.get("participant") or _from_hex(_signed_cookie(_cookie_for("link", slug)))
-    invitation = _signed_cookie(_cookie_for("code", slug))
-    return Visitor(cookie, invitation, who.name if who else None, participant)
+        g.visitor = visitor()._replace(cookie=secrets.token_hex(8))
+        _remember_signed(_VOTER_COOKIE, g.visitor.cookie)
+    return visitor()
 
 
-def rate_limited_visitor(slug: str) -> Visitor:
+def rate_limited_visitor() -> Visitor:
     """The visitor, charged for one vote or undo."""
-    who = visitor(slug)
-    limits = throttle()
-    limits.spend("VOTES", who.invitation or who.participant or who.cookie)
+    who, limits = visitor(), throttle()
+    limits.spend("VOTES", who.participant or "".join(who.cards[:1]) or who.cookie)
     limits.spend("ADDRESS_VOTES")
     return who
 
 
-def accept_invitation(slug: str, code: str) -> None:
-    if "passenger" in g:
-        g.passenger = slug, visitor(slug)._replace(invitation=code)
-    else:
-        _remember_signed(_cookie_for("code", slug), code)
+def accept_cards(cards: tuple[str, ...]) -> None:
+    g.visitor = visitor()._replace(cards=cards)
+    if not has_pass():
+        _remember_signed(_CARDS_COOKIE, "-".join(cards))
+
+
+def cards_mark() -> str:
+    """Changes when another card is opened, which the device's other tabs watch for."""
+    return request.cookies.get(_CARDS_COOKIE, "")[-8:]
 
 
 def accept_participant(slug: str, participant: str) -> None:
     """From now on this browser votes in the set under that id."""
-    if "passenger" in g:
-        g.passenger = slug, visitor(slug)._replace(participant=participant)
-    else:
-        g.participant = participant
-        _remember_signed(_cookie_for("link", slug), participant.encode().hex())
+    g.visitor = visitor()._replace(participant=participant)
+    if not has_pass():
+        _remember_signed(_PARTICIPANT_COOKIE + slug, participant.encode().hex())
 
 
-def issue_pass(slug: str) -> None:
-    g.passenger = slug, visitor(slug, enrol=True)
+def accept_pass(holder: Visitor) -> None:
+    g.visitor, g.has_pass = holder, True
 
 
-def show_pass(slug: str, held: str) -> bool:
-    """Whether it is a pass for this set. If so, its holder is this request's visitor."""
-    body, _, signature = held.rpartition(".")
-    if is_valid := site().verify(signature, "pass", slug, body):
-        cookie, invitation, participant = body.split(".")
-        g.passenger = slug, Visitor(cookie, invitation or None, None, _from_hex(participant))
-    return is_valid
+def has_pass() -> bool:
+    """Whether the visitor is known by a pass, in place of cookies."""
+    return "has_pass" in g
 
 
-def voter_pass() -> str | None:
-    """That of this request's visitor, if they came with one or were issued one."""
-    if "passenger" not in g:
-        return None
-    slug, who = g.passenger
-    body = f"{who.cookie}.{who.invitation or ''}.{(who.participant or '').encode().hex()}"
+def pass_for(slug: str) -> str:
+    who = visitor()
+    body = f"{who.cookie or ''}.{'-'.join(who.cards)}.{(who.participant or '').encode().hex()}"
     return f"{body}.{site().sign('pass', slug, body)}"
 
 
-def picture_query() -> str:
-    """For a picture's address: some are for guests only, and an <img> has no other proof."""
-    return f"?pass={voter_pass()}" if "passenger" in g and g.passenger[1].invitation else ""
+def pass_holder(slug: str, held: str | None) -> Visitor | None:
+    body, _, signature = (held or "").rpartition(".")
+    if not (body and site().verify(signature, "pass", slug, body)):
+        return None
+    cookie, cards, participant = body.split(".")
+    return Visitor(cookie or None, _as_cards(cards), None, _from_hex(participant))
+
+
+def _find_visitor(slug: str) -> Visitor:
+    if holder := pass_holder(slug, request.args.get("pass")):
+        accept_pass(holder)
+        return holder
+    who = pass_holder(slug, request.args.get("by")) or Visitor(
+        cookie=_signed_cookie(_VOTER_COOKIE),
+        cards=_as_cards(_signed_cookie(_CARDS_COOKIE)) or _cards_of_single_sets(slug),
+        participant=_from_hex(_signed_cookie(_PARTICIPANT_COOKIE + slug)),
+    )
+    return who._replace(maintainer=signed_in.name) if (signed_in := maintainer()) else who
+
+
+def _cards_of_single_sets(slug: str) -> tuple[str, ...]:
+    """Which of these is the latest is not known, so the set's own comes first."""
+    names = [name for name in request.cookies if name.startswith(_CODE_COOKIE)]
+    names.sort(key=lambda name: name != _CODE_COOKIE + slug)
+    return tuple(dict.fromkeys(filter(None, map(_signed_cookie, names))))
 
 
 def _find_maintainer() -> Maintainer | None:
@@ -155,12 +167,12 @@ def _signed_in() -> Maintainer | None:
     return accounts.by_session(*session["maintainer"]) if "maintainer" in session else None
 
 
+def _as_cards(joined: str | None) -> tuple[str, ...]:
+    return tuple(joined.split("-")) if joined else ()
+
+
 def _from_hex(digits: str | None) -> str | None:
     return bytes.fromhex(digits).decode() if digits else None
-
-
-def _cookie_for(kind: str, slug: str) -> str:
-    return f"facemash_{kind}_{slug if SLUG.fullmatch(slug) else ''}"
 
 
 def _signed_cookie(name: str) -> str | None:

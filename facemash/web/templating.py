@@ -7,11 +7,13 @@ from flask import Flask
 from flask_babel import format_datetime, format_decimal, format_percent, gettext
 from markupsafe import Markup
 
+from facemash.services import access
+from facemash.services.items import listing
 from facemash.services.ranking.places import whole
 from facemash.services.sets import PictureSet
 from facemash.services.sets.settings import DEFAULTS
 from facemash.services.transfer.exports import iso_time
-from facemash.web import identity, language, links, paging, security
+from facemash.web import embedding, identity, language, links, paging, security
 from facemash.web.markdown import markdown
 
 
@@ -22,7 +24,16 @@ def init_app(app: Flask) -> None:
         LANGUAGES=language.LANGUAGES,
         current_language=language.current_language,
         maintainer=identity.maintainer,
-        may_see_results=identity.may_see_results,
+        access=access,
+        visitor=identity.visitor,
+        cards_mark=identity.cards_mark,
+        covers_of=covers_of,
+        frame_query=embedding.frame_query,
+        is_framed=embedding.is_framed,
+        link_to=embedding.link_to,
+        page_url=embedding.page_url,
+        picture_query=embedding.picture_query,
+        proof=embedding.proof,
         media_url=links.media_url,
         portrait_url=links.portrait_url,
         public_url=links.public_url,
@@ -41,6 +52,10 @@ def init_app(app: Flask) -> None:
         roughly=roughly,
         signed=signed,
     )
+
+
+def covers_of(picture_set: PictureSet, count: int) -> list[str]:
+    return listing.covers(picture_set, count) if access.may_share(picture_set) else []
 
 
 def question_of(picture_set: PictureSet) -> str:

@@ -14,11 +14,11 @@ from werkzeug.formparser import FormDataParser
 from facemash.errors import Invalid, translatable
 from facemash.intake import Batch, FileSlice, SourceFile
 from facemash.services import sets
+from facemash.services.access import Visitor
 from facemash.services.background import release_connection
 from facemash.services.items import media
 from facemash.services.site import site
 from facemash.services.voting import entries
-from facemash.services.voting.ballots import Visitor
 from facemash.web.throttle import throttle
 
 _ROOM_FOR_FIELDS = 2**16
@@ -64,7 +64,7 @@ def allow_upload() -> None:
 
 def allow_entry(slug: str, visitor: Visitor, replacing: str | None = None) -> None:
     """`allow_upload`, for one picture from a visitor. Whoever may not enter is refused unread."""
-    key, _ = entries.admit(sets.find(slug), visitor, replacing)
+    key = entries.admit(sets.find(slug), visitor, replacing)
     throttle().spend("ENTRIES", key)
     throttle().spend("ADDRESS_ENTRIES")
     release_connection()

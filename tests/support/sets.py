@@ -5,11 +5,11 @@ import secrets
 
 from facemash.intake import Batch
 from facemash.services import sets
+from facemash.services.access import Visitor
 from facemash.services.items import adding, media
 from facemash.services.maintenance import set_editing
 from facemash.services.transfer import exports, vote_import
 from facemash.services.voting import casting, dealing, undo
-from facemash.services.voting.ballots import Visitor
 from facemash.votefiles import Columns
 from tests.support import pictures
 

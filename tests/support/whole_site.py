@@ -7,6 +7,7 @@ from sqlalchemy import MetaData, select
 
 from facemash.db import db
 from facemash.services import accounts
+from facemash.services.access import Visitor
 from facemash.services.backup import restoring, saving
 from facemash.services.items import editing
 from facemash.services.maintenance import integrity, set_editing
@@ -14,7 +15,6 @@ from facemash.services.ranking import scoring
 from facemash.services.site import site
 from facemash.services.transfer import vote_import
 from facemash.services.voting import invitations, reports
-from facemash.services.voting.ballots import Visitor
 from facemash.votefiles import Columns
 from tests.support import pictures
 from tests.support.processes import PASSWORD

@@ -9,9 +9,8 @@ from sqlalchemy import select
 from facemash.db import db
 from facemash.db.models import Contender, Item
 from facemash.services import sets
-from facemash.services.items.arena_layout import Folder, folder_of, names_apart
+from facemash.services.items.arena_layout import REFERENCE, Folder, folder_of, names_apart
 from facemash.services.sets import PictureSet, cache, prompts
-from facemash.services.sets.kinds import REFERENCE
 
 _NAMES_SHOWN = 5
 
@@ -35,11 +34,11 @@ class _Contents:
         # Writes to a set take turns, so no picture can appear later under an earlier id.
         for item in db.session.execute(
             select(Item.id, Item.path, Item.prompt, Contender.title)
-            .join(Contender)
+            .outerjoin(Contender)
             .where(Item.set_id == picture_set.id, Item.id > self._last_item)
             .order_by(Item.id)
         ):
-            self._add(item.title, item.prompt, item.path)
+            self._add(item.title or REFERENCE, item.prompt, item.path)
             self._last_item = item.id
 
     def _add(self, contender: str, prompt: str, path: str) -> None:

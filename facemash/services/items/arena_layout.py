@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterable, Mapping
 
 from facemash.imaging import Refused
 from facemash.intake.names import PICTURE_ENDING
-from facemash.services.sets.kinds import REFERENCE
 from facemash.text import storable
 
 Folder = tuple[str, ...]
+# In place of a contender, for reference pictures. No folder can be called this, so an arena that
+# was already ranking one called _reference goes on doing so.
+REFERENCE = "_reference/"
 
 
 def folder_of(path: str) -> Folder:

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from facemash.db import db
-from facemash.db.models import Contender, Item
+from facemash.db.models import Item
 from facemash.errors import Invalid
 from facemash.intake.names import PICTURE_ENDING, clean_path
 from facemash.services import sets
+from facemash.services.items import contenders
 from facemash.text import folded, line
 from facemash.votefiles import VoteFileError
 from facemash.votefiles.errors import name_rows
@@ -65,4 +66,4 @@ def _relabel(item: Item, label: Label) -> None:
     title = line(label.title, f"The title in row {label.row}", 200, required=False)
     credit = line(label.credit, f"The credit in row {label.row}", 200, required=False)
     item.title, item.credit = title or item.title, credit or item.credit
-    db.session.execute(update(Contender).filter_by(id=item.contender_id).values(title=item.title))
+    contenders.follow([item])

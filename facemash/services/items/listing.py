@@ -10,6 +10,7 @@ from facemash.db.models import Item, Voter
 from facemash.errors import Invalid
 from facemash.services.items import media
 from facemash.services.sets import PictureSet, cache
+from facemash.services.sets.voter_keys import VoterKey
 from facemash.text import storable
 
 MOST_AT_ONCE = 1000
@@ -29,11 +30,13 @@ class ItemRow(NamedTuple):
     review: str | None
     # The label of the voter whose picture it is.
     entrant: str | None
+    entrant_key: VoterKey | None
+    entered: bool
 
 
 _ROWS = (
     select(Item.public_id, Item.title, Item.credit, Item.path, Item.hidden, Item.width, Item.height)
-    .add_columns(Item.review.is_(None), Item.review, Voter.label)
+    .add_columns(Item.review.is_(None), Item.review, Voter.label, Item.entrant, Item.entered)
     .outerjoin(Voter, and_(Voter.set_id == Item.set_id, Voter.key == Item.entrant))
     .order_by(Item.id)
 )
@@ -76,7 +79,7 @@ def unapproved_counts(review: str = WAITING) -> dict[int, int]:
     return dict(db.session.execute(query).all())
 
 
-def entered_by(picture_set: PictureSet, key: str) -> list[ItemRow]:
+def entered_by(picture_set: PictureSet, key: VoterKey) -> list[ItemRow]:
     query = _ROWS.where(Item.entrant == key, Item.set_id + 0 == picture_set.id)
     return [*map(ItemRow._make, db.session.execute(query))]
 
@@ -90,10 +93,8 @@ def among(picture_set: PictureSet, public_ids: Sequence[str]) -> ColumnElement[b
     return and_(Item.public_id.in_(well_formed), Item.set_id + 0 == picture_set.id)
 
 
-def covers(picture_set: PictureSet, count: int, for_maintainer: bool = False) -> list[str]:
+def covers(picture_set: PictureSet, count: int) -> list[str]:
     """A few pictures to stand for the set, in an order that tells nothing about them."""
-    if picture_set.is_for_guests and not for_maintainer:
-        return []
     return cache.get(
         picture_set, f"covers {count}", lambda: _covers(picture_set, count), follows=("uploads",)
     )

@@ -1,4 +1,4 @@
-"""The files of a picture, and who may have which."""
+"""The files of a picture."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -12,7 +12,8 @@ from facemash.db.models import Item, Set
 from facemash.db.queries import Driver
 from facemash.errors import NotFound, Unavailable, translatable
 from facemash.imaging import SIZES, Limits, render_card, render_detail
-from facemash.services import clock, sets
+from facemash.services import clock
+from facemash.services.sets import PictureSet, rows
 from facemash.services.site import site
 from facemash.storage import FileMissing
 
@@ -20,26 +21,18 @@ PUBLIC_ID = re.compile("[0-9a-f]{24}")
 # Every item has these. "detail" and "card" are made when they are first asked for.
 REQUIRED_FILES = ("original", *SIZES)
 
-# Given a set's slug, the key of the voter that the sender is there.
-KeyFinder = Callable[[str], str | None]
 
+class Standing(NamedTuple):
+    """What decides who may have a picture, besides its set."""
 
-class _Access(NamedTuple):
     hidden: bool
     review: str | None
     entrant: str | None
-    slug: str
-    visibility: str
-    status: str
-    opens_at: float | None
-    invite_only: bool
-    results: str
-    full_resolution: bool
 
 
-_access = Prepared(
+_with_its_set = Prepared(
     lambda: (
-        select(*(getattr(Item if hasattr(Item, name) else Set, name) for name in _Access._fields))
+        select(Item.hidden, Item.review, Item.entrant, *rows.COLUMNS)
         .join(Set)
         .where(Item.public_id == bindparam("public_id"), Set.slug.is_not(None))
     )
@@ -71,12 +64,16 @@ def original(public_id: str) -> bytes:
     return site().store.get(file_key(public_id, "original"))
 
 
-def rendition(
-    public_id: str, size: str, for_maintainer: bool, key_in: KeyFinder = lambda _: None
-) -> bytes:
-    """One of SIZES or "detail" as WebP, or "card" as JPEG."""
-    if not may_have(public_id, size, for_maintainer, key_in=key_in):
+def find(
+    public_id: str, driver: Driver | None = None, now: Callable[[], float] = clock.now
+) -> tuple[PictureSet, Standing]:
+    if not (found := PUBLIC_ID.fullmatch(public_id) and _with_its_set(driver, public_id=public_id)):
         raise no_such_picture()
+    return rows.from_row(now(), found[0][3:]), Standing(*found[0][:3])
+
+
+def rendition(public_id: str, size: str) -> bytes:
+    """One of SIZES or "detail" as WebP, or "card" as JPEG."""
     store, key = site().store, file_key(public_id, size)
     try:
         return store.get(key)
@@ -93,45 +90,18 @@ def rendition(
     return made
 
 
-def public_reader() -> Callable[[str, str], bytes | None]:
-    """`rendition` for one of SIZES and any visitor, outside the app's context, which costs more.
-
-    The reader gives None for a picture that is not for everyone.
-    """
+def reader(
+    may_have: Callable[[PictureSet, Standing], bool],
+) -> Callable[[str, str], bytes | None]:
+    """`rendition` for one of SIZES, outside the app's context, which costs more."""
     engine, store, now = db.engine, site().store, clock.source()
 
     def read(public_id: str, size: str) -> bytes | None:
         with engine.connect() as connection:
-            is_public = may_have(public_id, size, False, Driver.of(connection), now=now)
-        return store.get(file_key(public_id, size)) if is_public else None
+            is_allowed = may_have(*find(public_id, Driver.of(connection), now))
+        return store.get(file_key(public_id, size)) if is_allowed else None
 
     return read
-
-
-def may_have(
-    public_id: str,
-    size: str,
-    for_maintainer: bool,
-    driver: Driver | None = None,
-    key_in: KeyFinder = lambda _: None,
-    now: Callable[[], float] = clock.now,
-) -> bool:
-    if not (rows := PUBLIC_ID.fullmatch(public_id) and _access(driver, public_id=public_id)):
-        return False
-    if for_maintainer:
-        return True
-    found = _Access._make(rows[0])
-    is_draft = sets.status_at(now(), found.status, found.opens_at) == "draft"
-    if (
-        is_draft
-        or found.visibility == "private"
-        or (size == "detail" and not found.full_resolution)
-    ):
-        return False
-    if found.hidden:
-        is_an_entry = found.review is not None and found.entrant is not None
-        return is_an_entry and key_in(found.slug) == found.entrant
-    return not (found.invite_only and found.results == "hidden") or key_in(found.slug) is not None
 
 
 def no_such_picture() -> NotFound:

@@ -4,13 +4,14 @@ import hashlib
 import secrets
 from typing import NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from facemash.db import db
 from facemash.db.models import Contender, Item
 from facemash.services import sets, votelog
+from facemash.services.items import contenders
+from facemash.services.items.arena_layout import REFERENCE
 from facemash.services.sets import PictureSet
-from facemash.services.sets.kinds import REFERENCE
 from facemash.text import picture_name
 
 # An ordinary item's id starts with this much of its content's digest, which lets an import
@@ -53,12 +54,13 @@ def insert(picture_set: PictureSet, upload: Upload, width: int, height: int) -> 
         height=height,
     )
     db.session.add(item)
+    contenders.follow([item])
     sets.note_upload(picture_set)
 
 
 def replace(item: Item, upload: Upload, width: int, height: int) -> None:
     # A new id, since browsers keep a picture for a year and a backup trusts files not to change.
-    db.session.get_one(Contender, item.contender_id).public_id = item.public_id = upload.public_id
+    item.public_id = upload.public_id
     item.identity, item.sha256 = upload.identity, upload.sha256
     item.width, item.height = width, height
     move(item, upload.path)
@@ -67,19 +69,19 @@ def replace(item: Item, upload: Upload, width: int, height: int) -> None:
 def move(item: Item, path: str) -> None:
     """The title follows the file's name, unless someone has typed another. Not for an arena."""
     if item.title == _title(item.path):
-        db.session.get_one(Contender, item.contender_id).title = item.title = _title(path)
+        item.title = _title(path)
     item.path = path
+    contenders.follow([item])
 
 
-def _contender_for(picture_set: PictureSet, upload: Upload) -> int:
+def _contender_for(picture_set: PictureSet, upload: Upload) -> int | None:
+    if upload.contender == REFERENCE:
+        return None
     if not upload.contender:
         return votelog.new_contender(picture_set, upload.public_id, upload.title)
     named = select(Contender.id).filter_by(set_id=picture_set.id, title=upload.contender)
     known = db.session.scalar(named)
-    contender = known or votelog.new_contender(picture_set, secrets.token_hex(12), upload.contender)
-    is_reference = upload.contender == REFERENCE
-    db.session.execute(update(Contender).filter_by(id=contender).values(hidden=is_reference))
-    return contender
+    return known or votelog.new_contender(picture_set, secrets.token_hex(12), upload.contender)
 
 
 def _title(path: str) -> str:

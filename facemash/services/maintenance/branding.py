@@ -5,21 +5,38 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from typing import Annotated, Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, select
 
 from facemash.db import Prepared, commands, db, writing
 from facemash.db.models import SiteFact
-from facemash.errors import Clash, FieldProblems, Invalid, NotFound, Problem
+from facemash.errors import Invalid, NotFound
 from facemash.imaging import Refused, render_logo
 from facemash.services.items import media
-from facemash.services.sets.edits import Edit
-from facemash.text import line
+from facemash.services.sets.edits import Edit, applied
+from facemash.services.sets.values import Choice, Line, declared_in
 
-BACKDROPS = ("checks", "white", "black")
-_COLOUR = re.compile("#[0-9a-f]{6}")
+_ACCENT = Line(
+    "Accent colour",
+    pattern="#[0-9a-fA-F]{6}",
+    rule="Write the colour as # and six hex digits, such as #1d6fd0.",
+    help="Adjusted until it reads in light and dark.",
+)
+_HOME = Line(
+    "Link home",
+    500,
+    r"(?i)https?://([^\s/?#@\[\]:]+|\[[0-9a-f:]+\])(:\d+)?([/?#].*)?",
+    "The link must be a whole address, such as https://club.example.",
+    optional=True,
+    if_empty="",
+    help="Optional. Your own site, linked from every page.",
+)
+_BACKDROPS = {
+    "checks": "Chequerboard|Shows both black and white.",
+    "white": "White|Like paper.",
+    "black": "Black|Like a screen.",
+}
 # Both are rows of site_facts, so that a backup keeps them with no further ado.
 _BRAND, _LOGO = "brand", "logo"
 
@@ -35,12 +52,19 @@ class Logo(NamedTuple):
 
 
 class Brand(NamedTuple):
-    name: str = "Facemash"
+    name: Annotated[str, Line("Name", 60)] = "Facemash"
     # The site's usual red; pages adjust any colour until it can be read.
-    accent: str = "#bd3a1c"
-    home: str = ""
-    backdrop: str = "checks"
+    accent: Annotated[str, _ACCENT] = "#bd3a1c"
+    home: Annotated[str, _HOME] = ""
+    backdrop: Annotated[str, Choice("Transparent artwork stands on", _BACKDROPS)] = "checks"
     logo: Logo | None = None
+
+    @property
+    def home_name(self) -> str:
+        return re.split("[/?#]", self.home)[2].rpartition("@")[2].lower().removeprefix("www.")
+
+
+DECLARED = declared_in(Brand)
 
 
 def current() -> Brand:
@@ -56,54 +80,19 @@ def logo_file() -> bytes:
 
 
 def edit(edits: Mapping[str, Edit], logo: bytes | None = None, remove_logo: bool = False) -> None:
-    """Changes a form's fields, unless someone else has changed one of them meanwhile."""
-    changes: dict[str, Any] = {name: _checked(name, edits[name].value) for name in edits}
-    rendered = _rendered(logo) if logo else None
+    new_logo: dict[str, Any] = {"logo": None} if remove_logo else {}
+    file, refusals = b"", []
+    try:
+        if logo:
+            file, size, ground = render_logo(logo, media.limits())
+            new_logo["logo"] = Logo(hashlib.sha256(file).hexdigest()[:16], *size, ground)
+    except Refused as refusal:
+        refusals.append(Invalid(str(refusal), field="logo"))
     with writing():
         commands.lock_tables([SiteFact.__tablename__], "EXCLUSIVE")
-        before = current()
-        clashes: list[Problem] = [
-            Clash(name, stored)
-            for name in edits
-            if edits[name].clashes_with(stored := getattr(before, name))
-        ]
-        if clashes:
-            raise FieldProblems(clashes)
-        if rendered:
-            changes["logo"], file = rendered
+        brand = applied(DECLARED, current()._asdict() | new_logo, edits, lambda _: refusals)
+        db.session.merge(SiteFact(name=_BRAND, value=json.dumps(brand)))
+        if file:
             db.session.merge(SiteFact(name=_LOGO, value=base64.b64encode(file).decode()))
         elif remove_logo:
-            changes["logo"] = None
             db.session.execute(delete(SiteFact).filter_by(name=_LOGO))
-        brand = before._replace(**changes)
-        db.session.merge(SiteFact(name=_BRAND, value=json.dumps(brand._asdict())))
-
-
-def _rendered(upload: bytes) -> tuple[Logo, bytes]:
-    try:
-        file, (width, height), ground = render_logo(upload, media.limits())
-    except Refused as refusal:
-        raise Invalid(str(refusal), field="logo") from None
-    return Logo(hashlib.sha256(file).hexdigest()[:16], width, height, ground), file
-
-
-def _checked(name: str, typed: str) -> str:
-    if name == "name":
-        return line(typed, "The name", 60, field=name)
-    if name == "accent" and not _COLOUR.fullmatch(typed := typed.strip().lower()):
-        raise Invalid("Write the colour as # and six hex digits, such as #1d6fd0.", field=name)
-    if name == "backdrop" and typed not in BACKDROPS:
-        raise Invalid(f"The backdrop must be one of: {', '.join(BACKDROPS)}.", field=name)
-    if name == "home" and (typed := line(typed, "The link", 500, required=False, field=name)):
-        host_of(typed)
-    return typed
-
-
-def host_of(home: str) -> str:
-    try:
-        address = urlsplit(home)
-        if address.scheme in ("http", "https") and address.hostname:
-            return address.hostname.removeprefix("www.")
-    except ValueError:
-        pass
-    raise Invalid("The link must be a whole address, such as https://club.example.", field="home")

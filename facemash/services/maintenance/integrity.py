@@ -135,7 +135,7 @@ def _missing(public_id: str) -> str:
 
 
 def _render_again(public_id: str) -> bool:
-    display = db.session.scalar(select(Set.display).join(Item).filter_by(public_id=public_id))
+    display = media.find(public_id)[0].display
     try:
         rendered = render(media.original(public_id), media.limits(), display == "exact")
     except (FileMissing, Refused):

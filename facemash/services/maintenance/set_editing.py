@@ -3,7 +3,7 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sqlalchemy import delete as delete_from
@@ -12,30 +12,26 @@ from sqlalchemy.exc import IntegrityError
 
 from facemash.db import db, writing
 from facemash.db.models import Contender, Item, Voter
-from facemash.errors import Clash, Conflict, FieldProblems, Invalid, NotFound, Problem
-from facemash.rating.rules import rule_of
+from facemash.errors import Conflict, Invalid, NotFound
+from facemash.rating.rules import check_elo, rule_of
 from facemash.services import sets, submissions, votelog
 from facemash.services.items import listing, media
 from facemash.services.sets import PictureSet, guests
-from facemash.services.sets.edits import Edit
+from facemash.services.sets.edits import Edit, applied
 from facemash.services.sets.settings import (
+    DECLARED,
     DEFAULTS,
     EARLY_STAGES,
     PRESETS,
-    TIMES,
-    as_fields,
-    check_slug,
-    from_fields,
-    merged,
+    SLUG,
+    SLUG_RULE,
+    flattened,
 )
 from facemash.services.votelog import replay
 
 log = logging.getLogger(__name__)
 
-_ONLY_WHILE_EMPTY = {
-    "arena": "A set can become an arena, or stop being one, only while it is empty.",
-    "display": "How pictures are shown (display) can change only while the set is empty.",
-}
+_TIMES = ("opens_at", "closes_at")
 
 
 def create(
@@ -45,11 +41,12 @@ def create(
     copy_of: str | None = None,
 ) -> PictureSet:
     """A copy has the other set's settings and invitations, and no pictures or votes."""
-    check_slug(slug)
+    if not SLUG.fullmatch(slug):
+        raise Invalid(SLUG_RULE, field="slug")
     original = None if copy_of is None else _to_copy(copy_of)
     start = _copied_settings(original, slug) if original else {**DEFAULTS, "title": slug}
-    settings = merged(start | PRESETS.get(chosen.get("preset", "plain"), {}), chosen)
-    _check_times(settings)
+    start |= PRESETS.get(chosen.get("preset", "plain"), {})
+    settings = applied(DECLARED, start, _as_edits(chosen), _contradictions)
     try:
         with writing():
             submissions.record(submission, slug)
@@ -73,7 +70,7 @@ def _to_copy(slug: str) -> PictureSet:
 def _copied_settings(original: PictureSet, slug: str) -> dict[str, Any]:
     """Without the times that have passed, or a next set that would be the copy itself."""
     settings = original.settings
-    dropped = [name for name in TIMES if (settings[name] or 0) <= original.read_at]
+    dropped = [name for name in _TIMES if (settings[name] or 0) <= original.read_at]
     if original.next_set == slug:
         dropped.append("next_set")
     return settings | dict.fromkeys(dropped)
@@ -89,48 +86,44 @@ def free_slug(title: str) -> str:
 
 
 def change(slug: str, changes: Mapping[str, Any]) -> PictureSet:
-    with sets.changing(slug) as before:
-        _apply(before, changes)
-    return sets.find(slug)
+    return edit(slug, _as_edits(changes))
 
 
 def edit(slug: str, edits: Mapping[str, Edit]) -> PictureSet:
-    """Changes a form's fields, unless someone else has changed one of them meanwhile."""
     with sets.changing(slug) as before:
-        stored = as_fields(before.settings)
-        clashes: list[Problem] = [
-            Clash(name, stored[name]) for name in edits if edits[name].clashes_with(stored[name])
-        ]
-        if clashes:
-            raise FieldProblems(clashes)
-        _apply(before, from_fields({name: edits[name].value for name in edits}))
+
+        def problems(settings: Mapping[str, Any]) -> Iterator[Invalid]:
+            yield from _contradictions(settings, not edits.keys().isdisjoint(_TIMES))
+            for name, value in DECLARED.items():
+                is_change = value.only_while_empty and settings[name] != getattr(before, name)
+                if is_change and not listing.is_empty(before):
+                    yield Invalid("This can change only while the set is empty.", field=name)
+
+        stored = before.settings
+        # Reopening, or going back to an early stage, would otherwise be undone by the clock.
+        status = edits["status"].value if "status" in edits else None
+        for time, statuses in (("closes_at", ["open"]), ("opens_at", EARLY_STAGES)):
+            if status in statuses and time not in edits and (stored[time] or 0) <= before.read_at:
+                stored[time] = None
+        settings = applied(DECLARED, stored, edits, problems)
+        sets.save_settings(before, settings)
+        if rule_of(settings) != before.rule:
+            replay.request(before)
     return sets.find(slug)
 
 
-def _apply(before: PictureSet, changes: Mapping[str, Any]) -> None:
-    settings = merged(before.settings, changes)
-    for name, refusal in _ONLY_WHILE_EMPTY.items():
-        if settings[name] != before.settings[name] and not listing.is_empty(before):
-            raise Invalid(refusal, field=name)
-    # Reopening after the closing time would otherwise do nothing.
-    reopened = changes.get("status") == "open" and "closes_at" not in changes
-    if reopened and not before._replace(status="open").is_open:
-        settings["closes_at"] = None
-    # Nor would going back to an early stage after the opening time.
-    went_back = changes.get("status") in EARLY_STAGES and "opens_at" not in changes
-    if went_back and settings["opens_at"] and settings["opens_at"] <= before.read_at:
-        settings["opens_at"] = None
-    if not changes.keys().isdisjoint(TIMES):
-        _check_times(settings)
-    sets.save_settings(before, settings)
-    if rule_of(settings["elo"]) != before.rule:
-        replay.request(before)
+def _as_edits(changes: Mapping[str, Any]) -> dict[str, Edit]:
+    return {name: Edit(value) for name, value in flattened(changes).items()}
 
 
-def _check_times(settings: Mapping[str, Any]) -> None:
-    opens, closes = (settings[name] for name in TIMES)
-    if settings["status"] in EARLY_STAGES and opens and closes and closes < opens:
-        raise Invalid("Voting would close before it opens.", field="closes_at")
+def _contradictions(settings: Mapping[str, Any], in_times: bool = True) -> Iterator[Invalid]:
+    try:
+        check_elo(settings)
+    except Invalid as problem:
+        yield problem
+    opens, closes = (settings[name] for name in _TIMES)
+    if in_times and settings["status"] in EARLY_STAGES and opens and closes and closes < opens:
+        yield Invalid("Voting would close before it opens.", field="closes_at")
 
 
 def delete(slug: str) -> None:

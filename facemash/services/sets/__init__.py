@@ -23,7 +23,6 @@ from facemash.services.sets.rows import (
     retire,
     retired_ids,
     save_settings,
-    status_at,
     still_retired,
 )
 
@@ -46,6 +45,5 @@ __all__ = [
     "retire",
     "retired_ids",
     "save_settings",
-    "status_at",
     "still_retired",
 ]

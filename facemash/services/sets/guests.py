@@ -2,35 +2,30 @@
 
 import re
 
-from sqlalchemy import ColumnElement, and_, func, insert, select
+from sqlalchemy import ColumnElement, and_, insert, select
 
 from facemash.db import db
 from facemash.db.models import Voter
 from facemash.services.sets.rows import PictureSet
+from facemash.services.sets.voter_keys import KnownBy
 
-INVITED = "code:"
-CANCELLED = "cancelled:"
 _NUMBERED = re.compile(r"Invitation \d+")
 
 
-def of(picture_set: PictureSet, prefix: str = INVITED) -> ColumnElement[bool]:
-    return and_(Voter.set_id == picture_set.id, func.substr(Voter.key, 1, len(prefix)) == prefix)
+def of(picture_set: PictureSet, way: KnownBy = KnownBy.CARD) -> ColumnElement[bool]:
+    return and_(Voter.set_id == picture_set.id, way.matches(Voter.key))
 
 
 def name_of(picture_set: PictureSet, key: str) -> str:
     """Empty for anyone but a guest who was invited by name."""
     label = db.session.scalar(select(Voter.label).where(of(picture_set), Voter.key == key))
-    return label if label and is_name(label) else ""
+    return label if label and not _NUMBERED.fullmatch(label) else ""
 
 
 def names(picture_set: PictureSet) -> dict[int, str]:
     """By voter id."""
     query = select(Voter.id, Voter.label).where(of(picture_set)).order_by(Voter.id)
     return dict(db.session.execute(query).all())
-
-
-def is_name(label: str) -> bool:
-    return not _NUMBERED.fullmatch(label)
 
 
 def copy(original: PictureSet, set_id: int) -> None:

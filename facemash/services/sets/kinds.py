@@ -3,10 +3,6 @@
 from facemash.errors import Invalid
 from facemash.text import storable
 
-# The title of the hidden contender that holds an arena's reference pictures. No folder can be
-# called this, so an arena that was already ranking one called _reference goes on doing so.
-REFERENCE = "_reference/"
-
 
 class Gallery:
     """Each picture is a contender, and any two can meet."""

@@ -1,11 +1,13 @@
 """Reads, locks and writes a set's row, whose counters tell every process what has changed."""
 
 import json
+import math
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
 
 from sqlalchemy import ColumnElement, ScalarSelect, bindparam, delete, select, update
 
@@ -16,46 +18,16 @@ from facemash.rating.elo import Rule
 from facemash.rating.rules import rule_of
 from facemash.services import clock
 from facemash.services.sets.kinds import ARENA, GALLERY, Kind
-from facemash.services.sets.settings import DEFAULTS, EARLY_STAGES, SLUG
-
-_STORED_AS_JSON = [name for name, value in DEFAULTS.items() if isinstance(value, dict | list)]
-_FLAGS = [name for name, value in DEFAULTS.items() if isinstance(value, bool)]
+from facemash.services.sets.settings import DECLARED, EARLY_STAGES, SLUG, Settings
 
 
-class PictureSet(NamedTuple):
+@dataclass(frozen=True)
+class PictureSet(Settings):
     """A row of `sets` at one moment. db/models.py explains the counters."""
 
     read_at: float
     id: int
     slug: str
-    title: str
-    question: str
-    preset: str
-    mode: str
-    top_k: int
-    status: str
-    closes_at: float | None
-    results: str
-    visibility: str
-    votes_per_voter: int | None
-    invite_only: bool
-    arena: bool
-    even_exposure: bool
-    culling: bool
-    full_resolution: bool
-    captions: bool
-    assist: bool
-    intro: str
-    outro: str
-    opens_at: float | None
-    entries_per_voter: int
-    next_set: str | None
-    voter_parameter: str | None
-    completion: str | None
-    display: str
-    allow: str
-    embed_origins: str
-    elo: str
     votes: int
     revision: int
     edits: int
@@ -67,9 +39,9 @@ class PictureSet(NamedTuple):
     def kind(self) -> Kind:
         return ARENA if self.arena else GALLERY
 
-    @property
+    @cached_property
     def rule(self) -> Rule:
-        return _parse_rule(self.elo)
+        return rule_of(vars(self))
 
     @property
     def is_open(self) -> bool:
@@ -79,15 +51,6 @@ class PictureSet(NamedTuple):
     def stage(self) -> str:
         """Draft, entries, open or closed, with the closing time taken into account."""
         return "closed" if self.status == "open" and not self.is_open else self.status
-
-    @property
-    def is_for_maintainers(self) -> bool:
-        return self.visibility == "private" or self.status == "draft"
-
-    @property
-    def is_for_guests(self) -> bool:
-        """Whether its pictures are kept from everyone without an invitation."""
-        return bool(self.invite_only) and self.results == "hidden"
 
     @property
     def is_early(self) -> bool:
@@ -100,12 +63,8 @@ class PictureSet(NamedTuple):
         return is_in_time and self.entries_per_voter > 0 and self.kind.ranks_pictures
 
     @property
-    def is_listed(self) -> bool:
-        return self.visibility == "listed" and self.status != "draft"
-
-    def allows(self, action: str) -> bool:
-        """A tie, a skip or an undo."""
-        return f'"{action}"' in self.allow
+    def has_captions(self) -> bool:
+        return self.captions and not self.kind.is_blind
 
     @property
     def order(self) -> str:
@@ -120,36 +79,26 @@ class PictureSet(NamedTuple):
 
     @property
     def only_votes_count(self) -> bool:
-        """In an arena, a contest or a study, what a picture looks like must earn it nothing."""
-        is_study = self.voter_parameter or self.completion or self.display == "exact"
-        return bool(self.kind.is_blind or self.even_exposure or is_study)
+        """Where each picture must get the same chance, its looks must earn it nothing."""
+        return self.kind.is_blind or self.even_exposure
 
     @property
     def is_assisted(self) -> bool:
         return self.assist and not self.only_votes_count
 
     @property
-    def skips_per_voter(self) -> int | None:
-        """Limited under a quota, so that nobody can skip until their own entry comes up."""
-        return self.votes_per_voter and max(3, self.votes_per_voter // 5)
-
-    @property
     def settings(self) -> dict[str, Any]:
-        stored = {name: getattr(self, name) for name in ("title", *DEFAULTS)}
-        flags = {name: bool(stored[name]) for name in _FLAGS}
-        return stored | flags | {name: json.loads(stored[name]) for name in _STORED_AS_JSON}
+        return {name: getattr(self, name) for name in DECLARED}
 
 
-_ROWS = select(*(getattr(Set, name) for name in PictureSet._fields[1:]))
+# What `from_row` takes.
+COLUMNS = (Set.settings, *(getattr(Set, name) for name in PictureSet.__match_args__[1:]))
+_ROWS = select(*COLUMNS)
 _BY_SLUG = _ROWS.where(Set.slug == bindparam("slug"))
 _find = Prepared(lambda: _BY_SLUG)
 # SQLite's one writer needs no row lock, and its compiler leaves this out.
 _lock = Prepared(lambda: _BY_SLUG.with_for_update(key_share=True))
-
-
-@lru_cache(maxsize=256)
-def _parse_rule(elo: str) -> Rule:
-    return rule_of(json.loads(elo))
+_parse = lru_cache(maxsize=1024)(json.loads)
 
 
 def no_such_set() -> NotFound:
@@ -165,9 +114,7 @@ def every_set() -> list[PictureSet]:
 
 
 def assisted() -> list[PictureSet]:
-    return [
-        picture_set for picture_set in _those_where(Set.assist.is_(True)) if picture_set.is_assisted
-    ]
+    return [picture_set for picture_set in every_set() if picture_set.is_assisted]
 
 
 def outdated() -> list[PictureSet]:
@@ -201,14 +148,14 @@ def changing_all(slugs: Iterable[str]) -> Iterator[list[PictureSet]]:
 
 def insert(slug: str, settings: Mapping[str, Any]) -> int:
     """Returns the new set's id."""
-    db.session.add(row := Set(slug=slug, **_columns(settings)))
+    db.session.add(row := Set(slug=slug, settings=json.dumps(settings)))
     db.session.flush()
     return row.id
 
 
 def save_settings(picture_set: PictureSet, settings: Mapping[str, Any]) -> None:
     """Some or all of them. Call while `changing`."""
-    _update(picture_set.id, **_columns(settings))
+    _update(picture_set.id, settings=json.dumps({**picture_set.settings, **settings}))
 
 
 def note_upload(picture_set: PictureSet) -> None:
@@ -253,29 +200,22 @@ def _update(set_id: int, **values: object) -> None:
     db.session.execute(update(Set).filter_by(id=set_id).values(values))
 
 
-def _columns(settings: Mapping[str, Any]) -> dict[str, Any]:
-    as_json = {name: json.dumps(settings[name]) for name in _STORED_AS_JSON if name in settings}
-    return {**settings, **as_json}
-
-
-def status_at(now: float, status: str, opens_at: float | None) -> str:
-    """The opening time needs no job to run: every read applies it."""
-    return "open" if opens_at is not None and opens_at <= now and status in EARLY_STAGES else status
-
-
-def _as_of(now: float, row: Iterable[Any]) -> PictureSet:
-    stored = PictureSet(now, *row)
-    status = status_at(now, stored.status, stored.opens_at)
-    return stored if status == stored.status else stored._replace(status=status)
+def from_row(now: float, row: Iterable[Any]) -> PictureSet:
+    stored, *rest = row
+    settings = _parse(stored)
+    # The opening time needs no job to run: every read applies it.
+    if settings["status"] in EARLY_STAGES and (settings["opens_at"] or math.inf) <= now:
+        settings = settings | {"status": "open"}
+    return PictureSet(now, *rest, **settings)
 
 
 def _by_slug(statement: Prepared, slug: str) -> PictureSet:
     if not (rows := statement(slug=slug) if SLUG.fullmatch(slug) else None):
         raise no_such_set()
-    return _as_of(clock.now(), rows[0])
+    return from_row(clock.now(), rows[0])
 
 
 def _those_where(*conditions: ColumnElement[bool]) -> list[PictureSet]:
     query = _ROWS.where(Set.slug.is_not(None), *conditions).order_by(Set.id.desc())
     now = clock.now()
-    return [_as_of(now, row) for row in db.session.execute(query)]
+    return [from_row(now, row) for row in db.session.execute(query)]

@@ -116,8 +116,11 @@ def _votes(picture_set: PictureSet) -> Iterator[_Vote]:
 
 
 def _files_by_id(picture_set: PictureSet, for_visitor: bool) -> dict[str, str]:
-    """An arena's contenders have no one file. A visitor is not told of a maintainer's folders."""
-    rows = db.session.execute(select(Item.public_id, Item.path).filter_by(set_id=picture_set.id))
+    """A visitor is not told of a maintainer's folders, nor what an entrant called their file."""
+    query = select(Item.public_id, Item.path).filter_by(set_id=picture_set.id)
+    rows = db.session.execute(
+        query.filter_by(entered=False, entrant=None) if for_visitor else query
+    )
     return {row.public_id: row.path.rpartition("/")[2] if for_visitor else row.path for row in rows}
 
 

@@ -15,6 +15,7 @@ from facemash.errors import Conflict, Invalid
 from facemash.rating.elo import LOSS
 from facemash.services import sets, votelog
 from facemash.services.sets import PictureSet
+from facemash.services.sets.voter_keys import KnownBy
 from facemash.services.transfer.name_matching import Matcher, NoMatch
 from facemash.text import storable
 from facemash.votefiles import Columns, FileVote, VoteFile, VoteFileError, note_on_names, read_votes
@@ -141,11 +142,12 @@ def _describe(fault: str, rows: list[int]) -> str:
 def _enrol(picture_set: PictureSet, votes: list[FileVote], filename: str) -> dict[str | None, int]:
     """Each voter's id. Unnamed voters take the file's name."""
     # Where the winner always comes first, as in winner,loser, the sides say nothing of a voter.
-    origin = "sideless" if all(vote.result != LOSS for vote in votes) else "import"
+    has_sides = any(vote.result == LOSS for vote in votes)
+    known_by = KnownBy.IMPORT if has_sides else KnownBy.SIDELESS_IMPORT
     voters = {}
     for name, count in Counter(vote.voter for vote in votes).items():
         label = storable(name or filename)[:200]
-        voters[name] = votelog.enrol_imported(picture_set, f"{origin}:{label}", label, count)
+        voters[name] = votelog.enrol_imported(picture_set, known_by.key(label), label, count)
     return voters
 
 

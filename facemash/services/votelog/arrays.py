@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from facemash.db import batches, db
 from facemash.db.models import Contender, Vote, Voter
 from facemash.services.sets import PictureSet
+from facemash.services.sets.voter_keys import KnownBy
 from facemash.services.votelog.counting import ANSWERED
 
 # Sides and voters are positions in the id arrays; prompts are numbered, with -1 for none.
@@ -40,8 +41,8 @@ def load(picture_set: PictureSet) -> VoteArrays:
     """Call inside a snapshot."""
     contender_ids, hidden = _ids_and_flags(picture_set, Contender, Contender.hidden)
     voter_ids, excluded = _ids_and_flags(picture_set, Voter, Voter.excluded)
-    _, sideless = _ids_and_flags(picture_set, Voter, func.substr(Voter.key, 1, 9) == "sideless:")
-    _, sided = _ids_and_flags(picture_set, Voter, func.substr(Voter.key, 1, 7) == "import:")
+    _, sideless = _ids_and_flags(picture_set, Voter, KnownBy.SIDELESS_IMPORT.matches(Voter.key))
+    _, sided = _ids_and_flags(picture_set, Voter, KnownBy.IMPORT.matches(Voter.key))
     # Every voter row keeps count of its votes, so the array can be sized before reading them.
     size = db.session.scalar(select(func.sum(Voter.votes)).where(Voter.set_id == picture_set.id))
     votes = np.zeros(int(size or 0), _VOTE)

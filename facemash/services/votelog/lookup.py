@@ -6,21 +6,23 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, func, select
 
 from facemash.db import Prepared, db, models
-from facemash.db.models import Vote
+from facemash.db.models import Contender, Vote
 from facemash.services.sets import PictureSet
+from facemash.services.sets.voter_keys import VoterKey
 
 
 @dataclass
 class Voter:
     """A row of `voters`, for one request. It has no id until the first vote writes it."""
 
-    key: str
+    key: VoterKey
     id: int | None = None
     excluded: bool = False
     votes: int = 0
     skips: int = 0
     last_pair: int | None = None
     hand: str = ""
+    finished: bool = False
 
 
 class LoggedVote(NamedTuple):
@@ -60,7 +62,7 @@ def items_of(key: int) -> tuple[int, int]:
     return key >> 32, key & 0xFFFFFFFF
 
 
-def find_voter(picture_set: PictureSet, key: str) -> Voter | None:
+def find_voter(picture_set: PictureSet, key: VoterKey) -> Voter | None:
     rows = _find_voter(set_id=picture_set.id, key=key)
     return Voter(*rows[0]) if rows else None
 
@@ -79,8 +81,16 @@ def answers_of(voter: Voter) -> list[tuple[int, int, float]]:
     return [(left, right, result) for left, right, result in _answers(voter=voter.id)]
 
 
-def answered_pairs(voter: Voter) -> set[int | None]:
-    return set(db.session.scalars(select(Vote.pair).where(Vote.voter_id == voter.id, ~Vote.undone)))
+def answered_pairs(voter: Voter, with_skips: bool) -> set[int | None]:
+    theirs = select(Vote.pair).where(Vote.voter_id == voter.id, ~Vote.undone)
+    return set(db.session.scalars(theirs if with_skips else theirs.where(Vote.result.is_not(None))))
+
+
+def has_been_judged(public_id: str) -> bool:
+    """Whether the log has any answer on this picture of a gallery, counted or not."""
+    its_own = select(Contender.id).filter_by(public_id=public_id).scalar_subquery()
+    on_it = select(Vote.id).where((Vote.left_id == its_own) | (Vote.right_id == its_own))
+    return db.session.scalar(on_it.limit(1)) is not None
 
 
 def pairs_since(picture_set: PictureSet, voter: Voter, vote: LoggedVote) -> int:

@@ -28,6 +28,7 @@ def retract(picture_set: PictureSet, voter: Voter, vote: LoggedVote) -> None:
     """The vote stays in the log, as undone."""
     db.session.execute(update(Vote).filter_by(id=vote.id).values(undone=True))
     tallies.count_answer(voter, vote.result, times=-1)
+    tallies.set_finished(voter, False)
     if picture_set.replay_due:
         # The replay will leave a recent vote out. It may have passed an older one.
         if picture_set.read_at - vote.cast_at > replay.RECENT_SECONDS:

@@ -77,6 +77,12 @@ def count_answer(voter: Voter, result: float | None, times: int = 1) -> None:
     _set_voter(voter=voter.id, votes=voter.votes, skips=voter.skips, last_pair=voter.last_pair)
 
 
+def set_finished(voter: Voter, finished: bool) -> None:
+    if voter.finished != finished:
+        voter.finished = finished
+        db.session.execute(update(models.Voter).filter_by(id=voter.id).values(finished=finished))
+
+
 def add_to_count(picture_set: PictureSet, change: int) -> None:
     """Apart from `append`, so that votes which share a transaction share this write too."""
     _add_to_count(set=picture_set.id, change=change)

@@ -1,23 +1,12 @@
-"""Who is voting, and the signed ballots that they are handed."""
+"""The signed ballots that voters are handed."""
 
 from typing import NamedTuple
 
 from facemash.errors import Invalid, translatable
-from facemash.services import sets
+from facemash.services.deck import Picture
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
-from facemash.services.votelog import Voter, lookup
-from facemash.services.voting.deck import Picture
-
-
-class Visitor(NamedTuple):
-    """What a request has proved about its sender."""
-
-    cookie: str | None = None
-    invitation: str | None = None
-    maintainer: str | None = None
-    # The id that a study's link gave them.
-    participant: str | None = None
+from facemash.services.votelog import Voter
 
 
 class Ballot(NamedTuple):
@@ -34,28 +23,6 @@ class Claim(NamedTuple):
     left: str
     right: str
     attempt: int
-
-
-def identify(picture_set: PictureSet, visitor: Visitor) -> Voter | None:
-    """The visitor as a voter in this set; None if they lack the cookie, code or link for it."""
-    if picture_set.is_for_maintainers and visitor.maintainer is None:
-        raise sets.no_such_set()
-    if picture_set.visibility == "private":
-        key = f"maintainer:{visitor.maintainer}"
-    elif picture_set.invite_only:
-        if visitor.invitation is None:
-            return None
-        key = f"code:{visitor.invitation}"
-    elif picture_set.voter_parameter:
-        if visitor.participant is None:
-            return None
-        key = f"link:{visitor.participant}"
-    elif visitor.cookie is None:
-        return None
-    else:
-        key = f"visitor:{visitor.cookie}"
-    newcomer = None if key.startswith("code:") else Voter(key)
-    return lookup.find_voter(picture_set, key) or newcomer
 
 
 def sign(picture_set: PictureSet, voter: Voter, claim: Claim) -> str:

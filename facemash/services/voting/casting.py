@@ -9,25 +9,21 @@ from sqlalchemy import select
 from facemash.db import db
 from facemash.db.group_commit import GroupCommit
 from facemash.db.models import Item
-from facemash.errors import Conflict, Forbidden, Invalid, Problem, translatable
+from facemash.errors import Conflict, Invalid, Problem, translatable
 from facemash.rating.elo import DRAW, LOSS, WIN
-from facemash.services import background, sets, votelog
+from facemash.services import access, background, sets, votelog
+from facemash.services.access import Visitor
+from facemash.services.deck import Pair
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
-from facemash.services.votelog import Match, Voter, lookup, pair_key
+from facemash.services.votelog import Match, Voter, lookup, pair_key, tallies
 from facemash.services.votelog.appending import Rated
 from facemash.services.voting import ballots
-from facemash.services.voting.ballots import Claim, Visitor
+from facemash.services.voting.ballots import Claim
 from facemash.services.voting.dealing import Dealer, Turn
-from facemash.services.voting.deck import Pair
 
 RESULTS = {"left": WIN, "right": LOSS, "tie": DRAW, "skip": None}
 _CHOICES = {result: choice for choice, result in RESULTS.items()}
-_TURNED_OFF = {
-    "tie": translatable("Ties are not allowed here."),
-    "skip": translatable("Skipping is not allowed here."),
-    "undo": translatable("Votes cannot be undone here."),
-}
 # Ratings this close favour neither side by more than 51.5%.
 _LEVEL_POINTS = 10
 
@@ -74,23 +70,6 @@ def cast(
     return site().shared(_queue).submit(slug, click)
 
 
-def shows_changes(picture_set: PictureSet) -> bool:
-    """Whether a voter may learn what their vote did."""
-    return picture_set.results == "public" and not picture_set.kind.is_blind
-
-
-def require_allowed(picture_set: PictureSet, action: str) -> None:
-    if action in _TURNED_OFF and not picture_set.allows(action):
-        raise Forbidden(_TURNED_OFF[action], "not_allowed")
-
-
-def require_open(picture_set: PictureSet) -> None:
-    if picture_set.is_early:
-        raise Forbidden(translatable("Voting has not opened yet."), "not_open")
-    if not picture_set.is_open:
-        raise Forbidden(translatable("Voting has closed."), "closed")
-
-
 def _duration(ms: object) -> int | None:
     if isinstance(ms, int | float) and not isinstance(ms, bool) and 0 <= ms < 2**31 - 1:
         return round(ms)
@@ -105,26 +84,28 @@ def _commit(slug: str, clicks: list[_Click]) -> list[Receipt | Exception]:
     """Clicks that arrive together share one transaction."""
     outcomes: list[Receipt | Exception] = []
     # One for each counted vote: what the matchmaker is to learn, once the vote is on disk.
-    lessons: list[Callable[[], None]] = []
+    after_commit: list[Callable[[], None]] = []
     with sets.locking(slug) as picture_set:
         for click in clicks:
             try:
-                outcomes.append(_cast(picture_set, click, lessons))
+                outcomes.append(_cast(picture_set, click, after_commit))
             except Problem as refusal:
                 outcomes.append(refusal)
-        if lessons:
-            votelog.add_to_count(picture_set, len(lessons))
-    for learn in lessons:
-        learn()
+        if after_commit:
+            votelog.add_to_count(picture_set, len(after_commit))
+    for observe in after_commit:
+        observe()
     return outcomes
 
 
-def _cast(picture_set: PictureSet, click: _Click, lessons: list[Callable[[], None]]) -> Receipt:
+def _cast(
+    picture_set: PictureSet, click: _Click, after_commit: list[Callable[[], None]]
+) -> Receipt:
     """Raises a Problem only before its first write, since others share the transaction."""
     voter = _require_voter(picture_set, click.visitor)
     claim = ballots.verify(picture_set, voter, click.token)
     showing = ballots.verify(picture_set, voter, click.after) if click.after else None
-    dealer = Dealer(picture_set, voter)
+    dealer = Dealer(picture_set, click.visitor, voter)
     hand = dealer.hand() if picture_set.votes_per_voter else []
     try:
         left, right = pair = _check(picture_set, voter, dealer.pair_of(claim), hand, click.result)
@@ -142,20 +123,25 @@ def _cast(picture_set: PictureSet, click: _Click, lessons: list[Callable[[], Non
         raise _already_used(voter, claim) or _gone()
     if appended.rated and click.result is not None:
         a, b = (dealer.deck.number[picture.contender_id] for picture in pair)
-        lessons.append(partial(dealer.deck.matchmaker(picture_set).observe, a, b, click.result))
+        after_commit.append(
+            partial(dealer.deck.matchmaker(picture_set).observe, a, b, click.result)
+        )
 
     if picture_set.votes_per_voter:
         dealer.keep_hand([held for held in hand if set(held) != set(pair)])
     changes = _changes_to_show(picture_set, pair, appended.rated)
     verdict = _verdict(appended.rated, click.result) if changes else None
-    return Receipt(appended.vote_id, changes, dealer.turn(showing), verdict)
+    turn = dealer.turn(showing)
+    if turn.ballot is None:
+        tallies.set_finished(voter, access.has_finished(picture_set, click.visitor))
+    return Receipt(appended.vote_id, changes, turn, verdict)
 
 
 def _require_voter(picture_set: PictureSet, visitor: Visitor) -> Voter:
-    if voter := ballots.identify(picture_set, visitor):
+    if voter := access.voter_of(picture_set, visitor):
         return voter
     if picture_set.invite_only:
-        raise Forbidden(translatable("Voting here needs an invitation."), "invitation")
+        access.require(access.refusal_to_vote(picture_set, None))
     raise ballots.not_yours()
 
 
@@ -164,14 +150,7 @@ def _check(
 ) -> Pair:
     if pair is None:
         raise _gone()
-    require_open(picture_set)
-    require_allowed(picture_set, _CHOICES[result])
-    if picture_set.votes_per_voter is None:
-        return pair
-    if voter.votes >= picture_set.votes_per_voter:
-        raise Forbidden(translatable("You have used all your votes."), "quota")
-    if result is None and voter.skips >= (picture_set.skips_per_voter or 0):
-        raise Forbidden(translatable("You have no skips left."), "no_skips")
+    access.require(access.refusal_to_vote(picture_set, voter, _CHOICES[result]))
     if pair in hand[1:]:
         raise Conflict(translatable("Another pair is waiting for your answer."), "out_of_turn")
     return pair
@@ -205,7 +184,7 @@ def _already_used(voter: Voter, claim: Claim) -> Conflict | None:
 def _changes_to_show(
     picture_set: PictureSet, pair: Pair, rated: tuple[Rated, ...]
 ) -> tuple[Change, ...]:
-    if not rated or not shows_changes(picture_set):
+    if not rated or not access.shows_changes(picture_set):
         return ()
     return tuple(
         Change(picture.public_id, side.title, side.after, side.after - side.before)

@@ -1,20 +1,21 @@
 """Decides which pair a voter sees next. Showing a ballot writes nothing."""
 
 import itertools
-import math
 import random
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, update
 
 from facemash.db import Prepared, models
-from facemash.services import clock
+from facemash.services import access, clock
+from facemash.services.access import Visitor
+from facemash.services.deck import Pair, deck_of
 from facemash.services.sets import PictureSet
 from facemash.services.votelog import Voter, items_of, lookup, pair_key
 from facemash.services.voting import ballots
-from facemash.services.voting.ballots import Ballot, Claim, Visitor
-from facemash.services.voting.deck import Pair, deck_of
+from facemash.services.voting.ballots import Ballot, Claim
 
 # The pair on show, and the one that the page loads ahead.
 _HAND_SIZE = 2
@@ -35,17 +36,18 @@ class Turn(NamedTuple):
     skips: int = 0
     # Only for a voter who has finished.
     completion: str | None = None
+    outro: str = ""
 
 
 def next_turn(picture_set: PictureSet, visitor: Visitor, after: str | None = None) -> Turn:
     """The ballot to show now or, given the token of the one on show, the one to follow it."""
-    voter = ballots.identify(picture_set, visitor)
+    voter = access.voter_of(picture_set, visitor)
     if voter is None:
         if after and not picture_set.invite_only:
             raise ballots.not_yours()
-        lacking = "invitation" if picture_set.invite_only else "link"
-        return Turn(None, lacking if picture_set.is_open else _why_not_open(picture_set))
-    dealer = Dealer(picture_set, voter)
+        refusal = access.refusal_to_vote(picture_set, None)
+        return Turn(None, refusal.code if refusal else None)
+    dealer = Dealer(picture_set, visitor, voter)
     return dealer.turn(ballots.verify(picture_set, voter, after) if after else None)
 
 
@@ -56,42 +58,41 @@ class Dealer:
     the voter is, and each vote stores the next. Reloading then never shows anything new.
     """
 
-    def __init__(self, picture_set: PictureSet, voter: Voter) -> None:
-        self._set = picture_set
-        self._voter = voter
+    def __init__(self, picture_set: PictureSet, visitor: Visitor, voter: Voter) -> None:
+        self._set, self._visitor, self._voter = picture_set, visitor, voter
         self._random = clock.chance()
+        self._own = access.own_pictures(picture_set, visitor)
         self.deck = deck_of(picture_set)
 
     def has_own(self, pair: Pair) -> bool:
-        """Whether either picture is this voter's own entry."""
-        own = self.deck.own.get(self._voter.key)
-        return own is not None and (pair[0].id in own or pair[1].id in own)
+        return pair[0].id in self._own or pair[1].id in self._own
 
     def turn(self, showing: Claim | None = None) -> Turn:
         quota = self._set.votes_per_voter
-        if not self._set.is_open:
-            return self.turn_with(None, _why_not_open(self._set))
-        if quota and self._voter.votes + bool(showing) >= quota:
-            return self.turn_with(None, "quota")
+        if refusal := access.refusal_to_vote(self._set, self._voter):
+            return self._ending(refusal.code)
+        if showing and self._voter.votes + 1 == quota:
+            return self._ending("quota")
         held = self.pair_of(showing) if showing else None
         if quota:
             others = (pair for pair in self.hand() if not held or _key(pair) != _key(held))
             pair = next(others, None)
-            dealt = pair and (pair, self._attempt(pair) or 0)
+            dealt = pair and (pair, self.attempt(pair) or 0)
         else:
             dealt = self._choose([held] if held else [], self._random, informed=True)
         if dealt is None:
-            ending = self.turn_with(None, "exhausted" if self.deck.groups else "empty")
-            has_finished = self.deck.groups and self._voter.votes and not showing
-            return ending._replace(completion=self._set.completion) if has_finished else ending
+            return self._ending("exhausted" if self.deck.groups else "empty")
         return self.turn_with(self.ballot(*dealt))
 
     def turn_with(self, ballot: Ballot | None, reason: str | None = None) -> Turn:
-        allowed = self._set.skips_per_voter if self._set.allows("skip") else 0
-        skips_left = None if allowed is None else max(0, allowed - self._voter.skips)
-        has_finished = self._voter.votes >= (self._set.votes_per_voter or math.inf)
-        completion = self._set.completion if has_finished and ballot is None else None
-        return Turn(ballot, reason, self._voter.votes, skips_left, self._voter.skips, completion)
+        voter = self._voter
+        return Turn(ballot, reason, voter.votes, access.skips_left(self._set, voter), voter.skips)
+
+    def _ending(self, reason: str) -> Turn:
+        return self.turn_with(None, reason)._replace(
+            completion=access.completion(self._set, self._visitor),
+            outro=access.outro(self._set, self._visitor),
+        )
 
     def ballot(self, pair: Pair, attempt: int) -> Ballot:
         left, right = pair
@@ -113,9 +114,7 @@ class Dealer:
         known = self.deck.by_id
         ids = (map(int, pair.split(",")) for pair in self._voter.hand.split())
         pairs = [(known[a], known[b]) for a, b in ids if a in known and b in known]
-        return [
-            pair for pair in pairs if not self.has_own(pair) and self._attempt(pair) is not None
-        ]
+        return [pair for pair in pairs if not self.has_own(pair) and self.attempt(pair) is not None]
 
     def hand(self) -> list[Pair]:
         seed = f"{self._set.id} {self._voter.key} {self._voter.votes + self._voter.skips}"
@@ -141,7 +140,7 @@ class Dealer:
         just_seen = items_of(previous) if previous else ()
         for pair in self._candidates(rng, informed, just_seen, taken):
             is_free = _key(pair) not in taken and not self.has_own(pair)
-            if is_free and (attempt := self._attempt(pair)) is not None:
+            if is_free and (attempt := self.attempt(pair)) is not None:
                 return (pair if rng.random() < 0.5 else (pair[1], pair[0])), attempt
         return None
 
@@ -158,7 +157,7 @@ class Dealer:
                 yield left, right
         # So many misses mean that few pairs are left, and listing them costs no more than
         # this voter's own history.
-        used = taken | lookup.answered_pairs(self._voter)
+        used = taken | lookup.answered_pairs(self._voter, with_skips=not self._asks_twice)
         left_over = [
             pair
             for group in self.deck.groups
@@ -192,14 +191,17 @@ class Dealer:
             left, right = rng.sample(rng.choice(self.deck.pools), 2)
             yield left, right
 
-    def _attempt(self, pair: Pair) -> int | None:
-        """How often the voter has undone this pair; None if they have answered it."""
+    def attempt(self, pair: Pair) -> int | None:
+        """How often the voter has had this pair; None if they are done with it."""
         attempts = lookup.votes_on(self._voter, _key(pair))
-        return len(attempts) if all(vote.undone for vote in attempts) else None
+        standing = [vote.result for vote in attempts if not vote.undone]
+        is_open = not standing or (standing == [None] and self._asks_twice)
+        return len(attempts) if is_open else None
 
-
-def _why_not_open(picture_set: PictureSet) -> str:
-    return "not_open" if picture_set.is_early else "closed"
+    @cached_property
+    def _asks_twice(self) -> bool:
+        """A skipped pair would keep the voter from their completion code, so it comes back once."""
+        return access.leads_to_a_code(self._set)
 
 
 def _key(pair: Pair) -> int:

@@ -9,13 +9,13 @@ from facemash.db import db, snapshot
 from facemash.db.models import Contender, Vote
 from facemash.rating import bradley_terry
 from facemash.rating.elo import DRAW, WIN
+from facemash.services import access
+from facemash.services.access import Visitor
+from facemash.services.deck import Deck, Picture, deck_of
 from facemash.services.items import listing
 from facemash.services.sets import PictureSet
 from facemash.services.votelog import Voter, items_of
 from facemash.services.votelog.counting import ANSWERED
-from facemash.services.voting import ballots, casting
-from facemash.services.voting.ballots import Visitor
-from facemash.services.voting.deck import Deck, Picture, deck_of
 
 TOP = 5
 # Bounds the work that one request can ask for.
@@ -49,7 +49,7 @@ class _Duel(NamedTuple):
 
 
 def of(picture_set: PictureSet, visitor: Visitor) -> Picks:
-    voter = ballots.identify(picture_set, visitor)
+    voter = access.voter_of(picture_set, visitor)
     if voter is None or not voter.votes:
         return Picks(0, [])
     deck = deck_of(picture_set, may_lag=False)
@@ -57,8 +57,8 @@ def of(picture_set: PictureSet, visitor: Visitor) -> Picks:
         answers = _answers(voter)
         duels = _among_visible(deck, answers)
         own = [] if voter.excluded else answers
-        crowd = _crowd_rates(duels, own) if casting.shows_changes(picture_set) else {}
-    picks = Picks(voter.votes, named(picture_set, _best(duels)))
+        crowd = _crowd_rates(duels, own) if access.shows_changes(picture_set) else {}
+    picks = Picks(voter.votes, named(picture_set, visitor, _best(duels)))
     leads = {
         (winner, loser): crowd[winner.contender_id] - crowd[loser.contender_id]
         for winner, loser in (duel.winner_first for duel in duels if duel.result != DRAW)
@@ -70,14 +70,13 @@ def of(picture_set: PictureSet, visitor: Visitor) -> Picks:
     ids = [picture.public_id for picture in boldest]
     return picks._replace(
         agreement=sum(lead > 0 for lead in leads.values()) / len(leads),
-        boldest=named(picture_set, ids) if leads[boldest] < 0 else None,
+        boldest=named(picture_set, visitor, ids) if leads[boldest] < 0 else None,
     )
 
 
-def named(picture_set: PictureSet, public_ids: list[str]) -> list[Favourite]:
+def named(picture_set: PictureSet, visitor: Visitor, public_ids: list[str]) -> list[Favourite]:
     """Those of the pictures that are still visible, in the order given."""
-    is_named = picture_set.results == "public" or picture_set.captions
-    shows_titles = is_named and not picture_set.kind.is_blind
+    shows_titles = access.may_see_titles(picture_set, visitor)
     rows = {row.id: row for row in listing.existing(picture_set, public_ids) if not row.hidden}
     return [
         Favourite(public_id, rows[public_id].title if shows_titles else "")

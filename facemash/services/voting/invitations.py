@@ -1,4 +1,7 @@
-"""Personal codes. Each is one voter, whichever browser it is typed into."""
+"""Personal codes. Each is one voter, whichever browser it is typed into.
+
+A guest is one person across all the sets that hold their code.
+"""
 
 import math
 import re
@@ -6,16 +9,18 @@ import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import ColumnElement, func, insert, select, update
 
 from facemash.db import db
-from facemash.db.models import Item, Voter
+from facemash.db.models import Item, Set, Voter
 from facemash.errors import Conflict, Invalid
 from facemash.services import sets, submissions, votelog
+from facemash.services.access import Visitor
+from facemash.services.deck import deck_of
+from facemash.services.items import listing
 from facemash.services.sets import PictureSet, guests
-from facemash.services.sets.guests import CANCELLED, INVITED
+from facemash.services.sets.voter_keys import KnownBy, parts
 from facemash.services.votelog import lookup
-from facemash.services.voting.deck import deck_of
 from facemash.text import folded, line
 
 MOST_AT_ONCE = 5000
@@ -23,6 +28,8 @@ LONGEST_NAME = 100
 # Nothing that looks like something else on paper: no 0, O, 1, I or L.
 _ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 _LENGTH = 10
+# A cookie holds them all.
+_MOST_CARDS = 10
 
 
 class Invitation(NamedTuple):
@@ -45,7 +52,7 @@ def issue(slug: str, count: int, submission: str | None = None) -> list[Invitati
     _check_count(count, "count")
     with sets.changing(slug) as picture_set:
         submissions.record(submission)
-        ever = guests.of(picture_set) | guests.of(picture_set, CANCELLED)
+        ever = guests.of(picture_set) | guests.of(picture_set, KnownBy.CANCELLED_CARD)
         first = db.session.scalars(select(func.count()).where(ever)).one() + 1
         return _add(picture_set, [f"Invitation {n}" for n in range(first, first + count)])
 
@@ -70,14 +77,13 @@ def issued(picture_set: PictureSet) -> list[Guest]:
     entries = dict(db.session.execute(owned.group_by(Item.entrant)).all())
     voters = db.session.scalars(select(Voter).where(guests.of(picture_set)).order_by(Voter.id))
     deck, quota = deck_of(picture_set), picture_set.votes_per_voter or math.inf
-    pairs = sum(math.comb(len(group), 2) for group in deck.groups)
 
     def described(voter: Voter) -> Guest:
         answers = voter.votes + voter.skips
         own = len(deck.own.get(voter.key, ()))
-        theirs = math.comb(len(deck.by_id) - own, 2) if own else pairs
+        theirs = math.comb(len(deck.by_id) - own, 2) if own else deck.pair_count
         finished = answers > 0 and (voter.votes >= quota or answers >= theirs)
-        code = printed(voter.key.removeprefix(INVITED))
+        code = printed(parts(voter.key)[1])
         entered = entries.get(voter.key, 0)
         return Guest(voter.id, voter.label, code, voter.votes, entered, answers > 0, finished)
 
@@ -94,28 +100,61 @@ def cancel(slug: str, guest_id: int, code: str) -> None:
     """The code stops working in this set, and its votes stop counting. Its pictures stay."""
     with sets.changing(slug) as picture_set:
         key = _guest(picture_set, guest_id, code).key
-        _rekey(picture_set, key, CANCELLED + key.removeprefix(INVITED))
+        _rekey(picture_set, key, KnownBy.CANCELLED_CARD.key(parts(key)[1]))
         votelog.set_excluded(picture_set, [guest_id], True)
 
 
 def replace(slug: str, guest_id: int, code: str) -> str:
     """A new code for the same person, in every set that has the old one: it is one card."""
-    new = INVITED + _new_code()
-    old = _guest(sets.find(slug), guest_id, code).key
-    holders = set(db.session.scalars(select(Voter.set_id).filter_by(key=old)))
-    slugs = [each.slug for each in sets.every_set() if each.id in holders]
+    new, old = _new_code(), _guest(sets.find(slug), guest_id, code).key
+    slugs = _sets_holding(old)
     with sets.changing_all(slugs) as locked:
         for picture_set in locked:
             if picture_set.slug == slug:
                 _guest(picture_set, guest_id, code)
-            _rekey(picture_set, old, new)
-    return printed(new.removeprefix(INVITED))
+            _rekey(picture_set, old, KnownBy.CARD.key(new))
+    return printed(new)
 
 
-def recognise(picture_set: PictureSet, typed: str) -> str | None:
-    """The code in its stored form, if the set issued it."""
+def open_card(picture_set: PictureSet, visitor: Visitor, typed: str) -> tuple[str, ...] | None:
+    """The cards that the visitor's device holds from now on; None unless the set issued this one.
+
+    A card that has a set in common with it is someone else's, and goes.
+    """
     code = _stored(typed)
-    return code if lookup.find_voter(picture_set, INVITED + code) else None
+    if not lookup.find_voter(picture_set, key := KnownBy.CARD.key(code)):
+        return None
+    theirs = _sets_holding(key)
+    # What this device entered before there were invitations is this guest's.
+    entered = Item.entrant.in_(visitor.voter_keys(KnownBy.COOKIE, KnownBy.LINK))
+    for slug in theirs.intersection(db.session.scalars(select(Set.slug).join(Item).where(entered))):
+        with sets.changing(slug) as now:
+            if now.invite_only:
+                adopted = update(Item).where(entered, Item.set_id == now.id)
+                db.session.execute(adopted.values(entrant=key))
+    others = (c for c in visitor.cards if theirs.isdisjoint(_sets_holding(KnownBy.CARD.key(c))))
+    return (code, *others)[:_MOST_CARDS]
+
+
+def assign(slug: str, public_ids: Sequence[str], guest_id: int | None) -> int:
+    """Says whose the pictures are, or that they are nobody's. Returns how many were found."""
+    with sets.changing(slug) as picture_set:
+        guest = select(Voter.key).where(guests.of(picture_set), Voter.id == guest_id)
+        if (key := db.session.scalar(guest)) is None and guest_id is not None:
+            raise Invalid("That guest's invitation has been cancelled.")
+        owned = update(Item).where(listing.among(picture_set, public_ids)).values(entrant=key)
+        return len(db.session.execute(owned.returning(Item.id)).all())
+
+
+def assign_by_credit(slug: str, public_ids: Sequence[str]) -> int:
+    """Gives each picture to the one guest whose name is its credit. Returns how many had one."""
+    with sets.changing(slug) as picture_set:
+        return _assign_by_credit(picture_set, listing.among(picture_set, public_ids))
+
+
+def unclaimed_entries(picture_set: PictureSet) -> int:
+    """How many came by the open link, and are no guest's yet."""
+    return db.session.scalars(select(func.count()).where(_unclaimed(picture_set))).one()
 
 
 def printed(code: str) -> str:
@@ -137,15 +176,38 @@ def _check_count(count: int, field: str) -> None:
 
 def _add(picture_set: PictureSet, labels: list[str]) -> list[Invitation]:
     made = [(label, _new_code()) for label in labels]
-    rows = [{"key": INVITED + code, "label": label} for label, code in made]
+    rows = [{"key": KnownBy.CARD.key(code), "label": label} for label, code in made]
     db.session.execute(insert(Voter).values(set_id=picture_set.id), rows)
     sets.save_settings(picture_set, {"invite_only": True})
+    _assign_by_credit(picture_set, _unclaimed(picture_set))
     return [Invitation(label, printed(code)) for label, code in made]
+
+
+def _unclaimed(picture_set: PictureSet) -> ColumnElement[bool]:
+    by_open_link = KnownBy.COOKIE.matches(Item.entrant) | KnownBy.LINK.matches(Item.entrant)
+    return by_open_link & (Item.set_id == picture_set.id)
+
+
+def _assign_by_credit(picture_set: PictureSet, which: ColumnElement[bool]) -> int:
+    keys: dict[str, str | None] = {}
+    for guest in db.session.scalars(select(Voter).where(guests.of(picture_set))):
+        keys[folded(guest.label)] = None if folded(guest.label) in keys else guest.key
+    items = db.session.scalars(select(Item).where(which))
+    matched = [item for item in items if keys.get(folded(item.credit))]
+    for item in matched:
+        item.entrant = keys[folded(item.credit)]
+    return len(matched)
+
+
+def _sets_holding(key: str) -> set[str]:
+    # Asked set by set, which has an index.
+    holds = select(Voter.id).where(Voter.set_id == Set.id, Voter.key == key).exists()
+    return {*filter(None, db.session.scalars(select(Set.slug).where(holds)))}
 
 
 def _guest(picture_set: PictureSet, guest_id: int, code: str) -> Voter:
     """By the code that the page showed, so that a repeated form does not act twice."""
-    query = select(Voter).filter_by(set_id=picture_set.id, key=INVITED + _stored(code))
+    query = select(Voter).filter_by(set_id=picture_set.id, key=KnownBy.CARD.key(_stored(code)))
     if (voter := db.session.scalar(query)) is None or voter.id != guest_id:
         raise Conflict("That invitation has already been replaced or cancelled.")
     return voter

@@ -7,11 +7,11 @@ from sqlalchemy import delete, func, select
 
 from facemash.db import db, upsert
 from facemash.db.models import Item, Report
-from facemash.services import sets
+from facemash.services import access, sets
+from facemash.services.access import Visitor
 from facemash.services.items import media
 from facemash.services.sets import PictureSet
-from facemash.services.voting import ballots
-from facemash.services.voting.ballots import Visitor
+from facemash.services.sets.voter_keys import KnownBy
 from facemash.text import storable
 
 LONGEST_REASON = 500
@@ -28,11 +28,11 @@ class ReportRow(NamedTuple):
 def submit(slug: str, visitor: Visitor, public_id: str, reason: str) -> None:
     """A visitor has one report on a picture; a second replaces the first."""
     with sets.locking(slug) as picture_set:
-        voter = ballots.identify(picture_set, visitor)
+        voter = access.voter_of(picture_set, visitor)
         item = select(Item.id).filter_by(public_id=storable(public_id), set_id=picture_set.id)
         if (item_id := db.session.scalar(item.where(~Item.hidden))) is None:
             raise media.no_such_picture()
-        reporter = voter.key if voter else f"visitor:{visitor.cookie}"
+        reporter = voter.key if voter else KnownBy.COOKIE.key(visitor.cookie or "")
         said = {"reason": storable(reason)[:LONGEST_REASON], "created_at": picture_set.read_at}
         report = upsert(Report).values(item_id=item_id, reporter=reporter, **said)
         db.session.execute(

@@ -4,22 +4,18 @@ import base64
 
 from facemash.errors import Conflict, NotFound, translatable
 from facemash.imaging import render_collage
+from facemash.services import access
 from facemash.services.items import media
 from facemash.services.sets import PictureSet, cache
 from facemash.services.site import site
-from facemash.services.voting import casting, favourites
+from facemash.services.voting import favourites
 from facemash.services.voting.favourites import Picks
 
 _ID_BYTES = 12
 
 
-def is_possible(picture_set: PictureSet) -> bool:
-    """Only where a stranger could see the pictures."""
-    return not (picture_set.is_for_maintainers or picture_set.is_for_guests)
-
-
 def token_for(picture_set: PictureSet, picks: Picks) -> str:
-    if not is_possible(picture_set):
+    if not access.may_share(picture_set):
         raise _gone()
     if not picks.items:
         raise Conflict(translatable("Choose a few pictures, and your favourites will be here."))
@@ -36,9 +32,10 @@ def read(picture_set: PictureSet, token: str) -> Picks:
         raise _gone()
     packed, votes, agreement = body.split(".")
     ids = base64.urlsafe_b64decode(packed).hex(" ", _ID_BYTES).split()
-    if not is_possible(picture_set) or not (items := favourites.named(picture_set, ids)):
+    items = favourites.named(picture_set, access.STRANGER, ids)
+    if not (items and access.may_share(picture_set)):
         raise _gone()
-    shows_agreement = agreement and casting.shows_changes(picture_set)
+    shows_agreement = agreement and access.shows_changes(picture_set)
     return Picks(int(votes), items, int(agreement) / 100 if shows_agreement else None)
 
 
@@ -47,7 +44,7 @@ def preview(picture_set: PictureSet, picks: Picks) -> bytes:
     ids = [item.id for item in picks.items]
 
     def draw() -> bytes:
-        return render_collage([media.rendition(item, "small", False) for item in ids])
+        return render_collage([media.rendition(item, "small") for item in ids])
 
     return cache.get(picture_set, ("collage", *ids), draw, follows=())
 

@@ -4,10 +4,10 @@ from flask import Flask
 
 from facemash.web.admin import (
     accounts,
+    branding,
     contest,
     entries,
     guests,
-    look,
     pictures,
     sets,
     stages,
@@ -19,10 +19,10 @@ from facemash.web.admin.blueprint import pages
 # Importing a module registers its routes.
 __all__ = [
     "accounts",
+    "branding",
     "contest",
     "entries",
     "guests",
-    "look",
     "pictures",
     "sets",
     "stages",

@@ -18,7 +18,7 @@ pages.add_app_template_global(secrets.token_urlsafe, "form_nonce")
 
 _OPEN_TO_ALL = {"admin.sign_in", "admin.setup", "admin.enter"}
 _TAKING_FILES = {
-    "admin.look",
+    "admin.site_page",
     "admin.upload",
     "admin.import_votes",
     "admin.invite_by_name",

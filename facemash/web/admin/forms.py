@@ -19,7 +19,7 @@ from wtforms import (
 )
 from wtforms.validators import EqualTo, InputRequired, Length
 
-from facemash.errors import Conflict, Invalid
+from facemash.errors import Conflict, FieldProblems, Invalid
 from facemash.services.accounts import SHORTEST_PASSWORD
 
 REQUIRED = [InputRequired()]
@@ -32,15 +32,11 @@ class Form(FlaskForm):
         try:
             yield
         except (Invalid, Conflict) as refusal:
-            if refusal.field in self:
-                self[refusal.field].errors.append(refusal.message)
-            else:
-                flash(refusal.message, "error")
-
-
-def clash_message(theirs: str) -> str:
-    change = f"changed this to “{theirs}”" if theirs else "emptied this"
-    return f"Someone else {change} while your page was open. Save again to use yours."
+            for problem in refusal.problems if isinstance(refusal, FieldProblems) else [refusal]:
+                if problem.field in self:
+                    self[problem.field].errors.append(problem.message)
+                else:
+                    flash(problem.message, "error")
 
 
 def _new_password(label: str) -> PasswordField:

@@ -103,6 +103,7 @@ def _page(
         "admin/guests.html",
         picture_set=picture_set,
         guests=invitations.issued(picture_set),
+        unclaimed=invitations.unclaimed_entries(picture_set),
         by_name=by_name or NamesForm(formdata=None),
         by_number=by_number or InvitationsForm(formdata=None),
         pager=requested_page(100),

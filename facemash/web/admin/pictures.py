@@ -8,15 +8,15 @@ from flask import Response as FlaskResponse
 from flask import flash, render_template, request, stream_with_context
 from werkzeug import Response
 
-from facemash.errors import FieldProblems, Invalid
+from facemash.errors import Invalid
 from facemash.services import sets
 from facemash.services.items import adding, arena_contents, editing, labelling, listing
 from facemash.services.sets import PictureSet, guests
-from facemash.services.voting.entries import assign, assign_by_credit
+from facemash.services.voting.invitations import assign, assign_by_credit
 from facemash.votefiles import lists
 from facemash.web import failures, uploads
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
-from facemash.web.admin.labels_form import LabelsForm
+from facemash.web.admin.edit_form import EditForm
 from facemash.web.paging import requested_page
 
 _PER_PAGE = 120
@@ -25,7 +25,7 @@ _LINES = "application/x-ndjson"
 
 @pages.get("/sets/<slug>")
 def pictures(slug: str) -> str:
-    return _page(sets.find(slug), LabelsForm())
+    return _page(sets.find(slug))
 
 
 @pages.post("/sets/<slug>/upload")
@@ -36,39 +36,38 @@ def upload(slug: str) -> Response | str:
     with flashing_refusals(), uploads.source_files(uploads.uploaded("files")) as sources:
         outcomes = list(adding.add(picture_set, sources, own_labels="own_labels" in request.form))
         tally = Counter(outcome.status for outcome in outcomes)
-        return _page(sets.find(slug), LabelsForm(), outcomes=outcomes, tally=tally)
+        return _page(sets.find(slug), outcomes=outcomes, tally=tally)
     return back_to(".pictures", slug=slug)
 
 
 @pages.post("/sets/<slug>/pictures")
 def edit_pictures(slug: str) -> Response | str:
-    action, form = request.form["action"], LabelsForm(request.form)
-    with flashing_refusals():
-        try:
-            # Typed names are kept whichever button was pressed.
-            if form.edits:
-                editing.edit_labels(slug, form.edits)
-        except FieldProblems as refusal:
-            form.mark(refusal.problems)
+    action, form, ticked = request.form["action"], EditForm(editing.LABELS), _ticked()
+    # Typed names are kept whichever button was pressed.
+    if form.edits:
+        with form.marking_refusals():
+            editing.edit_labels(slug, form.edits)
+        if form.errors:
             return _page(sets.find(slug), form)
+    with flashing_refusals():
         if action == "save":
             flash("Saved." if form.edits else "No name was changed.")
-        elif not form.ticked:
+        elif not ticked:
             raise Invalid("Tick the pictures first.")
         elif action == "delete":
             picture_set = sets.find(slug)
-            if chosen := [row.id for row in listing.existing(picture_set, form.ticked)]:
+            if chosen := [row.id for row in listing.existing(picture_set, ticked)]:
                 return render_template(
                     "admin/delete_pictures.html", picture_set=picture_set, chosen=chosen
                 )
-            _tell("Deleted", 0, form.ticked)
+            _tell("Deleted", 0, ticked)
         elif action == "assign":
-            _assign(slug, form.ticked, request.form["entrant"])
+            _assign(slug, ticked, request.form["entrant"])
         elif action == "confirm-delete":
-            _tell("Deleted", editing.delete(slug, form.ticked, missing_ok=True), form.ticked)
+            _tell("Deleted", editing.delete(slug, ticked, missing_ok=True), ticked)
         else:
-            found = editing.set_hidden(slug, form.ticked, action == "hide", missing_ok=True)
-            _tell("Hid" if action == "hide" else "Brought back", found, form.ticked)
+            found = editing.set_hidden(slug, ticked, action == "hide", missing_ok=True)
+            _tell("Hid" if action == "hide" else "Brought back", found, ticked)
     if request.args.get("from") == "reports":
         return back_to(".reports_page", slug=slug)
     return back_to(".pictures", slug=slug, page=request.args.get("page"), q=request.args.get("q"))
@@ -98,13 +97,20 @@ def _assign(slug: str, ticked: list[str], entrant: str) -> None:
         raise Invalid("Choose whose the pictures are.")
 
 
-def _page(picture_set: PictureSet, form: LabelsForm, **shown: object) -> str:
-    pager = requested_page(_PER_PAGE)
+def _ticked() -> list[str]:
+    return [*dict.fromkeys(request.form.getlist("item"))]
+
+
+def _page(picture_set: PictureSet, form: EditForm | None = None, **shown: object) -> str:
+    form, pager = form or EditForm(editing.LABELS), requested_page(_PER_PAGE)
     search = request.args.get("q", "")
     rows, total = listing.page(picture_set, pager.size, pager.offset, search, approved_only=True)
+    typed: dict[str, dict[str, str]] = {}
+    for name, text in form.typed.items():
+        label, _, public_id = name.partition("-")
+        typed.setdefault(public_id, {})[label] = text
     # What was typed or ticked stays in view, even if its picture has moved to another page.
-    elsewhere = {*form.edits, *form.ticked} - {row.id for row in rows}
-    if elsewhere:
+    if elsewhere := {*typed, *_ticked()} - {row.id for row in rows}:
         rows += listing.existing(picture_set, [*elsewhere])
     listed = {row.id for row in rows}
     return render_template(
@@ -112,7 +118,9 @@ def _page(picture_set: PictureSet, form: LabelsForm, **shown: object) -> str:
         picture_set=picture_set,
         form=form,
         rows=rows,
-        deleted=[edits for public_id, edits in form.edits.items() if public_id not in listed],
+        typed=typed,
+        ticked=_ticked(),
+        deleted=[labels for public_id, labels in typed.items() if public_id not in listed],
         total=total,
         pager=pager,
         guests=guests.names(picture_set),

@@ -5,17 +5,20 @@ from collections.abc import Mapping
 from flask import flash, render_template, request
 from werkzeug import Response
 
-from facemash.errors import Clash, FieldProblems, NotFound, Repeated
+from facemash.errors import NotFound, Repeated
 from facemash.services import sets, submissions
 from facemash.services.items import listing
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
 from facemash.services.sets.edits import Edit
-from facemash.services.sets.settings import EARLY_STAGES
+from facemash.services.sets.settings import DECLARED, EARLY_STAGES
 from facemash.services.voting import reports
 from facemash.web.admin.blueprint import back_to, pages, submission
+from facemash.web.admin.edit_form import EditForm
 from facemash.web.admin.forms import NamingForm, NewSetForm
-from facemash.web.admin.settings_form import SettingsForm
+
+# A script that leaves these out of the settings form has always emptied them.
+_ALWAYS_SENT = ("invite_only", "closes_at", "votes_per_voter", "k")
 
 
 @pages.get("")
@@ -27,7 +30,7 @@ def index() -> str:
         sizes={picture_set.id: listing.visible_count(picture_set) for picture_set in every},
         reports=reports.counts(),
         waiting=listing.unapproved_counts(),
-        covers={each.id: listing.covers(each, 1, for_maintainer=True) for each in every},
+        covers={each.id: listing.covers(each, 1) for each in every},
     )
 
 
@@ -63,21 +66,21 @@ def copy_set(slug: str) -> Response | str:
 @pages.route("/sets/<slug>/settings", methods=["GET", "POST"])
 def settings(slug: str) -> Response | str:
     picture_set = sets.find(slug)
-    form = SettingsForm(picture_set)
-    if form.validate_on_submit():
+    form = EditForm(DECLARED, _ALWAYS_SENT)
+    if request.method == "POST":
         with form.marking_refusals():
-            edits = form.edits()
-            try:
-                changed = set_editing.edit(slug, edits)
-            except FieldProblems as refusal:
-                for clash in refusal.problems:
-                    assert isinstance(clash, Clash)
-                    form.mark_clash(clash)
-            else:
-                flash(_saved_message(picture_set, changed, edits))
-                return back_to(".settings", slug=slug)
-    form.catch_up()
-    return render_template("admin/settings.html", picture_set=picture_set, form=form)
+            flash(_saved_message(picture_set, set_editing.edit(slug, form.edits), form.edits))
+            return back_to(".settings", slug=slug)
+    others = {other.slug: other.title for other in sets.every_set() if other.slug != slug}
+    chosen = picture_set.next_set or ""
+    return render_template(
+        "admin/settings.html",
+        picture_set=picture_set,
+        fields=form.fields(picture_set.settings),
+        errors=form.errors,
+        next_sets={chosen: chosen, "": "Nothing", **others},
+        is_empty=listing.is_empty(picture_set),
+    )
 
 
 @pages.get("/sets/<slug>/delete")

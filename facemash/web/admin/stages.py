@@ -1,5 +1,6 @@
 """Where a set stands, and the one step that comes next."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from flask import flash, request, url_for
@@ -59,7 +60,7 @@ def _next_step(picture_set: PictureSet, waiting: int) -> Step:
         return step("Make a copy for next time", ".copy_set")
     if waiting:
         return step("Review what waits", ".entries_page")
-    if stage == "draft" and picture_set._replace(status="entries").takes_entries:
+    if stage == "draft" and replace(picture_set, status="entries").takes_entries:
         return step("Start taking entries", ".change_stage", "entries")
     if listing.visible_count(picture_set) < 2:
         if picture_set.takes_entries:

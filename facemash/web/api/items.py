@@ -54,7 +54,7 @@ def add_entry(slug: str) -> Json:
     # Another site's form can send this, though without the cookie, which it would then replace.
     if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
         raise Forbidden("Entries cannot be sent from another site's page.")
-    visitor = identity.visitor(slug, enrol=not picture_set.invite_only)
+    visitor = identity.visitor() if picture_set.invite_only else identity.enrolled_visitor()
     uploads.allow_entry(slug, visitor)
     return {"entry": {"id": entries.enter(slug, visitor, uploads.sent_entry())}}
 
@@ -65,12 +65,7 @@ def add_entry(slug: str) -> Json:
 @routes.response(200, schemas.Item)
 def change_item(changes: Json, slug: str, id: str) -> Json:
     """Rename, credit, approve, hide or bring back a picture."""
-    if "title" in changes or "credit" in changes:
-        editing.relabel(slug, {id: (changes.get("title"), changes.get("credit"))})
-    if "approved" in changes:
-        editing.set_approved(slug, [id], changes["approved"])
-    if "hidden" in changes:
-        editing.set_hidden(slug, [id], changes["hidden"])
+    editing.change(slug, id, changes)
     return listing.find(sets.find(slug), id)._asdict()
 
 
@@ -88,4 +83,4 @@ def delete_item(slug: str, id: str) -> None:
 def report_item(report: Json, slug: str, id: str) -> None:
     """Report a picture to the maintainers."""
     throttle().spend("REPORTS")
-    reports.submit(slug, identity.visitor(slug, enrol=True), id, report["reason"])
+    reports.submit(slug, identity.enrolled_visitor(), id, report["reason"])

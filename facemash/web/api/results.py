@@ -9,7 +9,7 @@ from facemash.services import sets
 from facemash.services.ranking import standings
 from facemash.services.sets import PictureSet
 from facemash.services.transfer import exports
-from facemash.web import downloads, identity, snapshots, uploads, vote_files
+from facemash.web import downloads, embedding, identity, snapshots, uploads, vote_files
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import Json, maintainers_only, require_maintainer, routes
 from facemash.web.links import portrait_url
@@ -20,6 +20,7 @@ def _file_reply(*media_types: str) -> Json:
 
 
 @routes.route("/sets/<slug>/ranking")
+@embedding.readable_by_scripts
 @routes.arguments(schemas.RankingQuery, location="query")
 @routes.alt_response(304, description="The same as the ETag that was sent.", success=True)
 @routes.response(200, schemas.RankingReply)

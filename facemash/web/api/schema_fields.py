@@ -1,9 +1,11 @@
-"""Fields whose form in JSON differs from their form inside."""
+"""Fields whose form in JSON differs from their form inside, and those of a set's settings."""
 
 from datetime import UTC, datetime
 from typing import Any
 
-from marshmallow import Schema, fields
+from marshmallow import Schema, fields, validate
+
+from facemash.services.sets import values
 
 _NUMBER = {"type": "number"}
 _TIER = {"type": "object", "required": ["from", "k"], "properties": {"from": _NUMBER, "k": _NUMBER}}
@@ -50,3 +52,27 @@ class Flag(fields.Boolean):
 
     def _serialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
         return bool(value)
+
+
+def for_setting(value: values.Value) -> fields.Field[Any]:
+    """Only reads the type. The service checks the rest, for pages and commands too."""
+    match value:
+        case values.Subset():
+            return fields.List(fields.String(validate=validate.OneOf([*value.options])))
+        case values.Choice():
+            return fields.String(validate=validate.OneOf([*value.options]))
+        case values.Number() if value.type is int:
+            bounds = {"minimum": value.least, "maximum": value.most}
+            is_nullable = value.optional and value.if_empty is None
+            return fields.Integer(strict=True, allow_none=is_nullable, metadata=bounds)
+        case values.Number():
+            return fields.Float()
+        case values.Flag():
+            return Flag()
+        case values.Moment():
+            return Moment(allow_none=True)
+        case values.Origins():
+            return fields.List(fields.String())
+        case values.KFactor():
+            return KFactor()
+    return fields.String(allow_none=value.optional)

@@ -4,24 +4,15 @@ from typing import Any
 
 from marshmallow import Schema, fields, validate
 
-from facemash.services.sets.settings import ACTIONS, CHOICES, LARGEST_COUNT, MOST_ENTRIES, SLUG
+from facemash.services.sets.settings import DECLARED, GROUPS, SLUG, nested
 from facemash.services.transfer.exports import MEDIA_TYPES
 from facemash.services.voting.casting import RESULTS
 from facemash.services.voting.invitations import MOST_AT_ONCE
-from facemash.web.api.schema_fields import Flag, Identifier, KFactor, Moment
+from facemash.web.api.schema_fields import Flag, Identifier, for_setting
 
 
 def _text(description: str = "", **options: Any) -> fields.String:
     return fields.String(metadata={"description": description} if description else {}, **options)
-
-
-def _choice(name: str) -> fields.String:
-    return fields.String(validate=validate.OneOf(CHOICES[name]))
-
-
-def _count(most: int, least: int = 1, **options: Any) -> fields.Integer:
-    """The range is only described here. The service checks it, for pages and commands too."""
-    return fields.Integer(strict=True, metadata={"minimum": least, "maximum": most}, **options)
 
 
 def _given(field: type[fields.Field[Any]]) -> Any:
@@ -47,47 +38,22 @@ class Paging(Schema):
     offset = fields.Integer(load_default=0, validate=validate.Range(0, 2**31))
 
 
-class EloSettings(Schema):
-    start = fields.Float()
-    floor = fields.Float()
-    k = KFactor()
+_SETTINGS = nested({name: for_setting(value) for name, value in DECLARED.items()})
+_PRESET = _SETTINGS.pop("preset")
+for _group in GROUPS:
+    _SETTINGS[_group] = fields.Nested(
+        Schema.from_dict(_SETTINGS[_group], name=f"{_group.capitalize()}Settings")
+    )
 
 
 class SetSettings(Schema):
-    title = fields.String()
-    question = fields.String()
-    elo = fields.Nested(EloSettings)
-    mode = _choice("mode")
-    top_k = _count(LARGEST_COUNT)
-    status = _choice("status")
-    closes_at = Moment(allow_none=True)
-    results = _choice("results")
-    visibility = _choice("visibility")
-    votes_per_voter = _count(LARGEST_COUNT, allow_none=True)
-    invite_only = Flag()
-    arena = Flag()
-    even_exposure = Flag()
-    culling = Flag()
-    full_resolution = Flag()
-    captions = Flag()
-    assist = Flag()
-    intro = fields.String()
-    outro = fields.String()
-    opens_at = Moment(allow_none=True)
-    entries_per_voter = fields.Integer(
-        strict=True, metadata={"minimum": 0, "maximum": MOST_ENTRIES}
-    )
-    next_set = fields.String(allow_none=True)
-    voter_parameter = fields.String(allow_none=True)
-    completion = _text("Null unless a maintainer asks.", allow_none=True)
-    display = _choice("display")
-    allow = fields.List(fields.String(validate=validate.OneOf(ACTIONS)))
-    embed_origins = fields.List(fields.String())
+    class Meta:
+        include = _SETTINGS
 
 
 class NamedSet(SetSettings):
     slug = fields.String(required=True, metadata={"pattern": f"^{SLUG.pattern}$"})
-    preset = _choice("preset")
+    preset = _PRESET
 
 
 class NewSet(NamedSet):
@@ -182,6 +148,7 @@ class TurnReply(Schema):
     ballot = fields.Nested(Ballot, required=True, allow_none=True)
     reason = _text("With no ballot: not_open, closed, invitation, link, quota, empty or exhausted.")
     completion = _text("The set's code or address, for a voter who has finished.")
+    outro_html = _text("The set's outro, likewise.")
     voter = fields.Nested(VoterState, required=True)
 
 
@@ -313,7 +280,7 @@ class VoterList(Schema):
 
 
 class NewInvitations(Schema):
-    count = _count(MOST_AT_ONCE)
+    count = fields.Integer(strict=True, metadata={"minimum": 1, "maximum": MOST_AT_ONCE})
     names = fields.List(fields.String(), metadata={"description": "In place of count."})
 
 

@@ -1,8 +1,9 @@
 """Sets."""
 
-from facemash.services import sets
+from facemash.services import access, sets
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
+from facemash.services.sets.settings import nested
 from facemash.web import identity
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import Json, maintainers_only, routes
@@ -13,7 +14,7 @@ from facemash.web.api.blueprint import Json, maintainers_only, routes
 def list_sets() -> Json:
     """List the listed sets; for a maintainer, all of them."""
     everything = identity.is_maintainer()
-    shown = (found for found in sets.every_set() if everything or found.is_listed)
+    shown = (found for found in sets.every_set() if everything or access.is_listed(found))
     return {"sets": [_described(picture_set) for picture_set in shown]}
 
 
@@ -52,5 +53,5 @@ def delete_set(slug: str) -> None:
 
 
 def _described(picture_set: PictureSet) -> Json:
-    described = {"slug": picture_set.slug, "votes": picture_set.votes, **picture_set.settings}
-    return described if identity.is_maintainer() else described | {"completion": None}
+    settings = access.readable_settings(picture_set, identity.visitor())
+    return {"slug": picture_set.slug, "votes": picture_set.votes, **nested(settings)}

@@ -24,7 +24,8 @@ def get_ballot(query: dict[str, str], slug: str) -> Response:
     picture_set = identity.visible_set(slug)
     after = query.get("after")
     # Whoever holds a ballot was given a cookie with it. A new one would only spend the allowance.
-    turn = dealing.next_turn(picture_set, identity.visitor(slug, enrol=not after), after)
+    visitor = identity.visitor() if after else identity.enrolled_visitor()
+    turn = dealing.next_turn(picture_set, visitor, after)
     return _reply(turn_json(turn), 200)
 
 
@@ -38,7 +39,7 @@ def cast_vote(slug: str) -> Response:
     token, choice, after = body.get("token"), body.get("choice"), body.get("after") or ""
     if not (isinstance(token, str) and isinstance(choice, str) and isinstance(after, str)):
         raise invalid(schemas.NewVote().validate(body))
-    visitor = identity.rate_limited_visitor(slug)
+    visitor = identity.rate_limited_visitor()
     receipt = casting.cast(slug, visitor, token, choice, after, body.get("ms"))
     return _reply(receipt_json(receipt), 201)
 
@@ -47,14 +48,14 @@ def cast_vote(slug: str) -> Response:
 @routes.response(200, schemas.TurnReply)
 def undo_vote(slug: str, id: str) -> Response:
     """Undo one of your own latest votes, and get its pair again."""
-    return _reply(turn_json(undo.undo(slug, identity.rate_limited_visitor(slug), id)), 200)
+    return _reply(turn_json(undo.undo(slug, identity.rate_limited_visitor(), id)), 200)
 
 
 @routes.route("/sets/<slug>/picks")
 @routes.response(200, schemas.PicksReply)
 def get_picks(slug: str) -> dict[str, Any]:
     """Get your own top five, from your own votes alone."""
-    picks = favourites.of(identity.visible_set(slug), identity.visitor(slug))
+    picks = favourites.of(identity.visible_set(slug), identity.visitor())
     items = [
         {**item._asdict(), "thumbnail": media_url(item.id, "thumbnail")} for item in picks.items
     ]

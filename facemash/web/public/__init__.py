@@ -4,7 +4,7 @@ from flask import Flask
 
 from facemash.web.public import (
     brand,
-    contest,
+    cards,
     embed,
     entering,
     favourites,
@@ -13,6 +13,7 @@ from facemash.web.public import (
     home,
     picture,
     ranking,
+    reporting,
     vote,
 )
 from facemash.web.public.blueprint import pages
@@ -20,7 +21,7 @@ from facemash.web.public.blueprint import pages
 # Importing a module registers its routes.
 __all__ = [
     "brand",
-    "contest",
+    "cards",
     "embed",
     "entering",
     "favourites",
@@ -29,6 +30,7 @@ __all__ = [
     "home",
     "picture",
     "ranking",
+    "reporting",
     "vote",
 ]
 

@@ -1,4 +1,4 @@
-from flask import Blueprint, request
+from flask import Blueprint, current_app, request
 
 from facemash.web import embedding
 
@@ -7,6 +7,7 @@ pages = Blueprint("public", __name__)
 
 @pages.before_request
 def _guard() -> None:
+    embedding.admit(current_app.view_functions[str(request.endpoint)])
     # That view checks the token itself, once it knows how large a body may be read.
     if request.endpoint != "public.enter":
-        embedding.admit()
+        embedding.protect_from_forgery()

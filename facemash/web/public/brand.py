@@ -9,7 +9,6 @@ from facemash.web.public.blueprint import pages
 
 pages.add_app_template_global(accent.shades, "accent_shades")
 pages.add_app_template_global(Brand, "usual_brand")
-pages.add_app_template_filter(branding.host_of)
 
 
 @pages.app_template_global()

@@ -4,18 +4,21 @@ from flask import request
 from flask.typing import ResponseReturnValue
 
 from facemash.web import identity
+from facemash.web.embedding import PASS_COOKIE, always_framed
 from facemash.web.public import ranking, vote
 from facemash.web.public.blueprint import pages
 
 
 @pages.get("/s/<slug>/embed")
+@always_framed
 def embedded_vote(slug: str) -> ResponseReturnValue:
-    offered = request.args.get("pass"), request.cookies.get(identity.PASS_COOKIE)
-    if not any(identity.show_pass(slug, held) for held in offered if held):
-        identity.issue_pass(slug)
+    if not identity.has_pass():
+        kept = identity.pass_holder(slug, request.cookies.get(PASS_COOKIE))
+        identity.accept_pass(kept or identity.enrolled_visitor())
     return vote.vote(slug)
 
 
 @pages.get("/s/<slug>/embed/ranking")
+@always_framed
 def embedded_ranking(slug: str) -> ResponseReturnValue:
     return ranking.ranking(slug)

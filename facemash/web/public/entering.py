@@ -1,6 +1,6 @@
 """The page on which a visitor enters pictures, and sees what became of them."""
 
-from flask import flash, redirect, render_template, request, url_for
+from flask import flash, redirect, render_template, request
 from flask_babel import gettext
 from werkzeug import Response
 
@@ -8,27 +8,29 @@ from facemash.errors import Conflict, Forbidden, Invalid, NotFound, Problem, tra
 from facemash.services.sets import PictureSet
 from facemash.services.voting import entries
 from facemash.web import identity, uploads
+from facemash.web.embedding import is_framed, may_be_framed, page_url, protect_from_forgery
 from facemash.web.language import current_language
 from facemash.web.public.blueprint import pages
-from facemash.web.security import csrf
 
 _UNCONFIRMED = translatable("Tick the box to confirm that you may use this picture.")
 
 
 @pages.get("/s/<slug>/enter")
+@may_be_framed
 def entry_page(slug: str) -> str:
     return _page(identity.visible_set(slug))
 
 
 @pages.post("/s/<slug>/enter")
-def enter(slug: str) -> Response | tuple[str, int]:
-    picture_set, visitor = identity.visible_set(slug), identity.visitor(slug)
+@may_be_framed
+def enter(slug: str) -> Response | str | tuple[str, int]:
+    picture_set, visitor = identity.visible_set(slug), identity.visitor()
     replacing = request.args.get("replace")
     try:
         uploads.allow_entry(slug, visitor, replacing)
     except (Forbidden, NotFound) as refusal:
         return _page(picture_set, refusal), refusal.status
-    csrf.protect()
+    protect_from_forgery()
     try:
         if "rights" not in request.form:
             raise Invalid(_UNCONFIRMED)
@@ -36,27 +38,33 @@ def enter(slug: str) -> Response | tuple[str, int]:
     except (Invalid, Conflict, Forbidden, NotFound) as refusal:
         return _page(identity.visible_set(slug), refusal, request.form), refusal.status
     flash(gettext("Your picture has arrived. It waits for the organisers' approval."))
-    return redirect(url_for(".entry_page", slug=slug), 303)
+    return _back(slug)
 
 
 @pages.post("/s/<slug>/withdraw")
-def withdraw_entry(slug: str) -> Response:
+@may_be_framed
+def withdraw_entry(slug: str) -> Response | str:
     try:
-        entries.withdraw(slug, identity.visitor(slug), request.form["item"])
+        entries.withdraw(slug, identity.visitor(), request.form["item"])
         flash(gettext("That picture is withdrawn."))
     except (Forbidden, NotFound) as refusal:
         flash(gettext(refusal.message), "error")
-    return redirect(url_for(".entry_page", slug=slug), 303)
+    return _back(slug)
+
+
+def _back(slug: str) -> Response | str:
+    """A frame has no session in which a message could outlast a redirect."""
+    return entry_page(slug) if is_framed() else redirect(page_url(".entry_page", slug=slug), 303)
 
 
 def _page(picture_set: PictureSet, refusal: Problem | None = None, typed: object = None) -> str:
-    visitor = identity.visitor(picture_set.slug, enrol=not picture_set.invite_only)
-    desk = entries.desk(picture_set, visitor)
-    changeable = desk.own if picture_set.is_early and picture_set.takes_entries else []
+    visitor = identity.visitor() if picture_set.invite_only else identity.enrolled_visitor()
+    status = entries.status(picture_set, visitor)
+    changeable = status.changeable if picture_set.takes_entries else []
     return render_template(
         "public/enter.html",
         picture_set=picture_set,
-        desk=desk,
+        status=status,
         replacing=next((row for row in changeable if row.id == request.args.get("replace")), None),
         error=refusal and _in_words(refusal),
         typed=typed or {},

@@ -1,30 +1,32 @@
 """A visitor's own favourites, and the page that shares them."""
 
-from flask import Response, redirect, render_template, request, url_for
+from flask import Response, redirect, render_template, request
 from werkzeug import Response as Redirect
 
 from facemash.services.voting import favourites, sharing
 from facemash.web import identity
+from facemash.web.embedding import may_be_framed, page_url
 from facemash.web.public.blueprint import pages
-
-pages.add_app_template_global(sharing.is_possible, "can_share")
 
 
 @pages.get("/s/<slug>/favourites")
+@may_be_framed
 def own_favourites(slug: str) -> str:
     picture_set = identity.visible_set(slug)
-    picks = favourites.of(picture_set, identity.visitor(slug))
+    picks = favourites.of(picture_set, identity.visitor())
     return render_template("public/favourites.html", picture_set=picture_set, picks=picks)
 
 
 @pages.post("/s/<slug>/favourites")
+@may_be_framed
 def share_favourites(slug: str) -> Redirect:
     picture_set = identity.visible_set(slug)
-    token = sharing.token_for(picture_set, favourites.of(picture_set, identity.visitor(slug)))
-    return redirect(url_for(".shared_favourites", slug=slug, token=token, own=1), 303)
+    token = sharing.token_for(picture_set, favourites.of(picture_set, identity.visitor()))
+    return redirect(page_url(".shared_favourites", slug=slug, token=token, own=1), 303)
 
 
 @pages.get("/s/<slug>/favourites/<token>")
+@may_be_framed
 def shared_favourites(slug: str, token: str) -> str:
     picture_set = identity.visible_set(slug)
     return render_template(

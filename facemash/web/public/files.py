@@ -6,9 +6,9 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Response, current_app, render_template
 
-from facemash.services import sets
+from facemash.services import access
 from facemash.services.items import media
-from facemash.services.voting import ballots
+from facemash.services.sets import PictureSet
 from facemash.web import identity, security
 from facemash.web.public.blueprint import pages
 
@@ -25,7 +25,7 @@ class PublicPictures:
         self._headers = [("Content-Type", "image/webp"), *_FOR_A_YEAR.items()]
         self._headers += security.guarding_headers()
         with app.app_context():
-            self._read = media.public_reader()
+            self._read = media.reader(_is_for_anyone)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         wanted = environ["REQUEST_METHOD"] == "GET" and _RENDITION.fullmatch(environ["PATH_INFO"])
@@ -41,21 +41,25 @@ class PublicPictures:
         return [content]
 
 
-def _key_in(slug: str) -> str | None:
-    voter = ballots.identify(sets.find(slug), identity.visitor(slug))
-    return voter.key if voter else None
+def _is_for_anyone(picture_set: PictureSet, picture: media.Standing) -> bool:
+    return access.may_have_picture(picture_set, access.STRANGER, picture, "large")
+
+
+def _allowed(public_id: str, size: str) -> bytes:
+    picture_set, picture = media.find(public_id)
+    if not access.may_have_picture(picture_set, identity.visitor(picture_set.slug), picture, size):
+        raise media.no_such_picture()
+    return media.rendition(public_id, size)
 
 
 @pages.get("/media/<public_id>/<any(thumbnail, small, large, detail):size>.webp")
 def rendition(public_id: str, size: str) -> Response:
-    content = media.rendition(public_id, size, identity.is_maintainer(), _key_in)
-    return Response(content, mimetype="image/webp", headers=_FOR_A_YEAR)
+    return Response(_allowed(public_id, size), mimetype="image/webp", headers=_FOR_A_YEAR)
 
 
 @pages.get("/media/<public_id>/card.jpg")
 def card(public_id: str) -> Response:
-    content = media.rendition(public_id, "card", identity.is_maintainer(), _key_in)
-    return Response(content, mimetype="image/jpeg", headers=_FOR_A_YEAR)
+    return Response(_allowed(public_id, "card"), mimetype="image/jpeg", headers=_FOR_A_YEAR)
 
 
 @pages.get("/media/<public_id>/emblem.svg")

@@ -1,17 +1,14 @@
 """Who a link says the voter is, and the way on to the next set as that same person."""
 
 import re
-from contextlib import suppress
 
-from flask import redirect, request, session, url_for
+from flask import redirect, request, url_for
 from werkzeug import Response
 
-from facemash.errors import NotFound
-from facemash.services import sets
+from facemash.services import access, sets
 from facemash.services.sets import PictureSet
-from facemash.services.voting import invitations
 from facemash.text import storable
-from facemash.web import identity
+from facemash.web import embedding, identity
 from facemash.web.public.blueprint import pages
 from facemash.web.throttle import throttle
 
@@ -26,33 +23,23 @@ def read_participant(picture_set: PictureSet) -> bool:
         return True
     if not _PARTICIPANT.fullmatch(given := storable(given)):
         return False
-    if given != identity.visitor(picture_set.slug).participant:
+    if given != identity.visitor().participant:
         throttle().spend("NEW_VOTERS")
         identity.accept_participant(picture_set.slug, given)
-        # Someone else may have read the introduction on this device.
-        session["started"] = [
-            slug for slug in session.get("started", []) if slug != picture_set.slug
-        ]
     return True
 
 
-@pages.app_template_global()
-def following_set(picture_set: PictureSet) -> PictureSet | None:
-    """If the visitor may see it."""
-    with suppress(NotFound):
-        if picture_set.next_set and picture_set.next_set != picture_set.slug:
-            return identity.visible_set(picture_set.next_set)
-    return None
-
-
 @pages.get("/s/<slug>/next")
+@embedding.may_be_framed
 def go_on(slug: str) -> Response:
-    if (following := following_set(identity.visible_set(slug))) is None:
+    visitor = identity.visitor()
+    if (following := access.next_set(identity.visible_set(slug), visitor)) is None:
         raise sets.no_such_set()
-    who = identity.visitor(slug)
-    if who.invitation and invitations.recognise(following, who.invitation):
-        identity.accept_invitation(following.slug, who.invitation)
-    if who.participant:
-        identity.accept_participant(following.slug, who.participant)
-    page = ".entry_page" if following.stage == "entries" and following.takes_entries else ".vote"
-    return redirect(url_for(page, slug=following.slug), 303)
+    if visitor.participant:
+        identity.accept_participant(following.slug, visitor.participant)
+    page, query = ".vote", embedding.frame_query()
+    if query.get("pass"):
+        page, query["pass"] = ".embedded_vote", identity.pass_for(following.slug)
+    if following.stage == "entries" and following.takes_entries:
+        page = ".entry_page"
+    return redirect(url_for(page, slug=following.slug, **query), 303)

@@ -9,11 +9,12 @@ from werkzeug.exceptions import TooManyRequests
 
 from facemash.errors import Invalid
 from facemash.rating import calculator
-from facemash.services import sets
+from facemash.services import access, sets
 from facemash.services.items import listing
 from facemash.services.maintenance import integrity
 from facemash.services.sets import PictureSet
-from facemash.services.voting import casting, dealing
+from facemash.services.sets.voter_keys import KnownBy
+from facemash.services.voting import dealing
 from facemash.web import identity
 from facemash.web.public.blueprint import pages
 from facemash.web.public.vote import booth
@@ -24,7 +25,7 @@ _MOST_TRIED = 5
 
 @pages.get("/")
 def index() -> str:
-    listed = [picture_set for picture_set in sets.every_set() if picture_set.is_listed]
+    listed = [*filter(access.is_listed, sets.every_set())]
     live: dict[str, Any] = {}
     # An address that has had all its new voters still gets the list.
     with suppress(TooManyRequests):
@@ -34,26 +35,24 @@ def index() -> str:
         **live,
         sets=sorted(listed, key=_place_in_list),
         sizes={picture_set.id: listing.visible_count(picture_set) for picture_set in listed},
-        covers={picture_set.id: listing.covers(picture_set, 2) for picture_set in listed},
     )
 
 
 def _live_pair(listed: list[PictureSet]) -> dict[str, Any]:
-    """From the newest set that has one for this visitor. Those where a click pays off go first."""
-    candidates = sorted(filter(_is_for_passers_by, listed), key=casting.shows_changes, reverse=True)
+    """From the newest set that has one for this visitor. Those that show changes go first."""
+    candidates = sorted(filter(_can_be_featured, listed), key=access.shows_changes, reverse=True)
     for picture_set in candidates[:_MOST_TRIED]:
-        turn = dealing.next_turn(picture_set, identity.visitor(picture_set.slug, enrol=True))
+        turn = dealing.next_turn(picture_set, identity.enrolled_visitor())
         if turn.ballot:
             return {"featured": picture_set, **booth(picture_set, turn)}
     return {}
 
 
-def _is_for_passers_by(picture_set: PictureSet) -> bool:
+def _can_be_featured(picture_set: PictureSet) -> bool:
     has_terms = (
-        picture_set.invite_only
+        access.known_by(picture_set) != KnownBy.COOKIE
         or picture_set.votes_per_voter
         or picture_set.intro
-        or picture_set.voter_parameter
         or picture_set.display == "exact"
     )
     return picture_set.is_open and not has_terms and listing.visible_count(picture_set) > 1

@@ -45,7 +45,6 @@ def picture(slug: str, public_id: str) -> str:
         record=snapshots.cached(
             picture_set, ("record", current_language(), public_id), record
         ).html,
-        covers=[public_id] if is_a_picture else [],
     )
 
 

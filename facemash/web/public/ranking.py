@@ -6,11 +6,10 @@ from urllib.parse import urlencode
 from flask import Response, render_template, request
 
 from facemash.errors import NotFound, translatable
-from facemash.services.items import listing
 from facemash.services.ranking import live_scores, places, scoring, standings, win_rates
 from facemash.services.sets import PictureSet, cache
 from facemash.text import storable
-from facemash.web import downloads, identity, snapshots
+from facemash.web import downloads, embedding, identity, snapshots
 from facemash.web.language import current_language
 from facemash.web.paging import Pager, requested_page
 from facemash.web.public.blueprint import pages
@@ -32,10 +31,13 @@ class View(NamedTuple):
     pager: Pager
     # Only a maintainer is told that more votes would change little.
     for_maintainer: bool
+    # A frame has no cookie to remember its language by, so its addresses do.
+    kept_language: str | None
 
     def query(self, **changes: object) -> str:
         """Relative, so that it serves the embedded page too."""
         own = {"view": self.layout, "sort": self.sort, "q": self.search, "page": self.pager.number}
+        own["lang"] = self.kept_language
         return "?" + urlencode({name: value for name, value in (own | changes).items() if value})
 
 
@@ -48,7 +50,6 @@ def ranking(slug: str) -> str:
         picture_set=picture_set,
         view=view,
         standings=_standings(picture_set, view).html,
-        covers=listing.covers(picture_set, 1),
     )
 
 
@@ -67,6 +68,7 @@ def live_meter(slug: str) -> str:
 
 
 @pages.get("/s/<slug>/ranking.<any(csv, json):file_format>")
+@embedding.readable_by_scripts
 def download_ranking(slug: str, file_format: str) -> Response:
     return downloads.table(identity.set_with_results(slug), "ranking", file_format)
 
@@ -108,6 +110,7 @@ def _requested_view(picture_set: PictureSet) -> View:
     wants_table = picture_set.culling or sort is not None
     layout = request.args.get("view", "table" if wants_table else "gallery")
     is_gallery = layout == "gallery" and picture_set.kind.ranks_pictures
+    is_for_a_frame = request.endpoint in ("public.embedded_ranking", "public.live_ranking")
     return View(
         current_language(),
         "gallery" if is_gallery else "table",
@@ -115,6 +118,7 @@ def _requested_view(picture_set: PictureSet) -> View:
         storable(request.args.get("q", ""))[:100],
         requested_page(_TILES if is_gallery else _ROWS),
         not is_gallery and identity.is_maintainer(),
+        current_language() if "lang" in request.args and is_for_a_frame else None,
     )
 
 

@@ -7,12 +7,13 @@ from flask_babel import gettext
 from werkzeug import Response
 
 from facemash.errors import Conflict, Forbidden, NotFound
-from facemash.services.items import listing
+from facemash.services import access
+from facemash.services.deck import deck_of
 from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet
+from facemash.services.site import site
 from facemash.services.voting import casting, dealing, favourites, undo
 from facemash.services.voting.dealing import Turn
-from facemash.services.voting.deck import deck_of
 from facemash.web import embedding, identity
 from facemash.web.ballot_json import turn_json
 from facemash.web.public import following
@@ -23,29 +24,30 @@ _PHONE = "(max-width: 600px), (max-height: 500px)"
 
 
 @pages.get("/s/<slug>")
+@embedding.may_be_framed
 def vote(slug: str) -> str:
     picture_set = identity.visible_set(slug)
     if not following.read_participant(picture_set):
         return _page(picture_set, Turn(None, "link"))
-    turn = dealing.next_turn(picture_set, identity.visitor(slug, enrol=True))
-    has_started = turn.votes or turn.skips or slug in session.get("started", [])
+    turn = dealing.next_turn(picture_set, identity.enrolled_visitor())
+    has_started = turn.votes or turn.skips or _whose(picture_set) in session.get("started", [])
     if picture_set.intro and turn.ballot and not has_started:
-        covers = listing.covers(picture_set, 1)
-        return render_template("public/intro.html", picture_set=picture_set, covers=covers)
+        return render_template("public/intro.html", picture_set=picture_set)
     return _page(picture_set, turn)
 
 
 @pages.post("/s/<slug>/start")
+@embedding.may_be_framed
 def start(slug: str) -> Response | str:
     """The visitor has read the introduction."""
-    identity.visible_set(slug)
-    session["started"] = [*session.get("started", [])[-4:], slug]
+    session["started"] = [*session.get("started", [])[-4:], _whose(identity.visible_set(slug))]
     return back_to_vote(slug)
 
 
 @pages.post("/s/<slug>")
+@embedding.may_be_framed
 def cast(slug: str) -> Response | str:
-    visitor = identity.rate_limited_visitor(slug)
+    visitor = identity.rate_limited_visitor()
     choice = request.form["choice"]
     try:
         receipt = casting.cast(slug, visitor, request.form["token"], choice)
@@ -66,8 +68,9 @@ def cast(slug: str) -> Response | str:
 
 
 @pages.post("/s/<slug>/undo")
+@embedding.may_be_framed
 def take_back(slug: str) -> Response | str:
-    visitor = identity.rate_limited_visitor(slug)
+    visitor = identity.rate_limited_visitor()
     vote_id = request.form["vote"]
     session["undoable"] = [cast for cast in session.get("undoable", []) if str(cast[1]) != vote_id]
     try:
@@ -85,37 +88,40 @@ def back_to_vote(slug: str) -> Response | str:
     return vote(slug) if embedding.is_framed() else redirect(url_for(".vote", slug=slug), 303)
 
 
+def _whose(picture_set: PictureSet) -> str:
+    """Names this voter in this set, since a browser's session and storage may serve several."""
+    voter = access.voter_of(picture_set, identity.visitor())
+    return site().sign("whose", picture_set.slug, voter.key if voter else "")[:12]
+
+
 def _offer_undo(slug: str, vote_id: int) -> None:
-    undoable = session.get("undoable", [])
-    if [slug, vote_id] not in undoable:
-        session["undoable"] = [*undoable[-9:], [slug, vote_id]]
+    undoable, cast = session.get("undoable", []), [_whose(identity.visible_set(slug)), vote_id]
+    if cast not in undoable:
+        session["undoable"] = [*undoable[-9:], cast]
         session["just_cast"] = True
 
 
 def _page(picture_set: PictureSet, turn: Turn) -> str:
-    covers = listing.covers(picture_set, 1)
-    return render_template(
-        "public/vote.html", picture_set=picture_set, covers=covers, **booth(picture_set, turn)
-    )
+    return render_template("public/vote.html", picture_set=picture_set, **booth(picture_set, turn))
 
 
 def booth(picture_set: PictureSet, turn: Turn) -> dict[str, Any]:
     """What `_booth.html` needs, beside the set."""
-    undoable = [vote for slug, vote in session.get("undoable", []) if slug == picture_set.slug]
+    visitor, whose = identity.visitor(), _whose(picture_set)
+    undoable = [vote for owner, vote in session.get("undoable", []) if owner == whose]
     is_over = turn.ballot is None and turn.votes > 0
-    shows_meter = picture_set.culling and identity.may_see_results(picture_set)
+    shows_meter = picture_set.culling and access.may_see_results(picture_set, visitor)
     return {
         "turn": turn_json(turn),
+        "whose": whose,
         "phone": _PHONE,
         "last_vote": undoable[-1] if undoable else None,
         "just_cast": session.pop("just_cast", False),
         "result": session.pop("result", None),
-        "picks": favourites.of(picture_set, identity.visitor(picture_set.slug))
-        if is_over
-        else None,
-        "shows_changes": casting.shows_changes(picture_set),
+        "picks": favourites.of(picture_set, visitor) if is_over else None,
+        "shows_changes": access.shows_changes(picture_set),
         "pair_count": deck_of(picture_set).pair_count,
-        "can_throw_out": picture_set.culling and identity.is_maintainer(),
-        "can_see_detail": picture_set.full_resolution or identity.is_maintainer(),
+        "can_throw_out": access.may_throw_out(picture_set, visitor),
+        "can_see_detail": access.may_zoom(picture_set, visitor),
         "scores": scoring.latest(picture_set) if shows_meter else None,
     }

@@ -1,4 +1,4 @@
-// What this browser has asked of one set, in order, and what became of it. Every page and tab
+// What one voter has asked of one set, in order, and what became of it. Every page and tab
 // shares it through localStorage. An action is a choice on a ballot, or a cull's throw.
 //
 //   sending ───answer───▶ counted ──undo──▶ undoing ──outcome──▶ undone, or kept if refused
@@ -25,15 +25,17 @@ export const isWaiting = ({ state }) => WAITING.includes(state);
 export const pairOf = ({ left, right }) => [left.id, right.id].sort().join();
 
 export class Ledger {
-  // One for each set that has actions.
+  // Every one that has actions.
   static all() {
     const keys = Object.keys(readAll("facemash "));
-    return [...new Set(keys.map((key) => key.split(" ")[0]))].map((api) => new Ledger(api));
+    return [...new Set(keys.map((key) => key.split(" ")[0]))].map((name) => new Ledger(name));
   }
 
-  constructor(api) {
-    this.api = api;
-    this.prefix = `facemash ${api} `;
+  // `name` is the set's address in the API. Where people may share a device, "#" and the voter follow.
+  constructor(name) {
+    this.name = name;
+    [this.api] = name.split("#");
+    this.prefix = `facemash ${name} `;
     this.#forgetOld();
     this.seen = new Map(this.actions.map(({ id, state }) => [id, state]));
   }

@@ -7,6 +7,7 @@ localiseTimes(document);
 document.querySelectorAll("[data-offset]").forEach(localiseTimeField);
 document.querySelectorAll("[data-live]").forEach(keepLive);
 sendWaitingActions(document.getElementById("delivery"));
+followCards(document.body.dataset.cards);
 
 document.addEventListener("click", async ({ target }) => {
   if (target.matches("[data-print]")) print();
@@ -35,4 +36,18 @@ async function share(button) {
   } catch {
     prompt(button.textContent.trim(), url);
   }
+}
+
+// A voting page that was left open must not take the next guest's votes as the last one's.
+function followCards(drawnFor) {
+  function check() {
+    if (document.getElementById("ballot") && (localStorage.facemashCards ?? "") !== drawnFor) location.reload();
+  }
+  if (window !== top) return;
+  try {
+    localStorage.facemashCards = drawnFor;
+  } catch {
+    return;
+  }
+  for (const name of ["storage", "pageshow", "visibilitychange"]) addEventListener(name, check);
 }

@@ -10,8 +10,9 @@ export function sendWaitingActions(line) {
   async function run() {
     if (isRunning || document.hidden) return;
     isRunning = true;
-    // The voting page looks after its own set.
-    for (const ledger of Ledger.all()) if (ledger.api !== line.dataset.except) await sendAll(ledger, statusLine);
+    // The voting page looks after its own voter's.
+    const own = document.getElementById("ballot")?.dataset.ledger;
+    for (const ledger of Ledger.all()) if (ledger.name !== own) await sendAll(ledger, statusLine);
     isRunning = false;
   }
 

@@ -12,15 +12,16 @@ export class Sender {
   // One request for one waiting action. Resolves as `request` does.
   async send(action, after) {
     const isUndo = action.state === "undoing";
-    const { token, choice, ms, pass } = action;
+    // Earlier releases stored a frame's pass by itself.
+    const { token, choice, ms, pass, proof = pass ? { pass } : {} } = action;
     let response;
     if (action.item) {
       const { csrfToken } = action.undo ?? action;
       response = await this.request("PATCH", `items/${action.item}`, { hidden: !isUndo }, { csrfToken });
     } else if (isUndo) {
-      response = await this.request("DELETE", `votes/${action.answer.vote}`, undefined, { pass });
+      response = await this.request("DELETE", `votes/${action.answer.vote}`, undefined, { proof });
     } else {
-      response = await this.request("POST", "votes", { token, choice, ms, after }, { pass });
+      response = await this.request("POST", "votes", { token, choice, ms, after }, { proof });
     }
     if (response && isUndo) this.ledger.record(action.id, "outcome", outcomeOf(response));
     else if (response) this.ledger.record(action.id, "answer", this.#answerTo(action, response));
@@ -37,11 +38,11 @@ export class Sender {
   }
 
   // Resolves to the server's JSON, or to null if there is no real answer and it is worth another try.
-  // In a frame, `pass` stands in for the voter's cookie.
-  async request(method, path, body, { csrfToken = "", pass } = {}) {
+  // `proof` says who the voter is, where the cookies cannot be relied on to.
+  async request(method, path, body, { csrfToken = "", proof = {} } = {}) {
     this.serverMessage = null;
     const address = new URL(`${this.ledger.api}/${path}`, location.href);
-    if (pass) address.searchParams.set("pass", pass);
+    for (const name in proof) address.searchParams.set(name, proof[name]);
     try {
       const response = await fetch(address, {
         method,

@@ -21,7 +21,7 @@ const viewer = new Viewer(part("viewer"), setup.detail, chosenInViewer);
 const resultCard = new ResultCard(part("changes"), part("result"), setup.media);
 const favourites = new Favourites(part("peek"), part("sheet"), part("mine"), setup.favouritesFrom);
 const statusLine = new StatusLine(part("trouble"));
-const client = new VotingClient(setup, form.elements.csrf_token.value, { changed: render, settled });
+const client = new VotingClient(setup, form.dataset.ledger, form.elements.csrf_token.value, { changed: render, settled });
 
 const lastTime = { choice: -Infinity, undo: -Infinity };
 const watched = new WeakSet();
@@ -53,7 +53,8 @@ function render() {
   if (isEnded) {
     shown = null;
     part("refusal").textContent = client.ending.message ?? "";
-    showCompletion(client.completion);
+    showCompletion(client.ending.completion);
+    for (const place of form.querySelectorAll("[data-outro]")) showOutro(place, client.ending.outro_html);
     showSection(client.ending.reason);
   } else if (wanted && wanted !== shown) {
     stage.preload(wanted).then((images) => wanted === client.ballot && show(wanted, images), () => {});
@@ -112,11 +113,16 @@ function show(ballot, images) {
   render();
 }
 
+// The server has made it safe. Writing it again would take the focus from a link in it.
+function showOutro(place, html = "") {
+  if (place.shown !== html) place.innerHTML = place.shown = html;
+}
+
 function showCompletion(completion = "") {
   const kind = /^https?:\/\//.test(completion) ? "address" : completion && "code";
   for (const element of form.querySelectorAll("[data-completion]")) {
     element.hidden = element.dataset.completion !== kind;
-    if (element.hidden) continue;
+    if (element.hidden || !kind) continue;
     if (kind === "address") element.href = completion;
     else element.querySelector("b").textContent = completion;
   }

@@ -24,24 +24,23 @@ const Supply = Object.freeze({ OPEN: "open", EXHAUSTED: "exhausted", HALTED: "ha
 
 export class VotingClient {
   #supply = Supply.OPEN;
-  // Unless the supply is open: the `reason`, and for a refusal the server's `message`.
+  // Unless the supply is open: the `reason`, with a refusal's `message`, or a turn's last words.
   ending = null;
 
   // `page.changed()` asks for a redraw. `page.settled(action)` tells of an action's last state.
-  constructor(setup, csrfToken, page) {
+  constructor(setup, ledgerName, csrfToken, page) {
     this.setup = setup;
     this.csrfToken = csrfToken;
     this.page = page;
-    this.ledger = new Ledger(setup.api);
+    this.ledger = new Ledger(ledgerName);
     this.sender = new Sender(this.ledger);
     this.voter = setup.turn.voter;
-    this.completion = setup.turn.completion;
     // The actions that this page made, undid or sent, and so answers for.
     this.own = new Set();
     this.foreignBallots = 0;
     // The actions that changed while the latest request was out. Its reply may not know of them.
     this.changedSinceRequest = [];
-    if (setup.castByForm) this.ledger.record(this.ledger.add({ pass: setup.pass }), "answer", { vote: setup.castByForm });
+    if (setup.castByForm) this.ledger.record(this.ledger.add({ proof: setup.proof }), "answer", { vote: setup.castByForm });
 
     // The server may have drawn this page before it heard of the latest actions.
     const { ballot, reason } = setup.turn;
@@ -49,8 +48,8 @@ export class VotingClient {
     const isStale = (action) => isWaiting(action) || (action.state === "counted" && invalidates(action, ballot));
     // A bad link must not fall back on whoever last voted in this browser.
     if (reason === "link") this.#setSupply(Supply.HALTED, { reason });
-    else if (!navigator.cookieEnabled && !setup.pass) this.#setSupply(Supply.HALTED, { reason: "cookies" });
-    else if (reason && !actions.length) this.#setSupply(Supply.EXHAUSTED, { reason });
+    else if (!navigator.cookieEnabled && !setup.proof.pass) this.#setSupply(Supply.HALTED, { reason: "cookies" });
+    else if (reason && !actions.length) this.#setSupply(Supply.EXHAUSTED, setup.turn);
     this.held = ballot && this.#supply === Supply.OPEN && !actions.some(isStale) ? [ballot] : [];
   }
 
@@ -88,7 +87,7 @@ export class VotingClient {
   // `ms` is how long the pair was on screen.
   choose(choice, ms) {
     const ballot = this.held.shift();
-    this.own.add(this.ledger.add({ token: ballot.token, pair: pairOf(ballot), choice, ms, pass: this.setup.pass }));
+    this.own.add(this.ledger.add({ token: ballot.token, pair: pairOf(ballot), choice, ms, proof: this.setup.proof }));
     this.resume();
   }
 
@@ -152,7 +151,7 @@ export class VotingClient {
 
   async #fetchBallot() {
     const after = this.held.at(-1)?.token;
-    const reply = await this.sender.request("GET", after ? `ballot?after=${after}` : "ballot", undefined, { pass: this.setup.pass });
+    const reply = await this.sender.request("GET", after ? `ballot?after=${after}` : "ballot", undefined, { proof: this.setup.proof });
     if (!reply) return;
     if (!reply.error) {
       if (after) this.foreignBallots = 0;
@@ -167,8 +166,9 @@ export class VotingClient {
   }
 
   // The reply follows on from `after`. It is no use unless that is still the last pair we know of.
-  #accept({ ballot, reason, voter, completion }, after) {
-    Object.assign(this, { voter, completion });
+  #accept(turn, after) {
+    const { ballot } = turn;
+    this.voter = turn.voter;
     const { waiting } = this.ledger;
     if (after !== (this.held.at(-1) ?? waiting.at(-1))?.token) return;
     if (ballot) {
@@ -177,7 +177,7 @@ export class VotingClient {
     } else if (waiting.length) {
       // "No more" may be out of date, since the voter chose again while this reply was on its way.
       this.#setSupply(Supply.OPEN);
-    } else this.#setSupply(Supply.EXHAUSTED, { reason });
+    } else this.#setSupply(Supply.EXHAUSTED, turn);
   }
 
   #setSupply(supply, ending = null) {

@@ -253,10 +253,10 @@ def test_an_invitation_is_one_voter_whatever_the_cookie():
     make_set(8, votes_per_voter=2)
     [invitation] = invitations.issue("s", 1)
     code = invitations.recognise(sets.find("s"), f" {invitation.code.lower()} ")
-    assert Voter().turn().reason == Voter(invitation="NOTISSUED2").turn().reason == "invitation"
-    Voter(cookie="phone", invitation=code).vote()
-    Voter(cookie="laptop", invitation=code).vote()
-    assert Voter(cookie="fresh", invitation=code).turn().reason == "quota"
+    assert Voter().turn().reason == Voter(cards=("NOTISSUED2",)).turn().reason == "invitation"
+    Voter(cookie="phone", cards=(code,)).vote()
+    Voter(cookie="laptop", cards=(code,)).vote()
+    assert Voter(cookie="fresh", cards=(code,)).turn().reason == "quota"
     assert invitations.issued(sets.find("s"))[0].votes == 2
 
 

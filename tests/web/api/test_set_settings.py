@@ -41,3 +41,20 @@ def test_a_draft_is_unseen_until_its_opening_time(app, api, visitor):
     app.config["CLOCK"] = lambda: 1_800_000_000
     assert visitor("GET", "/sets/s").json["status"] == "open"
     assert visitor.vote().status_code == 201
+
+
+def test_a_refused_change_of_a_picture_saves_none_of_it(api):
+    [item] = api.make_set(1)
+    before = api("GET", "/sets/s/items").json
+    changes = {"title": "New", "approved": False, "hidden": False}
+    assert api("PATCH", f"/sets/s/items/{item}", changes).status_code == 400
+    assert api("GET", "/sets/s/items").json == before
+
+
+def test_every_mistake_is_reported_at_once(api, admin):
+    api.make_set(1)
+    wrong = {"title": " ", "top_k": 0, "voter_parameter": "lang"}
+    message = api("PATCH", "/sets/s", wrong).json["error"]["message"]
+    assert all(f"{name}: " in message for name in wrong)
+    typed = wrong | {"votes_per_voter": "many", "floor": "1700"}
+    assert sorted(admin.open("/admin/sets/s/settings").send(**typed).marked) == sorted(typed)

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -104,3 +105,68 @@ def test_an_upload_says_that_only_a_tiffs_first_page_was_taken(api):
     pages = encoded(noise(8, 8), "TIFF", save_all=True, append_images=[noise(4, 4)])
     [warning] = api.upload({"scan.tif": pages}).json["warnings"]
     assert warning.startswith("scan.tif: This TIFF has several pages")
+
+
+def code_for(device, slug="s"):
+    return device("GET", f"/sets/{slug}/ballot").json.get("completion")
+
+
+@pytest.mark.parametrize("way_in", ["/s/a/next", "/s/s?pid=7"])
+def test_the_last_sets_code_needs_the_sets_before_it(app, api, way_in):
+    api.make_set(2, "a", voter_parameter="pid", next_set="s")
+    api.make_set(2, **STUDY)
+    device = Api(app)
+    for address in ("/s/a?pid=7", way_in):
+        device.client.get(address)
+    assert "C0DE" not in device.vote().text
+    assert 'data-completion="" >' in device.client.get("/s/s").text
+    device.vote(slug="a")
+    assert code_for(device) == "C0DE"
+
+
+def test_an_open_poll_that_leads_to_a_study_is_no_part_of_it(app, api):
+    api.make_set(2, "poll", next_set="s")
+    api.make_set(2, **STUDY)
+    assert arriving(app, "?pid=7").vote().json["completion"] == "C0DE"
+
+
+@pytest.mark.parametrize("quota", [40, None])
+@pytest.mark.parametrize(("again", "code"), [("left", "C0DE"), ("skip", None)])
+def test_a_skip_earns_no_code_and_its_pair_comes_back_once(app, api, quota, again, code):
+    api.make_set(3, **STUDY | {"votes_per_voter": quota})
+    device = arriving(app, "?pid=7")
+    assert not any("C0DE" in device.vote(choice).text for choice in ("left", "skip", "skip"))
+    device.vote(again)
+    last = device.vote(again).json
+    assert (last["reason"], last.get("completion")) == ("exhausted", code)
+
+
+@pytest.mark.parametrize("quota", [3, None], ids=["quota", "every pair"])
+def test_an_earned_code_outlasts_new_pictures_more_votes_and_the_closing(app, api, quota):
+    api.make_set(3, **STUDY | {"votes_per_voter": quota})
+    finished, halfway = arriving(app, "?pid=7"), arriving(app, "?pid=8")
+    for device in (finished, finished, finished, halfway):
+        device.vote()
+    api.upload({"late.png": pictures.picture("late")})
+    api("PATCH", "/sets/s", {"status": "closed", "votes_per_voter": 9})
+    assert (code_for(finished), code_for(halfway)) == ("C0DE", None)
+    assert "<b>C0DE</b>" in arriving(app, "?pid=7").page.text
+
+
+def test_undoing_the_last_vote_takes_the_code_back(app, api):
+    api.make_set(2, **STUDY)
+    device = arriving(app, "?pid=7")
+    device("DELETE", f"/sets/s/votes/{device.vote().json['vote']['id']}")
+    api("PATCH", "/sets/s", {"status": "closed"})
+    assert code_for(device) is None
+
+
+def test_the_outro_and_a_private_next_set_are_not_given_away(app, api):
+    api("POST", "/sets", {"slug": "secret-set", "visibility": "private"})
+    api.make_set(2, voter_parameter="pid", outro="*Debriefing*", next_set="secret-set")
+    device = arriving(app, "?pid=7")
+    replies = [device.page, device("GET", "/sets"), device("GET", "/sets/s")]
+    assert not any(re.search("Debriefing|secret-set", reply.text) for reply in replies)
+    assert "<em>Debriefing</em>" in device.vote().json["outro_html"]
+    assert device("GET", "/sets/s").json["outro"] == "*Debriefing*"
+    assert api("GET", "/sets/s").json["next_set"] == "secret-set"

@@ -8,11 +8,10 @@ import numpy as np
 from sqlalchemy import null, select
 
 from facemash.db import db
-from facemash.db.models import Contender, Item
+from facemash.db.models import Item
 from facemash.rating.pairing import Matchmaker
 from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet, cache, prompts
-from facemash.services.sets.kinds import REFERENCE
 
 
 class Picture(NamedTuple):
@@ -33,15 +32,13 @@ class Deck:
     """A set's visible pictures. Their contenders are numbered 0 to n - 1, in id order."""
 
     def __init__(self, picture_set: PictureSet) -> None:
-        caption = Item.title if picture_set.captions and not picture_set.kind.is_blind else null()
+        caption = Item.title if picture_set.has_captions else null()
         query = select(*(getattr(Item, name) for name in Picture._fields[:-1]), caption)
         visible = query.filter_by(set_id=picture_set.id, hidden=False).order_by(Item.id)
         pictures = [*map(Picture._make, db.session.connection().execute(visible))]
         # By prompt. They are shown with a pair, and never dealt.
-        holder = select(Contender.id).filter_by(set_id=picture_set.id, title=REFERENCE, hidden=True)
-        held_by = db.session.scalar(holder) if picture_set.kind.has_prompts else None
-        self.references = {each.prompt: each for each in pictures if each.contender_id == held_by}
-        pictures = [picture for picture in pictures if picture.contender_id != held_by]
+        self.references = {each.prompt: each for each in pictures if not each.contender_id}
+        pictures = [picture for picture in pictures if picture.contender_id]
         self.by_id = {picture.id: picture for picture in pictures}
         self.by_public_id = {picture.public_id: picture for picture in pictures}
         # The ids of each entrant's own pictures, by voter key.

@@ -1,0 +1,315 @@
+"""Who may do what. Pages, the API, pictures and previews all ask here, and decide nothing.
+
+A `may_` function answers yes or no. A `refusal_` gives the reason against, or None.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from facemash.errors import Forbidden, NotFound, Problem, translatable
+from facemash.services import sets
+from facemash.services.deck import deck_of
+from facemash.services.items import listing
+from facemash.services.items.listing import ItemRow
+from facemash.services.items.media import Standing
+from facemash.services.sets import PictureSet
+from facemash.services.sets.voter_keys import KnownBy, VoterKey
+from facemash.services.votelog import Voter, lookup, pair_key
+
+_MESSAGES = {
+    "not_open": translatable("Voting has not opened yet."),
+    "closed": translatable("Voting has closed."),
+    "invitation": translatable("Voting here needs an invitation."),
+    "link": translatable("This link is incomplete"),
+    "quota": translatable("You have used all your votes."),
+    "no_skips": translatable("You have no skips left."),
+    "no_entries": translatable("This set is not taking entries now."),
+    "entry_quota": translatable("You have entered as many pictures as this set takes."),
+    "results_hidden": translatable("The results are hidden for now."),
+}
+_TURNED_OFF = {
+    "tie": translatable("Ties are not allowed here."),
+    "skip": translatable("Skipping is not allowed here."),
+    "undo": translatable("Votes cannot be undone here."),
+}
+_NOT_INVITED = translatable("Entering here needs an invitation.")
+_NO_COOKIE = translatable("Entering needs cookies to be allowed.")
+_NOT_YOURS = translatable("You have no such entry.")
+_UPLOADED = translatable("The organisers added this picture, so only they can change it.")
+_TOO_LATE = translatable("Voting has opened, so entries can no longer be replaced or withdrawn.")
+_VOTED_ON = translatable("People have voted on this picture, so only the organisers can change it.")
+
+
+class Visitor(NamedTuple):
+    """What a request has proved about its sender."""
+
+    cookie: str | None = None
+    # The codes of the cards that were opened on their device, the latest first.
+    cards: tuple[str, ...] = ()
+    maintainer: str | None = None
+    # The id that a study's link gave them.
+    participant: str | None = None
+
+    def voter_keys(self, *ways: KnownBy) -> list[VoterKey]:
+        """Those that are known in any of these ways, or else in all."""
+        names = {
+            KnownBy.COOKIE: [self.cookie],
+            KnownBy.CARD: self.cards,
+            KnownBy.ACCOUNT: [self.maintainer],
+            KnownBy.LINK: [self.participant],
+        }
+        return [way.key(who) for way in ways or names for who in names[way] if who]
+
+
+STRANGER = Visitor()
+
+
+def require(refusal: Problem | None) -> None:
+    if refusal:
+        raise refusal
+
+
+# Seeing
+
+
+def may_see_set(picture_set: PictureSet, visitor: Visitor) -> bool:
+    is_unpublished = picture_set.visibility == "private" or picture_set.status == "draft"
+    return visitor.maintainer is not None or not is_unpublished
+
+
+def is_listed(picture_set: PictureSet) -> bool:
+    return picture_set.visibility == "listed" and may_see_set(picture_set, STRANGER)
+
+
+def may_see_results(picture_set: PictureSet, visitor: Visitor) -> bool:
+    is_told = picture_set.results == "public" or visitor.maintainer is not None
+    return is_told and may_see_set(picture_set, visitor)
+
+
+def refusal_of_results(picture_set: PictureSet, visitor: Visitor) -> Problem | None:
+    return None if may_see_results(picture_set, visitor) else _forbidden("results_hidden")
+
+
+def shows_changes(picture_set: PictureSet) -> bool:
+    """Whether a voter learns what their vote did, and how it compares with the crowd's."""
+    return picture_set.results == "public" and not picture_set.kind.is_blind
+
+
+def may_see_titles(picture_set: PictureSet, visitor: Visitor) -> bool:
+    is_named = picture_set.captions or may_see_results(picture_set, visitor)
+    return is_named and not picture_set.kind.is_blind and may_see_set(picture_set, visitor)
+
+
+def may_see_pictures(picture_set: PictureSet, visitor: Visitor) -> bool:
+    if not may_see_set(picture_set, visitor):
+        return False
+    is_for_guests = picture_set.invite_only and not may_see_results(picture_set, visitor)
+    return not is_for_guests or voter_of(picture_set, visitor) is not None
+
+
+def may_share(picture_set: PictureSet) -> bool:
+    """A link's preview, or one to a voter's favourites, shows pictures to whoever gets it."""
+    return may_see_pictures(picture_set, STRANGER)
+
+
+def may_zoom(picture_set: PictureSet, visitor: Visitor) -> bool:
+    """Full resolution is as good as the original."""
+    return picture_set.full_resolution or visitor.maintainer is not None
+
+
+def may_have_picture(
+    picture_set: PictureSet, visitor: Visitor, picture: Standing, size: str
+) -> bool:
+    if visitor.maintainer is not None:
+        return True
+    if not may_see_set(picture_set, visitor):
+        return False
+    if size == "detail" and not may_zoom(picture_set, visitor):
+        return False
+    if picture.hidden:
+        voter = voter_of(picture_set, visitor) if picture.review else None
+        return voter is not None and voter.key == picture.entrant
+    return may_see_pictures(picture_set, visitor)
+
+
+def next_set(picture_set: PictureSet, visitor: Visitor) -> PictureSet | None:
+    following = next(_sets_after(picture_set), None)
+    return following if following and may_see_set(following, visitor) else None
+
+
+def embedding_origins(picture_set: PictureSet) -> list[str]:
+    """The sites that may frame it and read its ranking. They get what a stranger would."""
+    return [*picture_set.embed_origins] if may_see_set(picture_set, STRANGER) else []
+
+
+# Voting
+
+
+def known_by(picture_set: PictureSet) -> KnownBy:
+    """How the set tells its voters apart."""
+    if picture_set.visibility == "private":
+        return KnownBy.ACCOUNT
+    if picture_set.invite_only:
+        return KnownBy.CARD
+    return KnownBy.LINK if picture_set.voter_parameter else KnownBy.COOKIE
+
+
+def voter_of(picture_set: PictureSet, visitor: Visitor) -> Voter | None:
+    """The visitor as a voter in this set; None if they lack the cookie, card or link for it."""
+    if not may_see_set(picture_set, visitor):
+        raise sets.no_such_set()
+    way = known_by(picture_set)
+    for key in visitor.voter_keys(way):
+        if voter := lookup.find_voter(picture_set, key):
+            return voter
+        if way != KnownBy.CARD:
+            return Voter(key)
+    return None
+
+
+def own_pictures(picture_set: PictureSet, visitor: Visitor) -> set[int]:
+    """Never dealt to them, even if the set has since come to know its voters in another way."""
+    own = deck_of(picture_set).own
+    return {item for key in visitor.voter_keys() for item in own.get(key, ())} if own else set()
+
+
+def refusal_to_vote(
+    picture_set: PictureSet, voter: Voter | None, action: str = "choose"
+) -> Problem | None:
+    """`action` may also be tie, skip or undo."""
+    if not picture_set.is_open:
+        return _forbidden("not_open" if picture_set.is_early else "closed")
+    if voter is None:
+        return _forbidden("invitation" if picture_set.invite_only else "link")
+    if action in _TURNED_OFF and action not in picture_set.allow:
+        return Forbidden(_TURNED_OFF[action], "not_allowed")
+    if action != "undo" and voter.votes >= (picture_set.votes_per_voter or math.inf):
+        return _forbidden("quota")
+    return (
+        _forbidden("no_skips") if action == "skip" and skips_left(picture_set, voter) == 0 else None
+    )
+
+
+def skips_left(picture_set: PictureSet, voter: Voter) -> int | None:
+    """Limited under a quota, so that nobody can skip until their own entry comes up."""
+    if "skip" not in picture_set.allow:
+        return 0
+    quota = picture_set.votes_per_voter
+    return quota and max(0, max(3, quota // 5) - voter.skips)
+
+
+def may_throw_out(picture_set: PictureSet, visitor: Visitor) -> bool:
+    return picture_set.culling and visitor.maintainer is not None
+
+
+# Entering
+
+
+def refusal_to_enter(
+    picture_set: PictureSet, visitor: Visitor, replacing: ItemRow | None = None
+) -> Problem | None:
+    if not picture_set.takes_entries:
+        return _forbidden("no_entries")
+    if (voter := voter_of(picture_set, visitor)) is None:
+        is_uninvited = picture_set.invite_only
+        return Forbidden(_NOT_INVITED, "invitation") if is_uninvited else Forbidden(_NO_COOKIE)
+    if replacing:
+        return refusal_to_change(picture_set, visitor, replacing)
+    is_full = len(listing.entered_by(picture_set, voter.key)) >= picture_set.entries_per_voter
+    return _forbidden("entry_quota") if is_full else None
+
+
+def refusal_to_change(picture_set: PictureSet, visitor: Visitor, entry: ItemRow) -> Problem | None:
+    """Replacing or withdrawing deletes the picture, and would take others' votes with it."""
+    voter = voter_of(picture_set, visitor)
+    if voter is None or voter.key != entry.entrant_key:
+        return no_such_entry()
+    if not entry.entered:
+        return Forbidden(_UPLOADED, "not_allowed")
+    if not picture_set.is_early:
+        return Forbidden(_TOO_LATE, "too_late")
+    return Forbidden(_VOTED_ON, "too_late") if lookup.has_been_judged(entry.id) else None
+
+
+def no_such_entry() -> NotFound:
+    return NotFound(_NOT_YOURS)
+
+
+# Finishing
+
+
+def has_finished(picture_set: PictureSet, visitor: Visitor) -> bool:
+    """They have used their votes, or answered every pair. A skip earns no completion code."""
+    voter = voter_of(picture_set, visitor)
+    if voter is None or not voter.votes + voter.skips:
+        return False
+    if voter.finished or voter.votes >= (picture_set.votes_per_voter or math.inf):
+        return True
+    own = own_pictures(picture_set, visitor)
+    answered = lookup.answered_pairs(voter, with_skips=not leads_to_a_code(picture_set))
+    return bool(answered) and all(
+        pair_key(left, right) in answered
+        for pool in deck_of(picture_set).pools
+        for left, right in itertools.combinations((p.id for p in pool if p.id not in own), 2)
+    )
+
+
+def leads_to_a_code(picture_set: PictureSet) -> bool:
+    return bool(picture_set.completion) or any(s.completion for s in _sets_after(picture_set))
+
+
+def completion(picture_set: PictureSet, visitor: Visitor) -> str | None:
+    """For a voter who has finished this set, and the sets that lead to it."""
+    is_earned = picture_set.completion and _has_finished_up_to(picture_set, visitor, set())
+    return picture_set.completion if is_earned else None
+
+
+def outro(picture_set: PictureSet, visitor: Visitor) -> str:
+    """For a voter who has finished or, with no code at stake, who was cut short by the closing."""
+    if not picture_set.outro or has_finished(picture_set, visitor):
+        return picture_set.outro
+    voter = voter_of(picture_set, visitor)
+    was_cut_short = voter and voter.votes and picture_set.stage == "closed"
+    return picture_set.outro if was_cut_short and not leads_to_a_code(picture_set) else ""
+
+
+def readable_settings(picture_set: PictureSet, visitor: Visitor) -> dict[str, object]:
+    if visitor.maintainer is not None:
+        return picture_set.settings
+    following = next_set(picture_set, visitor)
+    return picture_set.settings | {
+        "completion": None,
+        "outro": outro(picture_set, visitor),
+        "next_set": following and following.slug,
+    }
+
+
+def _has_finished_up_to(picture_set: PictureSet, visitor: Visitor, later: set[int]) -> bool:
+    """Where several sets lead to this one, any of them will do."""
+    later = later | {picture_set.id}
+    earlier = [
+        other
+        for other in sets.every_set()
+        if other.next_set == picture_set.slug
+        and other.id not in later
+        # Otherwise no voter can come that way: it is unseen, or does not say who they are.
+        and may_see_set(other, STRANGER)
+        and known_by(picture_set) in (KnownBy.COOKIE, known_by(other))
+    ]
+    came_through = not earlier or any(_has_finished_up_to(s, visitor, later) for s in earlier)
+    return came_through and has_finished(picture_set, visitor)
+
+
+def _sets_after(picture_set: PictureSet) -> Iterator[PictureSet]:
+    seen = {picture_set.slug}
+    with suppress(NotFound):
+        while (slug := picture_set.next_set) and slug not in seen:
+            seen.add(slug)
+            yield (picture_set := sets.find(slug))
+
+
+def _forbidden(code: str) -> Forbidden:
+    return Forbidden(_MESSAGES[code], code)

@@ -1,0 +1,37 @@
+"""Reporting a picture."""
+
+from flask import flash, render_template, request
+from flask_babel import gettext
+from werkzeug import Response
+
+from facemash.services.items import media
+from facemash.services.voting import reports
+from facemash.web import identity
+from facemash.web.embedding import may_be_framed
+from facemash.web.public.blueprint import pages
+from facemash.web.public.vote import back_to_vote
+from facemash.web.throttle import throttle
+
+
+@pages.get("/s/<slug>/report")
+@may_be_framed
+def report_form(slug: str) -> str:
+    shown = [item for item in request.args.getlist("item")[:2] if media.PUBLIC_ID.fullmatch(item)]
+    if not shown:
+        raise media.no_such_picture()
+    return render_template(
+        "public/report.html",
+        picture_set=identity.visible_set(slug),
+        shown=shown,
+        longest=reports.LONGEST_REASON,
+    )
+
+
+@pages.post("/s/<slug>/report")
+@may_be_framed
+def report(slug: str) -> Response | str:
+    throttle().spend("REPORTS")
+    visitor = identity.enrolled_visitor()
+    reports.submit(slug, visitor, request.form["item"], request.form.get("reason", ""))
+    flash(gettext("Thank you. The organisers will look at it."))
+    return back_to_vote(slug)
