@@ -2,7 +2,7 @@
 
     python -m benchmarks.ingest PHOTO_FOLDER
 
-Runs on Linux and macOS. The command's time includes its start-up, database and storage.
+The command's time includes its start-up, database and storage, and its memory its workers.
 """
 
 import argparse
@@ -12,8 +12,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from PIL import Image, ImageOps
 
 from facemash.imaging import SIZES, rendition_size
@@ -65,7 +67,7 @@ def time_command(folder: Path, data_folder: Path) -> tuple[float, float]:
     }
     with tempfile.TemporaryFile() as log:
         started = time.perf_counter()
-        process = subprocess.Popen(
+        process = psutil.Popen(
             [sys.executable, "-m", "facemash", "add", "bench", str(folder)],
             cwd=CHECKOUT,
             env=environment | {"FACEMASH_DATA_DIR": str(data_folder)},
@@ -73,13 +75,17 @@ def time_command(folder: Path, data_folder: Path) -> tuple[float, float]:
             stdout=log,
             stderr=log,
         )
-        _, status, usage = os.wait4(process.pid, 0)
+        peak = 0
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = (process, *process.children(recursive=True))
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.1)
         seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             log.seek(0)
             sys.exit(f"facemash add failed:\n{log.read().decode(errors='replace')}")
-    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return seconds, peak / 1e6
 
 
 def measure(photos: list[Path], count: int, plain_count: int) -> tuple[float, float, float]:

@@ -1,67 +1,143 @@
-"""Forty phones enter a photograph each at one moment, while others vote."""
+"""Forty phones enter a photograph each while others vote; and honest files follow costly ones."""
 
+import asyncio
+import http.client
 import io
 import json
+import secrets
 import time
-import urllib.request
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from PIL import Image
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
-from benchmarks.serving import crowd, servers, sites
-from benchmarks.serving.servers import Server
-from benchmarks.serving.sites import SLUG, Site
+from benchmarks.serving import costly_files, crowd, servers, sites
+from benchmarks.serving.servers import HOST, Server
+from benchmarks.serving.sites import Site
 
 _PHONES = 40
-_PHONE_PHOTO = (4032, 3024)
+_PHONE_PHOTO, _LARGE_PHOTO = (4032, 3024), (8160, 6120)
+# With this between its votes, the crowd casts about 100 a second, as a room of 200 people does.
+_ROOM_PAUSE = 0.15
+_COSTLY_AT_ONCE = 6
+
+Row = tuple[str, str]
 
 
-def measure(scratch: Path, folder: Path, seconds: float) -> Iterator[tuple[str, str]]:
+def measure(scratch: Path, folder: Path, seconds: float) -> Iterator[Row]:
     site = sites.build(Site(scratch / "entries"), 1000, 0)
-    photos = [*map(_as_from_a_phone, sorted(folder.iterdir())[:4])]
-    # Bytes after a JPEG's end change its hash and nothing else.
-    uploads = [photos[n % len(photos)] + b"%d" % n for n in range(_PHONES)]
+    paths = sorted(folder.iterdir())[:4]
+    photos = [_resized(path, _PHONE_PHOTO, "JPEG") for path in paths]
     token = site.new_token()
-    with servers.facemash(site) as server, ThreadPoolExecutor(_PHONES) as phones:
+    with servers.facemash(site) as server:
         _allow_entries(server, token)
-        calm = crowd.load(server, seconds)
-        memory, started = [server.resident_bytes()], time.monotonic()
-        sent = [phones.submit(_enter, server, upload) for upload in uploads]
+        for label, client, pause in (
+            ("at a room's pace", _member, _ROOM_PAUSE),
+            ("without a pause", crowd.voter, 0),
+        ):
+            calm = crowd.load(server, seconds, client)
+            took, memory, busy = _forty_phones(server, photos, client)
+            yield f"{_PHONES} entries of 12 megapixels, with voting {label}", f"{took:.1f} s"
+            yield "The server's memory, at most", f"{memory / 1e6:.0f} MB"
+            for when, load in (("before", calm), ("meanwhile", busy)):
+                p99 = (load.p99 - pause) * 1000
+                yield f"Voting {when}", f"{load.per_second:,.0f} a second, p99 {p99:.0f} ms"
+    yield from _behind_costly_files(site, token, photos[0], _resized(paths[0], _LARGE_PHOTO, "PNG"))
 
-        def all_arrived() -> bool:
+
+async def _member(connection: crowd.Connection) -> crowd.Action:
+    vote = await crowd.voter(connection)
+
+    async def pause_and_vote() -> None:
+        await asyncio.sleep(_ROOM_PAUSE)
+        await vote()
+
+    return pause_and_vote
+
+
+def _forty_phones(
+    server: Server,
+    photos: list[bytes],
+    client: Callable[[crowd.Connection], Awaitable[crowd.Action]],
+) -> tuple[float, float, crowd.Load]:
+    """Seconds until the last is taken, the peak of memory, and the voting meanwhile."""
+    sent: list[Future[float]] = []
+    memory = []
+    with ThreadPoolExecutor(_PHONES) as phones:
+
+        def all_are_taken() -> bool:
+            for n in range(len(sent), _PHONES):  # once the voters have warmed up
+                sent.append(phones.submit(_timed, server, photos[n % len(photos)]))
             memory.append(server.resident_bytes())
             return all(each.done() for each in sent)
 
-        busy = crowd.load(server, 120, until=all_arrived)
-        took = max(each.result() for each in sent) - started
-    megabytes = sum(map(len, uploads)) / 1e6
-    yield f"{_PHONES} entries of 12 megapixels, {megabytes:.0f} MB in all", f"{took:.0f} s"
-    yield "The server's memory", f"{memory[0] / 1e6:.0f} MB, and at most {max(memory) / 1e6:.0f} MB"
-    for label, load in (("before", calm), ("meanwhile", busy)):
-        yield f"Voting {label}", f"{load.per_second:,.0f} a second, p99 {load.p99 * 1000:.0f} ms"
+        voting = crowd.load(server, 120, client, until=all_are_taken)
+    return max(each.result() for each in sent), max(memory), voting
 
 
-def _as_from_a_phone(path: Path) -> bytes:
+def _behind_costly_files(site: Site, token: str, photo: bytes, png: bytes) -> Iterator[Row]:
+    """Their senders leave at once. Everything comes from one address."""
+    files = {
+        "JPEGs with a scan repeated 400 times": costly_files.repeated_scans(400),
+        "JPEGs with a scan repeated 90 times": costly_files.repeated_scans(90),
+        "APNGs of 100 frames": costly_files.busy_animation(),
+        "PNGs of 50 megapixels": costly_files.large_png(),
+        "GIFs of two million comments": costly_files.endless_comments(),
+    }
+    honest = {"entry": (photo, ""), "large entry": (png, ""), "upload": (photo, token)}
+    for name, file in files.items():
+        with servers.facemash(site) as server, ThreadPoolExecutor() as senders:
+            left = [_send(server, file) for _ in range(_COSTLY_AT_ONCE)]
+            time.sleep(1)
+            for connection in left:
+                connection.close()
+            waits = {what: senders.submit(_timed, server, *sent) for what, sent in honest.items()}
+            memory = [server.resident_bytes()]
+            while not all(each.done() for each in waits.values()):
+                time.sleep(0.05)
+                memory.append(server.resident_bytes())
+        times = ", ".join(f"{what} {each.result():.1f} s" for what, each in waits.items())
+        yield f"Behind {_COSTLY_AT_ONCE} {name}", f"{times}; at most {max(memory) / 1e6:.0f} MB"
+
+
+def _resized(path: Path, size: tuple[int, int], format: str) -> bytes:
     saved = io.BytesIO()
-    Image.open(path).convert("RGB").resize(_PHONE_PHOTO).save(saved, "JPEG", quality=97)
+    Image.open(path).convert("RGB").resize(size).save(saved, format, quality=97, compress_level=1)
     return saved.getvalue()
 
 
 def _allow_entries(server: Server, token: str) -> None:
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-    body = json.dumps({"entries_per_voter": 1}).encode()
-    address = f"{server.url}/api/v1/sets/{SLUG}"
-    urllib.request.urlopen(urllib.request.Request(address, body, headers, method="PATCH")).close()
+    connection = http.client.HTTPConnection(HOST, server.port)
+    connection.request("PATCH", crowd.API, json.dumps({"entries_per_voter": 1}), headers)
+    _require_success(connection)
 
 
-def _enter(server: Server, photo: bytes) -> float:
-    """Returns when the entry was taken."""
-    boundary, body = encode_multipart({"file": FileStorage(io.BytesIO(photo), "IMG_0001.jpg")})
+def _send(server: Server, file: bytes, token: str = "") -> http.client.HTTPConnection:
+    """As a visitor's entry or, with a token, as a maintainer's upload."""
+    # Bytes after a picture's end change its hash and nothing else.
+    distinct = FileStorage(io.BytesIO(file + secrets.token_bytes(8)), "IMG_0001.jpg")
+    boundary, body = encode_multipart({"files" if token else "file": distinct})
     headers = {"Content-Type": f'multipart/form-data; boundary="{boundary}"'}
-    request = urllib.request.Request(f"{server.url}/api/v1/sets/{SLUG}/entries", body, headers)
-    urllib.request.urlopen(request, timeout=180).close()
-    return time.monotonic()
+    if token:
+        headers["Authorization"] = f"Bearer {token}"
+    connection = http.client.HTTPConnection(HOST, server.port, timeout=180)
+    connection.request("POST", f"{crowd.API}/{'items' if token else 'entries'}", body, headers)
+    return connection
+
+
+def _timed(server: Server, file: bytes, token: str = "") -> float:
+    started = time.monotonic()
+    _require_success(_send(server, file, token))
+    return time.monotonic() - started
+
+
+def _require_success(connection: http.client.HTTPConnection) -> None:
+    reply = connection.getresponse()
+    body = reply.read()
+    connection.close()
+    if reply.status >= 300 or json.loads(body).get("rejected"):
+        raise RuntimeError(f"The server answered {reply.status}: {body[:200]!r}")

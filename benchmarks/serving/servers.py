@@ -7,10 +7,12 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 from benchmarks.serving.sites import FACEMASH, Site
 from facemash.settings import defaults
@@ -27,19 +29,17 @@ class Server(NamedTuple):
         return f"http://{HOST}:{self.port}"
 
     def cpu_seconds(self) -> float:
-        """Of its workers and their supervisor, so the background fits are included."""
-        ticks = sum(int(fields[11]) + int(fields[12]) for fields in self._processes())
-        return ticks / os.sysconf("SC_CLK_TCK")
+        """Of all its processes, so the background fits are included."""
+        return sum(self._of_each_process(lambda process: sum(process.cpu_times()[:2])))
 
-    def resident_bytes(self) -> int:
-        return sum(int(fields[21]) for fields in self._processes()) * os.sysconf("SC_PAGE_SIZE")
+    def resident_bytes(self) -> float:
+        return sum(self._of_each_process(lambda process: process.memory_info().rss))
 
-    def _processes(self) -> Iterator[list[str]]:
-        for stat in Path("/proc").glob("[0-9]*/stat"):
-            with suppress(OSError):
-                fields = stat.read_text().rpartition(")")[2].split()
-                if str(self.pid) in (stat.parent.name, fields[1]):
-                    yield fields
+    def _of_each_process(self, read: Callable[[psutil.Process], float]) -> Iterator[float]:
+        first = psutil.Process(self.pid)
+        for process in (first, *first.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                yield read(process)
 
 
 @contextmanager
