@@ -59,7 +59,11 @@ MAX_ENTRY_SECONDS = 45
 # One zip: its entries and their unpacked bytes.
 MAX_ZIP_ENTRIES = 100_000
 MAX_UNPACKED_BYTES = 20 * 2**30
-# One visitor's entry, as a 200-megapixel phone may send it; and how many may wait in one set.
+# One visitor's entry, as a 200-megapixel phone may send it.
 MAX_ENTRY_BYTES = 80 * 2**20
 MAX_ENTRY_PIXELS = 205_000_000
+# In one set: how many entries may wait, and the bytes of those that wait or were declined.
 MAX_WAITING_ENTRIES = 500
+MAX_UNAPPROVED_BYTES = 2 * 2**30
+# No entry is taken while the data folder's disk has less than this free. It is for the votes.
+MIN_FREE_BYTES = 512 * 2**20

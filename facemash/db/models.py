@@ -170,6 +170,8 @@ class Item(Base):
     entrant: Mapped[str | None] = mapped_column(index=True)
     # Whether a visitor sent it in.
     entered: Mapped[AddedFlag]
+    # The size of such an entry's files.
+    entry_bytes: Mapped[int] = mapped_column(BigInteger, server_default="0")
     # "waiting" or "declined"; null once approved. Whatever leaves out hidden pictures therefore
     # leaves out these too.
     review: Mapped[str | None] = mapped_column(

@@ -127,7 +127,8 @@ def may_have_picture(
         return True
     if not may_see_set(picture_set, visitor):
         return False
-    if size == "detail" and not may_zoom(picture_set, visitor):
+    # An unapproved entry has none: making it would take room outside the queue's budget.
+    if size == "detail" and (picture.review or not may_zoom(picture_set, visitor)):
         return False
     if picture.hidden:
         voter = voter_of(picture_set, visitor) if picture.review else None

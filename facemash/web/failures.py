@@ -4,13 +4,13 @@ import errno
 import logging
 
 from flask import Flask, Response, g, jsonify, make_response, render_template, request
-from flask_babel import gettext
 from flask_wtf.csrf import CSRFError
 from sqlalchemy import exc
 from werkzeug.exceptions import HTTPException
 
 from facemash.errors import Problem, Unavailable, translatable
 from facemash.services.maintenance.branding import Brand
+from facemash.web.language import translated
 from facemash.web.logs import route
 
 log = logging.getLogger(__name__)
@@ -87,7 +87,7 @@ def _respond(error: Exception) -> Response:
     elif problem.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
 
-    message = gettext(problem.message)
+    message = translated(problem.message)
     if request.path.startswith(("/api/", "/healthz")):
         body = jsonify(error={"code": problem.code, "message": message}, **problem.details)
         return make_response(body, problem.status, headers)

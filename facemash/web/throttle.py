@@ -46,6 +46,9 @@ class Throttle:
         """Answers 429 if the address has used the limit up, and counts nothing."""
         self._apply(kind, None, spend=False)
 
+    def sender(self) -> str:
+        return site().sign("limit", _network())
+
     def _apply(self, kind: str, who: str | None, spend: bool) -> None:
         if not self._enabled:
             return

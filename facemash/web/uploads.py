@@ -7,11 +7,12 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import IO, Any, cast
 
 from flask import Request, g, request
-from flask_babel import format_decimal, gettext
+from flask_babel import gettext
 from werkzeug.datastructures import FileStorage
 from werkzeug.formparser import FormDataParser
 
 from facemash.errors import Invalid, translatable
+from facemash.imaging.limits import describe_bytes
 from facemash.intake import Batch, FileSlice, SourceFile
 from facemash.services import sets
 from facemash.services.access import Visitor
@@ -19,6 +20,7 @@ from facemash.services.background import release_connection
 from facemash.services.items import media
 from facemash.services.site import site
 from facemash.services.voting import entries
+from facemash.web.language import translated
 from facemash.web.throttle import throttle
 
 _ROOM_FOR_FIELDS = 2**16
@@ -37,8 +39,15 @@ class SpoolingRequest(Request):
     def _next_slice(self, *args: Any, **kwargs: Any) -> IO[bytes]:
         if self.spool is None:
             self.spool = tempfile.TemporaryFile(dir=site().scratch_dir)  # noqa: SIM115
-        spool = self.spool
-        return cast(IO[bytes], FileSlice(lambda: nullcontext(spool), spool.seek(0, io.SEEK_END), 0))
+        spool, is_entry = self.spool, "is_entry" in g
+
+        def borrow() -> nullcontext[IO[bytes]]:
+            # Many entries that arrive at once could each find room at first, and fill the disk.
+            if is_entry:
+                entries.require_room()
+            return nullcontext(spool)
+
+        return cast(IO[bytes], FileSlice(borrow, spool.seek(0, io.SEEK_END), 0))
 
     def close(self) -> None:
         super().close()
@@ -71,12 +80,12 @@ def allow_entry(slug: str, visitor: Visitor, replacing: str | None = None) -> No
     most_bytes = entries.limits().max_file_bytes
     request.max_content_length = most_bytes + _ROOM_FOR_FIELDS
     request.max_form_parts = 10
-    g.upload_limits = too_large_to_enter()
+    g.upload_limits, g.is_entry = too_large_to_enter(), True
 
 
 def too_large_to_enter() -> str:
-    size = format_decimal(round(entries.limits().max_file_bytes / 2**20, 1))
-    return str(gettext("An entry is one picture of up to %(size)s MB.", size=size))
+    size = translated(describe_bytes(entries.limits().max_file_bytes))
+    return str(gettext("An entry is one picture of up to %(size)s.", size=size))
 
 
 def sent_entry() -> entries.Sent:
@@ -84,7 +93,9 @@ def sent_entry() -> entries.Sent:
     if len(files) != 1 or files[0].name != "file":
         raise Invalid(translatable("Send exactly one picture, in the field `file`."))
     title, credit = request.form.get("title", ""), request.form.get("credit")
-    return entries.Sent(files[0].filename or "", files[0].stream, title, credit)
+    return entries.Sent(
+        files[0].filename or "", files[0].stream, title, credit, throttle().sender()
+    )
 
 
 def uploaded(field: str) -> list[FileStorage]:

@@ -78,7 +78,7 @@ def enter_from_a_phone(phone):
     expect(phone.locator(".own-words strong")).to_have_text("this year")
     expect(phone.get_by_label("Credit")).to_have_value("Member 1")
     send(phone, "Notes", b"not a picture")
-    expect(phone.get_by_role("alert")).to_contain_text("could not be entered")
+    expect(phone.get_by_role("alert")).to_contain_text("not a picture")
     phone.get_by_label("Picture", exact=True).set_input_files(as_uploads({"a.jpg": photo("Draft")}))
     expect(phone.get_by_role("img", name="Preview")).to_be_visible()
     assert_sound(phone)

@@ -1,6 +1,7 @@
 """What decoding a picture would take, learnt and checked before any pixel is allocated."""
 
 import io
+import sys
 from dataclasses import dataclass, replace
 
 import pillow_heif
@@ -69,6 +70,14 @@ def open_image(data: bytes, format: str) -> ImageFile.ImageFile:
 
 def most_pixels(bytes_per_pixel: float) -> int:
     return int(_MOST_DECODING_BYTES / bytes_per_pixel)
+
+
+def pixels_taken() -> dict[str, int]:
+    """Up to these, memory is no reason to refuse a still of the kind, however it is stored."""
+    costliest = {"progressive JPEG": 8, "PNG": 4, **BYTES_PER_PIXEL}
+    kinds = ("progressive JPEG", "HEIC", "PNG", "WebP")
+    # An ordinary JPEG is decoded at a fraction of its size.
+    return {"JPEG": sys.maxsize} | {kind: most_pixels(costliest[kind]) for kind in kinds}
 
 
 def read_header(data: bytes, format: str, limits: Limits) -> Header:

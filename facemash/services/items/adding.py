@@ -109,7 +109,8 @@ def add_alone(
             del data
     except Refused as refusal:
         return Outcome("rejected", file.path, reason=refusal.message)
-    return _record(picture_set, upload, rendered, settle=settle)
+    size = file.size + sum(map(len, rendered.renditions.values()))
+    return _record(picture_set, upload._replace(entry_bytes=size), rendered, settle=settle)
 
 
 def _add_prompts(picture_set: PictureSet, file: SourceFile) -> Outcome:
@@ -209,7 +210,7 @@ def _finish(picture_set: PictureSet, job: Outcome | _Rendering) -> Outcome:
     try:
         upload, rendered = job.stored.result()
     except Refused as refusal:
-        return Outcome("rejected", job.upload.path, reason=str(refusal))
+        return Outcome("rejected", job.upload.path, reason=refusal.message)
     return _record(picture_set, upload, rendered, job.replaces)
 
 

@@ -27,6 +27,7 @@ class Upload(NamedTuple):
     identity: str
     public_id: str
     credit: str = ""
+    entry_bytes: int = 0
 
 
 def describe(path: str, contender: str | None, data: bytes) -> Upload:
@@ -52,6 +53,7 @@ def insert(picture_set: PictureSet, upload: Upload, width: int, height: int) -> 
         prompt=upload.title if upload.contender else None,
         width=width,
         height=height,
+        entry_bytes=upload.entry_bytes,
     )
     db.session.add(item)
     contenders.follow([item])

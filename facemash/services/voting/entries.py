@@ -2,19 +2,24 @@
 
 import dataclasses
 import io
+import shutil
 from typing import IO, NamedTuple
 
+from sqlalchemy import ColumnElement, and_, func, select
+
+from facemash.db import db
 from facemash.db.models import Item
 from facemash.errors import Conflict, Forbidden, Invalid, Problem, translatable
 from facemash.imaging import Limits, Refused
 from facemash.imaging.files.formats import HEAD_BYTES, picture_format
+from facemash.imaging.files.headers import pixels_taken
 from facemash.intake import SourceFile
 from facemash.intake.names import clean_path
 from facemash.intake.source_file import read_within_limit
 from facemash.services import access, sets
 from facemash.services.access import Visitor
 from facemash.services.items import adding, editing, listing, media
-from facemash.services.items.listing import WAITING, ItemRow
+from facemash.services.items.listing import DECLINED, WAITING, ItemRow
 from facemash.services.sets import PictureSet, guests
 from facemash.services.sets.voter_keys import VoterKey
 from facemash.services.site import site
@@ -25,9 +30,13 @@ LONGEST_LABEL = 200
 _CAMERA_FORMATS = ("JPEG", "HEIC")
 _OTHER_PIXELS = 50_000_000
 _MOST_FRAMES = 100
+# Few, since the set's votes wait for each such deletion.
+_CLEARED_AT_ONCE = 25
 
 _TOO_LONG = translatable("A title or a credit can have at most 200 characters.")
 _QUEUE_FULL = translatable("Too many entries are waiting for approval. Try again later.")
+_NO_ROOM = translatable("The server has no room for more entries. Tell the organisers.")
+_NOT_ONE = translatable("This is a zip or a document. Send one picture at a time.")
 _REPEATED = translatable("That picture has already been entered.")
 
 
@@ -37,6 +46,8 @@ class Sent(NamedTuple):
     title: str = ""
     # None for the guest's name.
     credit: str | None = None
+    # The same for everything that comes from one address.
+    sender: str = ""
 
 
 class EntryStatus(NamedTuple):
@@ -46,6 +57,24 @@ class EntryStatus(NamedTuple):
     own: list[ItemRow]
     changeable: list[ItemRow]
     refusal: Problem | None
+
+
+class Queue(NamedTuple):
+    """A set's entries that wait or were declined."""
+
+    entries: int
+    waiting: int
+    bytes: int
+    # For `clear`.
+    newest: int
+
+    @property
+    def is_full(self) -> bool:
+        """It has its number of entries, or no room for another of the largest size."""
+        settings = site().settings
+        spare = settings["MAX_UNAPPROVED_BYTES"] - self.bytes
+        is_heavy = self.bytes > 0 and spare < limits().max_file_bytes
+        return is_heavy or bool(self.waiting >= settings["MAX_WAITING_ENTRIES"])
 
 
 def status(picture_set: PictureSet, visitor: Visitor) -> EntryStatus:
@@ -81,8 +110,10 @@ def enter(slug: str, visitor: Visitor, sent: Sent, replacing: str | None = None)
         editing.set_review([item], WAITING)
         if replacing:
             editing.delete_rows(now, [replacing])
+        if queue(now).bytes > site().settings["MAX_UNAPPROVED_BYTES"]:
+            raise Forbidden(_QUEUE_FULL, "queue_full")
 
-    outcome = adding.add_alone(picture_set, *_as_file(sent), settle)
+    outcome = adding.add_alone(picture_set, *_as_file(sent), settle, sent.sender)
     if outcome.status == "duplicate":
         raise Conflict(_REPEATED, "duplicate")
     if outcome.status == "rejected":
@@ -101,6 +132,46 @@ def withdraw(slug: str, visitor: Visitor, public_id: str) -> None:
     media.discard([public_id])
 
 
+def queue(picture_set: PictureSet) -> Queue:
+    waiting = func.count().filter(Item.review == WAITING)
+    totals = select(func.count(), waiting, func.sum(Item.entry_bytes), func.max(Item.id))
+    row = db.session.execute(totals.where(_is_unapproved(picture_set))).one()
+    return Queue(*(int(total or 0) for total in row))
+
+
+def clear(slug: str, newest: int) -> int:
+    """Deletes the queue as it stood, and leaves what has arrived since. Returns how many went."""
+    deleted = 0
+    while True:
+        with sets.changing(slug) as picture_set:
+            stood = Item.id <= min(max(newest, 0), queue(picture_set).newest)
+            query = select(Item.public_id).where(_is_unapproved(picture_set), stood)
+            some = db.session.scalars(query.limit(_CLEARED_AT_ONCE)).all()
+            editing.delete_rows(picture_set, some)
+        if not some:
+            return deleted
+        media.discard(some)
+        deleted += len(some)
+
+
+def is_disk_low() -> bool:
+    settings = site().settings
+    return bool(shutil.disk_usage(settings["DATA_DIR"]).free < settings["MIN_FREE_BYTES"])
+
+
+def require_room() -> None:
+    if is_disk_low():
+        raise Forbidden(_NO_ROOM, "queue_full")
+
+
+def promised_pixels() -> dict[str, int]:
+    """For each kind that phones make, a size up to which every such picture is taken."""
+    return {
+        kind: min(most, limits(kind.removeprefix("progressive ") in _CAMERA_FORMATS).max_pixels)
+        for kind, most in pixels_taken().items()
+    }
+
+
 def limits(is_from_a_camera: bool = True) -> Limits:
     settings, usual = site().settings, media.limits()
     pixels = min(usual.max_pixels, settings["MAX_ENTRY_PIXELS"])
@@ -109,6 +180,7 @@ def limits(is_from_a_camera: bool = True) -> Limits:
         max_file_bytes=min(usual.max_file_bytes, settings["MAX_ENTRY_BYTES"]),
         max_pixels=pixels if is_from_a_camera else min(pixels, _OTHER_PIXELS),
         max_frames=min(usual.max_frames, _MOST_FRAMES),
+        max_seconds=min(usual.max_seconds, settings["MAX_ENTRY_SECONDS"]),
     )
 
 
@@ -118,11 +190,11 @@ def _as_file(sent: Sent) -> tuple[SourceFile, Limits]:
     sent.stream.seek(0)
     head = sent.stream.read(HEAD_BYTES)
     if head.startswith(b"PK"):
-        raise Invalid("This is a zip or a document. Send one picture at a time.", "unusable_file")
+        raise Invalid(_NOT_ONE, "unusable_file")
     try:
         allowed = limits(picture_format(head) in _CAMERA_FORMATS)
     except Refused as refusal:
-        raise Invalid(str(refusal), "unusable_file") from None
+        raise Invalid(refusal.message, "unusable_file") from None
 
     def read() -> bytes:
         sent.stream.seek(0)
@@ -137,11 +209,17 @@ def _refusal(
 ) -> Problem | None:
     if refusal := access.refusal_to_enter(picture_set, visitor, replaced):
         return refusal
-    waiting = listing.unapproved_counts().get(picture_set.id, 0)
-    adds_to_queue = not (replaced and replaced.review == WAITING)
-    if adds_to_queue and waiting >= site().settings["MAX_WAITING_ENTRIES"]:
+    if is_disk_low():
+        return Forbidden(_NO_ROOM, "queue_full")
+    # One that replaces another in the queue is weighed once it has arrived.
+    if not (replaced and replaced.review) and queue(picture_set).is_full:
         return Forbidden(_QUEUE_FULL, "queue_full")
     return None
+
+
+def _is_unapproved(picture_set: PictureSet) -> ColumnElement[bool]:
+    # "+ 0" keeps SQLite to the index of `review`, which holds far fewer rows than the set.
+    return and_(Item.review.in_((WAITING, DECLINED)), Item.set_id + 0 == picture_set.id)
 
 
 def _entry(picture_set: PictureSet, public_id: str) -> ItemRow:

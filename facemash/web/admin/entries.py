@@ -4,8 +4,10 @@ from flask import flash, render_template, request
 from werkzeug import Response
 
 from facemash.errors import Invalid
+from facemash.imaging.limits import describe_bytes
 from facemash.services import sets
 from facemash.services.items import editing, listing
+from facemash.services.voting import entries
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
 from facemash.web.paging import requested_page
 
@@ -15,15 +17,16 @@ _PER_PAGE = 500
 @pages.get("/sets/<slug>/entries")
 def entries_page(slug: str) -> str:
     picture_set, pager = sets.find(slug), requested_page(_PER_PAGE)
+    queue = entries.queue(picture_set)
     return render_template(
         "admin/entries.html",
         picture_set=picture_set,
         waiting=listing.unapproved(picture_set, listing.WAITING, pager.size, pager.offset),
         declined=listing.unapproved(picture_set, listing.DECLINED, pager.size, pager.offset),
-        most=max(
-            listing.unapproved_counts(review).get(picture_set.id, 0)
-            for review in (listing.WAITING, listing.DECLINED)
-        ),
+        queue=queue,
+        size=describe_bytes(queue.bytes),
+        is_disk_low=entries.is_disk_low(),
+        most=max(queue.waiting, queue.entries - queue.waiting),
         pager=pager,
     )
 
@@ -33,13 +36,15 @@ def review_entries(slug: str) -> Response:
     """Acts only on those that the page showed. An entry that was replaced since has a new id."""
     action, shown = request.form["action"], request.form.getlist("item")
     with flashing_refusals():
-        if action == "delete":
+        if action == "clear":
+            done, found = "Deleted", entries.clear(slug, request.form.get("newest", 0, int))
+        elif action == "delete":
             done, found = "Deleted", editing.delete(slug, shown, missing_ok=True)
         elif action in ("approve", "decline"):
             found = editing.set_approved(slug, shown, action == "approve", missing_ok=True)
             done = f"{action.capitalize()}d"
         else:
             raise Invalid("An entry can be approved, declined or deleted.")
-        gone = len(set(shown)) - found
+        gone = max(0, len(set(shown)) - found)
         flash(f"{done} {found:,}." + bool(gone) * f" {gone:,} had been withdrawn or replaced.")
     return back_to(".entries_page", slug=slug)

@@ -5,11 +5,12 @@ from flask_babel import gettext
 from werkzeug import Response
 
 from facemash.errors import Conflict, Forbidden, Invalid, NotFound, Problem, translatable
+from facemash.imaging.limits import describe_bytes
 from facemash.services.sets import PictureSet
 from facemash.services.voting import entries
 from facemash.web import identity, uploads
 from facemash.web.embedding import is_framed, may_be_framed, page_url, protect_from_forgery
-from facemash.web.language import current_language
+from facemash.web.language import translated
 from facemash.web.public.blueprint import pages
 
 _UNCONFIRMED = translatable("Tick the box to confirm that you may use this picture.")
@@ -28,9 +29,9 @@ def enter(slug: str) -> Response | str | tuple[str, int]:
     replacing = request.args.get("replace")
     try:
         uploads.allow_entry(slug, visitor, replacing)
+        protect_from_forgery()  # which reads the upload
     except (Forbidden, NotFound) as refusal:
         return _page(picture_set, refusal), refusal.status
-    protect_from_forgery()
     try:
         if "rights" not in request.form:
             raise Invalid(_UNCONFIRMED)
@@ -61,23 +62,16 @@ def _page(picture_set: PictureSet, refusal: Problem | None = None, typed: object
     visitor = identity.visitor() if picture_set.invite_only else identity.enrolled_visitor()
     status = entries.status(picture_set, visitor)
     changeable = status.changeable if picture_set.takes_entries else []
+    most_bytes = entries.limits().max_file_bytes
     return render_template(
         "public/enter.html",
         picture_set=picture_set,
         status=status,
         replacing=next((row for row in changeable if row.id == request.args.get("replace")), None),
-        error=refusal and _in_words(refusal),
+        error=refusal and translated(refusal.message),
         typed=typed or {},
-        limits=entries.limits(),
-        other_limits=entries.limits(is_from_a_camera=False),
+        most_bytes=most_bytes,
+        most_size=translated(describe_bytes(most_bytes)),
+        megapixels={kind: n // 10**5 / 10 for kind, n in entries.promised_pixels().items()},
         too_large=uploads.too_large_to_enter(),
     )
-
-
-def _in_words(refusal: Problem) -> str:
-    if refusal.code != "unusable_file":
-        return str(gettext(refusal.message))
-    # The exact cause exists in English only.
-    cause = refusal.message if current_language() == "en" else ""
-    advice = gettext("Send one JPEG, HEIC, PNG or WebP picture, within the limits below.")
-    return " ".join([gettext("That file could not be entered."), cause or advice])

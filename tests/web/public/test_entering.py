@@ -1,6 +1,8 @@
 """Visitors' entries: who may send what, who sees it, and who is dealt it."""
 
 import io
+import itertools
+import re
 from collections import Counter
 
 import pytest
@@ -10,6 +12,7 @@ from sqlalchemy.exc import IntegrityError
 from facemash.db import db, writing
 from facemash.db.models import Item
 from facemash.services.maintenance import integrity
+from facemash.services.voting import entries
 from tests.support import pictures
 from tests.web.conftest import Api, Browser
 from tests.web.test_access import requests_to
@@ -67,6 +70,8 @@ def test_nobody_else_sees_an_entry_until_it_is_approved(app, api, visitor):
                 assert reply.status_code != 200 if item in path else item.encode() not in reply.data
     assert visitor.vote().json["reason"] == "exhausted"
     assert entrant.client.get(f"/media/{item}/small.webp").status_code == 200
+    api("PATCH", "/sets/s", {"full_resolution": True})
+    assert entrant.client.get(f"/media/{item}/detail.webp").status_code == 404
     assert "Waiting for approval" in entrant.client.get("/s/s/enter").text
     assert api("PATCH", f"/sets/s/items/{item}", {"hidden": False}).status_code == 400
 
@@ -119,6 +124,86 @@ def test_strangers_files_have_their_own_limits(make_app, database_url, app, api)
     assert enter(sender, 1).status_code == 201
     assert refusal(enter(sender, 2)) == (403, "queue_full")
     assert_no_stray_files(app)
+
+
+def test_unapproved_entries_have_a_budget_in_bytes(make_app, database_url, app, api, admin):
+    club(api)
+    small = make_app(DATABASE_URL=database_url, MAX_ENTRY_BYTES=2**20, MAX_UNAPPROVED_BYTES=2**21)
+
+    def flood(seed):
+        return enter(Api(small), pictures.picture(seed) + bytes(900_000))
+
+    first, second = (flood(seed).json["entry"]["id"] for seed in (1, 2))
+    assert refusal(flood(3)) == (403, "queue_full")
+    api("PATCH", f"/sets/s/items/{first}", {"approved": False})
+    assert refusal(flood(3)) == (403, "queue_full")
+    api("PATCH", f"/sets/s/items/{second}", {"approved": True})
+    assert flood(3).status_code == 201
+
+    page = admin.get("/admin/sets/s/entries").text
+    assert "1 waiting and 1 declined, 1.7 MB" in page
+    newest = re.search(r'name="newest" value="(\d+)"', page)[1]
+    late = enter(Api(app), 4).json["entry"]["id"]
+    assert "Deleted 2." in admin.submit("/admin/sets/s/entries", action="clear", newest=newest).text
+    assert [item["id"] for item in api("GET", "/sets/s/items").json["items"]] == [second, late]
+    assert flood(5).status_code == 201
+    assert_no_stray_files(app)
+
+
+def test_a_replacement_cannot_outgrow_the_budget(make_app, database_url, app, api):
+    club(api)
+    phone = Browser(make_app(DATABASE_URL=database_url, MAX_UNAPPROVED_BYTES=2**16))
+    phone.get("/s/s/enter")
+
+    def send(content, query=""):
+        return phone.submit(f"/s/s/enter{query}", file=(io.BytesIO(content), "a.png"), rights="on")
+
+    send(pictures.picture(1))
+    [first] = api("GET", "/sets/s/items").json["items"]
+    assert send(pictures.picture(2) + bytes(2**16), f"?replace={first['id']}").status_code == 403
+    assert "has arrived" in send(pictures.picture(2), f"?replace={first['id']}").text
+    assert_no_stray_files(app)
+
+
+def test_entries_leave_the_last_of_the_disk_to_the_votes(make_app, database_url, api):
+    api.make_set(2, entries_per_voter=1)
+    visitor = Api(make_app(DATABASE_URL=database_url, MIN_FREE_BYTES=2**60))
+    assert refusal(enter(visitor, "x")) == (403, "queue_full")
+    assert "no room" in visitor.client.get("/s/s/enter").text
+    assert visitor.vote().status_code == 201
+
+
+def test_an_entry_stops_arriving_when_the_disk_runs_low(app, api, monkeypatch):
+    club(api)
+    phone = Browser(app)
+    phone.get("/s/s/enter")
+    looks = itertools.count()
+    monkeypatch.setattr(entries, "is_disk_low", lambda: next(looks) > 3)
+    monkeypatch.setattr(entries, "enter", None)
+    reply = phone.submit("/s/s/enter", file=(io.BytesIO(bytes(400_000)), "a.png"), rights="on")
+    assert reply.status_code == 403 and "no room" in reply.text
+
+
+def test_the_page_promises_what_is_taken_and_refuses_in_french(make_app, database_url, api):
+    club(api)
+    phone = Browser(make_app(DATABASE_URL=database_url, MAX_ENTRY_BYTES=2**16))
+    page = phone.get("/s/s/enter").text
+    assert "JPEG 205 (65 if progressive), HEIC 65, PNG 50, WebP 32.5." in page
+    assert 'accept="image/jpeg,' in page and "image/*" not in page
+
+    assert "Jusqu’à 64\xa0ko." in phone.get("/s/s/enter?lang=fr").text
+    for content, words in (
+        (pictures.picture(1).ljust(2**16 + 1, b"\0"), "64,1\xa0ko"),
+        (pictures.picture(1)[:80], "endommagé"),
+        (b"Dear judges", "pas une image"),
+        (pictures.zipped(pictures.named(2)), "une seule image"),
+    ):
+        reply = phone.submit("/s/s/enter", file=(io.BytesIO(content), "a.png"), rights="on")
+        assert words in re.search('id="refusal".*', reply.text)[0]
+        reply = phone.client.post(
+            "/api/v1/sets/s/entries", data={"file": (io.BytesIO(content), "a")}
+        )
+        assert words in reply.json["error"]["message"]
 
 
 def test_entries_are_rate_limited(make_app, database_url, api):
