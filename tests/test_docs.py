@@ -6,7 +6,7 @@ import click
 import pytest
 
 from facemash.cli import main
-from facemash.services.sets.settings import DEFAULTS, PRESETS
+from facemash.services.sets.settings import DEFAULTS, PRESETS, nested
 from facemash.settings import defaults
 from tests.support import CHECKOUT
 
@@ -18,7 +18,7 @@ def page(name):
 
 
 def test_every_setting_is_documented():
-    names = [*defaults(), *DEFAULTS, *PRESETS]
+    names = [*defaults(), *nested(DEFAULTS), *PRESETS]
     assert [name for name in names if f"`{name}`" not in page("settings.md")] == []
 
 

@@ -84,7 +84,7 @@ def proof(picture_set: PictureSet) -> dict[str, Any]:
 
 def page_url(endpoint: str, **values: Any) -> str:
     """Of a page of this set. Never for a part of a page that viewers share."""
-    if endpoint == "public.ranking" and is_framed() and identity.has_pass():
+    if endpoint.endswith(".ranking") and is_framed() and identity.has_pass():
         endpoint = "public.embedded_ranking"
     return url_for(endpoint, **frame_query(), **values)
 

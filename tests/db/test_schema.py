@@ -1,19 +1,23 @@
 import contextlib
+import json
 import sqlite3
 import subprocess
 import sys
+import tarfile
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import create_engine, select
+from sqlalchemy import create_engine, select, text
 
 from facemash.db import db, schema
 from facemash.errors import Invalid
+from facemash.services import sets
 from facemash.services.backup import restoring
 from facemash.services.backup.dump import tables_of
 from facemash.services.backup.load import exclusively, replace_rows
 from tests.services.backup.test_format import FORMAT_1
+from tests.support import CHECKOUT
 from tests.support.later_release import REVISION, later_migrations
 from tests.support.seeded import ask
 from tests.support.sql import reading, writing
@@ -63,19 +67,41 @@ def test_a_site_on_the_first_schema_keeps_every_row(make_app, database_url, tmp_
 
     def rows():
         with old.connect() as connection:
-            return {
-                table.name: {*connection.execute(select(table))}
+            found = {
+                table.name: [row._asdict() for row in connection.execute(select(table))]
                 for table in tables
-                if table.name != "site_facts"
+                if table.name not in ("site_facts", "sets")
             }
+            found["sets"] = [*map(dict, connection.execute(text("SELECT * FROM sets")).mappings())]
+        return {name: sorted(rows, key=lambda row: row["id"]) for name, rows in found.items()}
 
     before = rows()
     assert before["votes"] and before["api_tokens"] and before["reports"]
     upgraded = make_app(DATABASE_URL=url)
     assert ask(upgraded, "SELECT version_num FROM alembic_version") == schema.revisions()[-1]
     assert ask(upgraded, "SELECT count(*) FROM ended_sessions") == 0
-    assert rows() == before
+    after = rows()
+    for then, now in zip(before.pop("sets"), after.pop("sets"), strict=True):
+        then |= json.loads(then.pop("elo"))
+        assert then.items() <= (now | json.loads(now["settings"])).items()
+    assert after == before
     old.dispose()
+
+
+def test_rebuilding_the_items_keeps_their_ids_spent_and_their_check(make_app, tmp_path):
+    with tarfile.open(CHECKOUT / "tests/release/1578b1a/folders.tar.gz") as archive:
+        archive.extractall(tmp_path / "old", filter="data")
+    [file] = (tmp_path / "old").glob("*/facemash.db")
+    with contextlib.closing(sqlite3.connect(file, isolation_level=None)) as old:
+        old.execute("UPDATE sqlite_sequence SET seq = 9000 WHERE name = 'items'")
+        old.execute("UPDATE sets SET assist = 1, even_exposure = 0, arena = 0")
+    upgraded = make_app(DATA_DIR=file.parent)
+    assert ask(upgraded, "SELECT seq FROM sqlite_sequence WHERE name = 'items'") == 9000
+    with upgraded.app_context():
+        # A completion code used to overrule `assist`, and that set's scores must not move.
+        assert [each.slug for each in sets.every_set() if not each.is_assisted] == ["study"]
+        with pytest.raises(sqlite3.IntegrityError, match="ck_items_unapproved"), writing() as sql:
+            sql.run("UPDATE items SET review = 'waiting', hidden = 0")
 
 
 def test_an_upgrade_that_rebuilds_a_table_keeps_its_cascading_children(

@@ -21,6 +21,8 @@ SUPERSEDED = {
     "api POST /api/v1/sets body is SetToMake",  # NewSet, as before it
     "api POST /api/v1/sets/{slug}/votes 409 is ErrorReply",  # VoteRefusal, which adds `vote`
 }
+# These intervals, 4,000 points wide, counted the reference picture as a contender with no votes.
+CORRECTED = re.compile(r"/sets/study/.*\.(low|high)")
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -47,6 +49,8 @@ def assert_includes(now, then, where):
     elif isinstance(then, list):
         for pair in zip(now, then, strict=True):
             assert_includes(*pair, where)
+    elif CORRECTED.fullmatch(where):
+        assert now == pytest.approx(then, abs=10), where
     else:
         assert now == (pytest.approx(then, abs=0.01) if isinstance(then, float) else then), where
 

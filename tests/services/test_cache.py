@@ -1,6 +1,7 @@
 """The cache's own rules. tests/web/test_viewers.py has what visitors see of them."""
 
 import itertools
+from dataclasses import replace
 
 import pytest
 
@@ -20,7 +21,7 @@ def test_nothing_is_worked_out_from_a_value_that_lags(before):
     def inner(picture_set):
         return cache.get(picture_set, "inner", lambda: picture_set.revision, may_lag=True)
 
-    after = before._replace(revision=before.revision + 1)
+    after = replace(before, revision=before.revision + 1)
     assert inner(before) == inner(after) == before.revision
     assert cache.get(after, "outer", lambda: inner(after)) == after.revision
 

@@ -40,7 +40,7 @@ def test_the_debug_log_holds_no_address_token_or_password(installation, make_app
         rude.sendall(b"swordfish\r\n\r\n")
     # A failure that nobody foresaw is logged with its traceback.
     with app.app_context(), writing() as sql:
-        sql.run("UPDATE sets SET elo = 'broken'")
+        sql.run("UPDATE sets SET settings = 'broken'")
     assert visitor.vote("crowd", ballot).status == 500
     assert sign_in(visitor, "swordfish", "swordfish") == 400
     assert sign_in(visitor, "ada", PASSWORD) == 303

@@ -105,7 +105,7 @@ def test_the_id_of_a_deleted_picture_is_not_given_out_again(app, new_site, path)
 def test_an_archive_is_a_private_tar_without_caches(make_app, new_site, path):
     app = furnish(make_app())
     with app.app_context():
-        media.rendition(first_picture(app), "detail", for_maintainer=True)
+        media.rendition(first_picture(app), "detail")
     back_up(app, path)
     assert path.stat().st_mode & 0o777 == 0o600
     with tarfile.open(path) as tar:

@@ -86,5 +86,5 @@ def test_deleting_an_output_takes_its_votes_and_the_last_one_takes_the_contender
 
 def test_a_set_with_pictures_cannot_become_an_arena():
     make_set(1)
-    with pytest.raises(Invalid, match="only while it is empty"):
+    with pytest.raises(Invalid, match="only while the set is empty"):
         set_editing.change("s", {"arena": True})

@@ -54,9 +54,9 @@ def test_turning_it_on_moves_scores_but_never_elo_and_off_moves_them_back():
     assert ranking("score") == plain
 
 
-@pytest.mark.parametrize("settings", [{"preset": "contest"}, {"voter_parameter": "PID"}])
-def test_where_only_votes_may_count_it_has_no_effect(settings):
-    bright_wins(assist=True, **settings)
+@pytest.mark.parametrize("preset", ["contest", "study"])
+def test_where_only_votes_may_count_it_has_no_effect(preset):
+    bright_wins(assist=True, preset=preset)
     assert (ranking("score")["g200"], measured()) == (1500, 0)
 
 

@@ -50,7 +50,7 @@ def test_exports_have_the_promised_columns_and_no_title_runs_as_a_formula():
 
 def test_names_match_by_title_or_file_name_however_they_were_typed():
     ids = make_set({"x/It's.png": pictures.picture(1), "y/Model 1.5.png": pictures.picture(2)})
-    editing.relabel("s", {ids["x/It's"]: ("Renamed", None)})
+    editing.change("s", ids["x/It's"], {"title": "Renamed"})
     rows = ["renamed,MODEL 1.5", "C:\\shoot\\x\\It's.png,Model 1.5.png", "it’s,model  1.5.jpg"]
     import_text("\n".join(["winner,loser", *rows]))
     assert [(row.title, row.wins) for row in standings.refitted(sets.find("s")).rows] == [
@@ -182,9 +182,8 @@ def test_real_crowd_votes_imported_into_a_set_give_the_published_elo(real_data):
         rows = csv.DictReader(file)
         golden = {row["item"]: float(row["score"]) for row in rows if row["algorithm"] == "elo"}
     ids = make_set(len(golden), elo={"start": 1000, "k": 4})
-    editing.relabel(
-        "s", {item: (name, None) for item, name in zip(ids.values(), golden, strict=True)}
-    )
+    for item, name in zip(ids.values(), golden, strict=True):
+        editing.change("s", item, {"title": name})
     import_text((real_data / "votes/llmfao.csv").read_text())
     ratings = {row.title: row.elo for row in standings.refitted(sets.find("s")).rows}
     assert ratings == pytest.approx(golden)

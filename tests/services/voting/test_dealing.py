@@ -225,7 +225,7 @@ def test_neither_skips_nor_undos_nor_looking_ahead_let_a_voter_fish():
         except (Conflict, Forbidden) as refusal:
             refusals.add(refusal.code)
     assert "out_of_turn" in refusals
-    assert len(seen) <= 4 + sets.find("s").skips_per_voter + 1
+    assert len(seen) <= 4 + 3 + 1, "the votes, the skips, and the pair ahead"
 
 
 def test_skips_run_out_under_a_quota():
@@ -252,7 +252,7 @@ def test_a_contests_entries_get_about_equal_exposure(settings):
 def test_an_invitation_is_one_voter_whatever_the_cookie():
     make_set(8, votes_per_voter=2)
     [invitation] = invitations.issue("s", 1)
-    code = invitations.recognise(sets.find("s"), f" {invitation.code.lower()} ")
+    [code] = invitations.open_card(sets.find("s"), Voter().visitor, f" {invitation.code.lower()} ")
     assert Voter().turn().reason == Voter(cards=("NOTISSUED2",)).turn().reason == "invitation"
     Voter(cookie="phone", cards=(code,)).vote()
     Voter(cookie="laptop", cards=(code,)).vote()

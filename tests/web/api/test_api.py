@@ -76,7 +76,7 @@ def test_a_patch_changes_only_what_it_names(api):
         ({"mode": "best"}, "mode"),
         ({"top_k": 0}, "top_k"),
         ({"top_k": 10**30}, "top_k"),
-        ({"votes_per_voter": -1}, "Votes per voter"),
+        ({"votes_per_voter": -1}, "votes_per_voter"),
         ({"elo": {"k": 0}}, "K must"),
         ({"elo": {"k": True}}, "elo.k"),
         ({"elo": {"k": []}}, "tiers"),
