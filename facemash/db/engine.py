@@ -17,7 +17,7 @@ from facemash.errors import Invalid, Unavailable, translatable
 # The first with RETURNING.
 _OLDEST_SQLITE = (3, 35, 0)
 # A database that vanishes without closing its connections is given up in seconds, not hours.
-_POSTGRES_PATIENCE = {
+_POSTGRES_TIMEOUTS = {
     "connect_timeout": 5,
     "keepalives_idle": 10,
     "keepalives_interval": 5,
@@ -42,7 +42,7 @@ def connect(app: Flask) -> None:
         options["connect_args"] = {"timeout": timeout, "cached_statements": 256}
     else:
         options["pool_pre_ping"] = True
-        options["connect_args"] = _POSTGRES_PATIENCE
+        options["connect_args"] = _POSTGRES_TIMEOUTS
     app.config.update(SQLALCHEMY_DATABASE_URI=url, SQLALCHEMY_ENGINE_OPTIONS=options)
     db.init_app(app)
 

@@ -23,39 +23,24 @@ class GroupCommit(Generic[Job, Result]):
     then hands that role to the first who arrived meanwhile.
     """
 
-    def __init__(
-        self,
-        commit: Callable[[str, list[Job]], list[Result | Exception]],
-        do_other_work: Callable[[], bool],
-    ) -> None:
-        """`do_other_work` may submit more jobs on this same thread. False if there is none."""
+    def __init__(self, commit: Callable[[str, list[Job]], list[Result | Exception]]) -> None:
         self._commit = commit
-        self._do_other_work = do_other_work
         self._guard = threading.Lock()
         self._waiting: dict[str, list[_Ticket[Job, Result]]] = {}
-        self._gathered: dict[tuple[int, str], list[_Ticket[Job, Result]]] = {}
 
     def submit(self, key: str, job: Job) -> Result:
         ticket: _Ticket[Job, Result] = _Ticket(job)
-        here = threading.get_ident(), key
-        self._gathered.setdefault(here, []).append(ticket)
-        while ticket.outcome is None and self._do_other_work():
-            pass
+        with self._guard:
+            has_leader = key in self._waiting
+            self._waiting.setdefault(key, []).append(ticket)
+        if has_leader:
+            ticket.called.acquire()
         if ticket.outcome is None:
-            self._wait_or_lead(key, self._gathered.pop(here))
+            self._lead(key)
         if isinstance(ticket.outcome, BaseException):
             raise ticket.outcome
         assert ticket.outcome is not None
         return ticket.outcome
-
-    def _wait_or_lead(self, key: str, tickets: list[_Ticket[Job, Result]]) -> None:
-        with self._guard:
-            has_leader = key in self._waiting
-            self._waiting.setdefault(key, []).extend(tickets)
-        if has_leader:
-            tickets[0].called.acquire()
-        if tickets[0].outcome is None:
-            self._lead(key)
 
     def _lead(self, key: str) -> None:
         with self._guard:
@@ -67,7 +52,6 @@ class GroupCommit(Generic[Job, Result]):
             outcomes = [error] * len(group)
         for ticket, outcome in zip(group, outcomes, strict=True):
             ticket.outcome = outcome
-        for ticket in group:
             ticket.called.release()
         with self._guard:
             if self._waiting[key]:

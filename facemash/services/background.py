@@ -3,15 +3,12 @@
 import os
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 
 import numpy  # noqa: F401 - only a library that is loaded can be limited
 from threadpoolctl import threadpool_limits
 
 from facemash.db import db
-
-_this_thread = threading.local()
 
 
 def lower_priority() -> None:
@@ -29,12 +26,3 @@ def use_one_thread_for_algebra() -> None:
 def release_connection() -> None:
     """Before a long wait. The next query takes another."""
     db.session.close()
-
-
-def offer_other_work(run_one: Callable[[], bool]) -> None:
-    """For a server that has more requests for this thread, to run while one waits for company."""
-    _this_thread.run_one = run_one
-
-
-def do_other_work() -> bool:
-    return hasattr(_this_thread, "run_one") and bool(_this_thread.run_one())

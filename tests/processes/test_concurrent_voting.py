@@ -1,6 +1,7 @@
 import csv
 import io
 import random
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from facemash.rating.elo import Rule
 from tests.support import pictures
 from tests.support.http import Client
+from tests.support.seeded import seed
 
 VOTES_EACH = 40
 
@@ -22,8 +24,8 @@ def test_sixteen_clients_through_two_servers_lose_nothing(installation, database
     installation.add("crowd", pictures.named(20))
     servers = [installation.serve(), installation.serve()]
 
-    def vote_a_lot(seed):
-        rng, client, kept = random.Random(seed), Client(servers[0].url), []
+    def vote_a_lot(number):
+        rng, client, kept = random.Random(number), Client(servers[0].url), []
         ballot = client.ballot("crowd")
         while len(kept) < VOTES_EACH:
             client.url = rng.choice(servers).url
@@ -54,3 +56,25 @@ def test_sixteen_clients_through_two_servers_lose_nothing(installation, database
     stored = {row["title"]: float(row["elo"]) for row in table(installation, "ranking")}
     assert stored == pytest.approx(ratings, abs=1e-9)
     installation.call("check")
+
+
+@pytest.mark.slow
+def test_more_voters_than_threads_never_run_out_of_connections(installation, make_app):
+    """A maintainer's vote holds a connection while it waits for its commit."""
+    seed(installation, make_app)
+    installation.settings.update(THREADS=4, WRITE_TIMEOUT=5)
+    url, token = installation.serve().url, installation.token
+    together = threading.Barrier(26)
+
+    def vote_a_little(_):
+        client, statuses = Client(url, token), []
+        for _ in range(3):
+            ballot = client.ballot("crowd")
+            together.wait(60)
+            statuses.append(client.vote("crowd", ballot).status)
+        return statuses
+
+    with ThreadPoolExecutor(26) as pool:
+        statuses = {status for each in pool.map(vote_a_little, range(26)) for status in each}
+    # They are one voter, so two may be dealt the same pair.
+    assert statuses - {409} == {201}

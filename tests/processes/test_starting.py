@@ -143,3 +143,10 @@ def test_of_two_servers_that_start_together_one_gets_the_port(installation):
 
 def test_the_host_may_be_a_name(installation):
     assert "Facemash is at http://localhost:" in installation.serve("--host", "localhost").output
+
+
+@pytest.mark.slow
+def test_no_other_server_can_share_the_port(installation):
+    server = installation.serve("--workers", 2)
+    with pytest.raises(OSError, match="in use"):
+        socket.create_server(("127.0.0.1", server.port), reuse_port=True)

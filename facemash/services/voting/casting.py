@@ -11,7 +11,7 @@ from facemash.db.group_commit import GroupCommit
 from facemash.db.models import Item
 from facemash.errors import Conflict, Invalid, Problem, translatable
 from facemash.rating.elo import DRAW, LOSS, WIN
-from facemash.services import access, background, sets, votelog
+from facemash.services import access, sets, votelog
 from facemash.services.access import Visitor
 from facemash.services.deck import Pair
 from facemash.services.sets import PictureSet
@@ -77,7 +77,7 @@ def _duration(ms: object) -> int | None:
 
 
 def _queue() -> GroupCommit[_Click, Receipt]:
-    return GroupCommit(_commit, background.do_other_work)
+    return GroupCommit(_commit)
 
 
 def _commit(slug: str, clicks: list[_Click]) -> list[Receipt | Exception]:

@@ -1,1 +1,5 @@
-"""What `facemash serve` puts in front of the app: granian's processes, and a gateway in each."""
+"""What `facemash serve` puts in front of the app.
+
+`processes` supervises the workers. Each `worker` runs uvicorn, and calls the app through a
+`gateway`, which waits only so long for a `peer`.
+"""

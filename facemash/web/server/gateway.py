@@ -1,21 +1,16 @@
-"""Calls the Flask app from granian's event loop, so that no slow peer holds a voter's thread.
+"""Calls the Flask app from the server's event loop, so that no slow peer holds a voter's thread.
 
 A small request is read whole before it gets a thread, and its reply is handed over whole. Uploads
 and streamed downloads have threads of their own.
-
-This is ASGI because granian's other two interfaces drop a Cookie header that is not ASCII. Its
-RSGI also buffers a download without limit, and ends a broken one as if it were complete.
 """
 
 import asyncio
 import io
-import re
 import sys
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 
@@ -23,14 +18,12 @@ from flask import Flask
 from werkzeug.exceptions import RequestTimeout
 
 from facemash.errors import Unavailable
-from facemash.web.server.lane import Lane
-from facemash.web.server.peer import Body, Message, Patience, Receive, Send
+from facemash.web.server.peer import Body, Message, PeerTimeout, Receive, Send
 
 _TRANSFERS_AT_ONCE = 512
 # After a stop signal: how long a request may still take to arrive, and a reply to leave.
 _ARRIVING_SECONDS = 2
 _LEAVING_SECONDS = 1
-_VOTE_OR_PICTURE = re.compile(r"/api/v1/sets/[^/]+/votes|/media/\w+/(thumbnail|small|large)\.webp")
 
 Environ = dict[str, Any]
 
@@ -44,12 +37,9 @@ class Gateway:
     def __init__(self, app: Flask, address: tuple[str, int]) -> None:
         self._app = app
         self._small = app.config["MAX_CONTENT_LENGTH"]
-        self._patience = Patience(app.config["STALL_SECONDS"])
+        self._timeout = PeerTimeout(app.config["STALL_SECONDS"])
         self._requests = ThreadPoolExecutor(app.config["THREADS"], "request")
         self._transfers = ThreadPoolExecutor(_TRANSFERS_AT_ONCE, "transfer")
-        self._lane = Lane()
-        self._is_all_local = not (app.config["DATABASE_URL"] or app.config["STORAGE_URL"])
-        self._loop: asyncio.AbstractEventLoop | None = None
         self._open_requests = 0
         self._last_reply = 0.0
         self._environ = {
@@ -65,46 +55,47 @@ class Gateway:
         }
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
-        self._loop = loop = asyncio.get_running_loop()
+        loop = asyncio.get_running_loop()
         self._open_requests += 1
         try:
             environ, pool = self._environ_of(scope), self._requests
             length = int(environ.get("CONTENT_LENGTH", 0))
             if "HTTP_TRANSFER_ENCODING" in environ:
                 environ["wsgi.input_terminated"] = True
+            body = Body(receive, self._timeout)
             if length or "wsgi.input_terminated" in environ:
-                environ["wsgi.input"] = body = Body(receive, self._patience)
+                environ["wsgi.input"] = body
                 # The app refuses a larger one unread, unless it comes from someone who may upload.
                 if length <= self._small:
-                    await body.gather(length or self._small + 1)
+                    await body.gather(self._small + 1)
                 # Even a small picture waits its turn for a renderer.
-                is_upload = environ.get("CONTENT_TYPE", "").startswith("multipart/")
-                if is_upload or not (body.has_ended or 0 < length <= self._small):
+                if environ.get("CONTENT_TYPE", "").startswith("multipart/") or not body.has_ended:
                     pool = self._transfers
-            if pool is self._requests and self._suits_the_lane(environ):
-                start, content = await self._lane.run(partial(self._call_app, environ))
-            else:
-                start, content = await loop.run_in_executor(pool, self._call_app, environ)
+            start, content = await loop.run_in_executor(pool, self._call_app, environ)
+            is_cut_short = body.failure or (environ["wsgi.input"] is body and not body.has_ended)
+            if is_cut_short:
+                start["headers"].append((b"connection", b"close"))
             await send(start)
-            if isinstance(content, bytes):
-                await send({"type": "http.response.body", "body": content})
-            else:
+            if not isinstance(content, bytes):
                 await self._stream(content, receive, send)
+            elif is_cut_short:
+                # To close on a body that is still arriving would reset the connection, and the
+                # sender would never read why it was refused.
+                await send({"type": "http.response.body", "body": content, "more_body": True})
+                await body.discard()
+                await send({"type": "http.response.body"})
+            else:
+                await send({"type": "http.response.body", "body": content})
         finally:
             self._open_requests -= 1
             self._last_reply = time.monotonic()
 
-    def wind_down(self) -> None:
+    async def wind_down(self) -> None:
         """Drops what is slow to arrive, and returns once the rest has had its answer."""
-        if self._loop:
-            self._loop.call_soon_threadsafe(self._patience.end_in, _ARRIVING_SECONDS)
-        time.sleep(_ARRIVING_SECONDS)
+        self._timeout.end_in(_ARRIVING_SECONDS)
+        await asyncio.sleep(_ARRIVING_SECONDS)
         while self._open_requests or time.monotonic() < self._last_reply + _LEAVING_SECONDS:
-            time.sleep(0.05)
-
-    def _suits_the_lane(self, environ: Environ) -> bool:
-        is_quick = self._is_all_local and _VOTE_OR_PICTURE.fullmatch(environ["PATH_INFO"])
-        return bool(is_quick) and not self._lane.is_stuck
+            await asyncio.sleep(0.05)
 
     def _environ_of(self, scope: Message) -> Environ:
         environ = self._environ | {
@@ -154,10 +145,10 @@ class Gateway:
 
         async def pass_on(chunk: bytes, more: bool) -> None:
             message = {"type": "http.response.body", "body": chunk, "more_body": more}
-            await self._patience.wait(send(message), at_least=_LEAVING_SECONDS)
+            await self._timeout.wait(send(message), at_least=_LEAVING_SECONDS)
 
         # In one thread from start to end, since the content holds a request context.
-        def pour() -> None:
+        def stream_body() -> None:
             try:
                 for chunk in filter(None, content):
                     if gone.done():
@@ -170,7 +161,7 @@ class Gateway:
         gone = asyncio.create_task(until_gone())
         try:
             with suppress(RequestTimeout, Unavailable):
-                await loop.run_in_executor(self._transfers, pour)
+                await loop.run_in_executor(self._transfers, stream_body)
         finally:
             gone.cancel()
 

@@ -17,29 +17,29 @@ Send = Callable[[Message], Awaitable[None]]
 T = TypeVar("T")
 
 
-class Patience:
-    """Gives up on a peer that is silent for `seconds`, and on all of them at a last moment."""
+class PeerTimeout:
+    """Gives up on a peer that is silent for `seconds`, and on all of them at a deadline."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
-        self._last_moment = math.inf
+        self._deadline = math.inf
         self._timers: set[asyncio.Timeout] = set()
 
     def end_in(self, seconds: float) -> None:
-        self._last_moment = time.monotonic() + seconds
+        self._deadline = time.monotonic() + seconds
         for timer in self._timers:
             if not timer.expired():
                 timer.reschedule(asyncio.get_running_loop().time() + seconds)
 
     async def wait(self, step: Awaitable[T], at_least: float = 0) -> T:
-        left = max(at_least, min(self._seconds, self._last_moment - time.monotonic()))
+        left = max(at_least, min(self._seconds, self._deadline - time.monotonic()))
         timer = asyncio.timeout(left)
         try:
             async with timer:
                 self._timers.add(timer)
                 return await step
         except TimeoutError:
-            if self._last_moment < math.inf:
+            if self._deadline < math.inf:
                 raise Unavailable(translatable("The server is stopping. Try again.")) from None
             raise RequestTimeout from None
         finally:
@@ -49,31 +49,36 @@ class Patience:
 class Body(io.RawIOBase):
     """A request's body. The event loop gathers its start, and a thread can read on from there."""
 
-    def __init__(self, receive: Receive, patience: Patience) -> None:
+    def __init__(self, receive: Receive, timeout: PeerTimeout) -> None:
         self._receive = receive
-        self._patience = patience
+        self._timeout = timeout
         self._loop = asyncio.get_running_loop()
         self._unread = bytearray()
-        self._failure: Exception | None = None
+        self.failure: Exception | None = None
         self.has_ended = False
 
     async def gather(self, size: int) -> None:
         """Until `size` bytes wait. A failure is kept for the reader, so that the app words it."""
         try:
             while len(self._unread) < size and not self.has_ended:
-                message = await self._patience.wait(self._receive())
+                message = await self._timeout.wait(self._receive())
                 if message["type"] == "http.disconnect":
                     raise ClientDisconnected
                 self._unread += message["body"]
                 self.has_ended = not message["more_body"]
         except (ClientDisconnected, RequestTimeout, Unavailable) as failure:
-            self._failure, self.has_ended = failure, True
+            self.failure, self.has_ended = failure, True
+
+    async def discard(self) -> None:
+        while not self.has_ended:
+            self._unread.clear()
+            await self.gather(1)
 
     def readinto(self, buffer: Any) -> int:
         if not self._unread and not self.has_ended:
             asyncio.run_coroutine_threadsafe(self.gather(1), self._loop).result()
-        if self._failure:
-            raise self._failure
+        if self.failure:
+            raise self.failure
         size = min(len(buffer), len(self._unread))
         buffer[:size] = self._unread[:size]
         del self._unread[:size]

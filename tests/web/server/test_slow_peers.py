@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import socket
+import sys
 import time
 import zipfile
 from http.client import HTTPResponse
@@ -14,6 +15,7 @@ from werkzeug.test import encode_multipart
 
 from tests.support import pictures
 from tests.support.http import Client
+from tests.support.processes import wait_for
 from tests.support.seeded import ask, seed
 from tests.web.server.test_stopping import PATIENT_SERVER, assert_ends_cleanly
 
@@ -149,3 +151,43 @@ def test_another_apps_cookie_does_not_hide_the_voters(installation, make_app, fo
     visitor = Client(installation.serve().url)
     visitor.cookies["theirs"] = foreign
     assert visitor.vote("crowd", visitor.ballot("crowd")).status == 201
+
+
+@pytest.mark.slow
+def test_a_refusal_reaches_a_sender_who_reads_only_after_sending(installation, make_app):
+    seed(installation, make_app)
+    stranger = Client(installation.serve().url)
+    for connection in ("keep-alive", "close"):
+        stranger.headers["Connection"] = connection
+        assert stranger.upload("crowd", {"large.png": bytes(30 * 2**20)}).status == 401
+
+
+@pytest.mark.slow
+def test_endless_headers_and_silent_connections_are_closed(installation):
+    installation.settings["STALL_SECONDS"] = 2
+    address = "127.0.0.1", installation.serve().port
+    with socket.create_connection(address, 60) as peer, pytest.raises(ConnectionError):
+        peer.sendall(b"GET / HTTP/1.1\r\n" + b"Padding: more\r\n" * 2**21)
+    with socket.create_connection(address, 60) as silent:
+        assert silent.recv(1) == b""
+    with socket.create_connection(address, 60) as kept_alive:
+        kept_alive.sendall(b"GET /healthz HTTP/1.1\r\nHost: here\r\n\r\n")
+        assert reply_to(kept_alive)[0] == 200
+        kept_alive.sendall(b"GET /hea")
+        assert kept_alive.recv(1) == b""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the socket option")
+@pytest.mark.slow
+def test_a_peer_that_never_reads_its_replies_is_dropped(installation):
+    installation.settings["STALL_SECONDS"] = 2
+    request = b"GET /static/vote.js HTTP/1.1\r\nHost: here\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", installation.serve().port), 60) as peer:
+        peer.sendall(request * 2000)
+
+        def is_dropped():
+            with contextlib.suppress(ConnectionError):
+                return not peer.send(request)
+            return True
+
+        wait_for(is_dropped)

@@ -1,0 +1,106 @@
+"""One worker process: uvicorn on the supervisor's socket, until it is told to stop."""
+
+import asyncio
+import gc
+import os
+import socket
+import sys
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+import uvicorn
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from facemash.web import create_app
+from facemash.web.logs import log_to_stderr
+from facemash.web.server.gateway import Gateway
+
+BACKLOG = 4096
+_MOST_OPEN_FILES = 65_536
+_MOST_HEADER_BYTES = 2**17
+
+
+def run(overrides: Mapping[str, Any], listener: socket.socket, stop_line: Connection) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        # Away from the terminal's signals, a worker hears one stop: the supervisor's.
+        os.setsid()
+        # The usual limit of 1,024 is less than one room of phones can open.
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError):
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (max(soft, min(hard, _MOST_OPEN_FILES)), hard)
+            )
+    log_to_stderr()
+    app = create_app(overrides)
+    stall_seconds = app.config["STALL_SECONDS"]
+    if sys.platform == "linux":
+        # Drops a peer that has stopped taking its reply.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, stall_seconds * 1000)
+    config = uvicorn.Config(
+        Gateway(app, listener.getsockname()[:2]),
+        http=_BoundedHeaders,
+        ws="none",
+        lifespan="off",
+        backlog=BACKLOG,
+        timeout_keep_alive=stall_seconds,
+        proxy_headers=False,
+        server_header=False,
+        access_log=False,
+        log_level="error",
+    )
+    server = _Server(config)
+
+    def stop_when_told() -> None:
+        wait([stop_line])
+        server.should_exit = True
+
+    threading.Thread(target=stop_when_told, daemon=True).start()
+    # Otherwise each full collection walks all the libraries' objects, while the votes wait.
+    gc.freeze()
+    server.run([listener])
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Uvicorn alone would also wait for half-sent bodies and unread replies."""
+        gateway: Any = self.config.app
+        ends = map(asyncio.create_task, (super().shutdown(sockets), gateway.wind_down()))
+        await asyncio.wait([*ends], return_when=asyncio.FIRST_COMPLETED)
+        os._exit(0)
+
+
+class _BoundedHeaders(HttpToolsProtocol):
+    """Uvicorn alone would take a request's headers for ever, and at any length."""
+
+    _deadline: asyncio.TimerHandle | None = None
+    _header_bytes = 0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._start_deadline()
+
+    def data_received(self, data: bytes) -> None:
+        self._header_bytes += len(data)
+        super().data_received(data)
+        if self._header_bytes > _MOST_HEADER_BYTES:
+            self.transport.close()
+        elif self._deadline is None and self.cycle.response_complete:
+            self._start_deadline()
+
+    def on_headers_complete(self) -> None:
+        if self._deadline:
+            self._deadline.cancel()
+        self._deadline, self._header_bytes = None, 0
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._header_bytes = 0
+        super().on_body(body)
+
+    def _start_deadline(self) -> None:
+        self._deadline = self.loop.call_later(self.timeout_keep_alive, self.transport.close)
