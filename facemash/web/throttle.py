@@ -3,9 +3,11 @@
 import ipaddress
 import logging
 import math
+import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from flask import current_app, request
@@ -23,6 +25,9 @@ log = logging.getLogger(__name__)
 _KINDS = ("SIGN_IN", "VOTES", "ADDRESS_VOTES", "NEW_VOTERS", "WRONG_CODES", "REPORTS")
 _ENTRY_KINDS = ("ENTRIES", "ADDRESS_ENTRIES")
 _OUTAGE_SECONDS = 10
+# Uploads that one process takes at once from all visitors, and from one address: a room of phones.
+VISITORS_UPLOADS = 1024
+_ADDRESS_UPLOADS = 256
 
 
 class Throttle:
@@ -69,6 +74,30 @@ class Throttle:
             if not allows(limit, kind, key):
                 reset = limiter.get_window_stats(limit, kind, key).reset_time
                 raise TooManyRequests(retry_after=max(1, math.ceil(reset - time.time())))
+
+
+class UploadSlots:
+    """A visitor's upload holds a thread for as long as its sender takes."""
+
+    def __init__(self) -> None:
+        self._held = Counter[str]()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def one(self) -> Iterator[None]:
+        """Answers 429 to an address that has its share, or holds as many as are still free."""
+        own = Counter([_network()])
+        with self._lock:
+            if self._held[_network()] >= min(
+                _ADDRESS_UPLOADS, VISITORS_UPLOADS - self._held.total()
+            ):
+                raise TooManyRequests(retry_after=10)
+            self._held += own
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._held -= own
 
 
 def throttle() -> Throttle:

@@ -3,7 +3,7 @@
 import io
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import IO, Any, cast
 
 from flask import Request, g, request
@@ -21,7 +21,7 @@ from facemash.services.items import media
 from facemash.services.site import site
 from facemash.services.voting import entries
 from facemash.web.language import translated
-from facemash.web.throttle import throttle
+from facemash.web.throttle import UploadSlots, throttle
 
 _ROOM_FOR_FIELDS = 2**16
 
@@ -30,6 +30,8 @@ class SpoolingRequest(Request):
     """Each uploaded file is a slice of one temporary file, the spool."""
 
     spool: IO[bytes] | None = None
+    # Holds a visitor's upload slot until the request ends.
+    slot: ExitStack | None = None
 
     def make_form_data_parser(self) -> FormDataParser:
         parser = super().make_form_data_parser()
@@ -50,6 +52,8 @@ class SpoolingRequest(Request):
         return cast(IO[bytes], FileSlice(borrow, spool.seek(0, io.SEEK_END), 0))
 
     def close(self) -> None:
+        if self.slot is not None:
+            self.slot.close()
         super().close()
         if self.spool is not None:
             # Closing flushes, which fails again on the full disk that the reply has reported.
@@ -77,6 +81,8 @@ def allow_entry(slug: str, visitor: Visitor, replacing: str | None = None) -> No
     throttle().spend("ENTRIES", key)
     throttle().spend("ADDRESS_ENTRIES")
     release_connection()
+    cast(SpoolingRequest, request).slot = slot = ExitStack()
+    slot.enter_context(site().shared(UploadSlots).one())
     most_bytes = entries.limits().max_file_bytes
     request.max_content_length = most_bytes + _ROOM_FOR_FIELDS
     request.max_form_parts = 10

@@ -1,5 +1,6 @@
 """The shipped nginx configuration, at the root of a host and under a path prefix."""
 
+import io
 import os
 import re
 import shutil
@@ -8,6 +9,8 @@ import urllib.request
 from urllib.parse import urldefrag
 
 import pytest
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
 
 from tests.browser.steps import pair_on
 from tests.deployment.daemons import Nginx
@@ -157,6 +160,30 @@ def test_only_uploads_may_be_large(installation, nginx):
 
     maintainer.headers["Content-Length"] = str(len(padded))
     assert maintainer.send("POST", "/api/v1/sets/cats/votes").status == 413
+
+
+def posts_of(app):
+    """An address for each of the app's routes that takes a POST."""
+    rules = (rule.rule for rule in app.url_map.iter_rules() if "POST" in rule.methods)
+    return {re.sub("<[^>]+>", "1", rule.replace("<slug>", "cats")) for rule in rules}
+
+
+def test_every_route_takes_as_large_a_file_through_nginx_as_without(installation, nginx, make_app):
+    direct = Client(installation.serve().url, installation.token)
+    proxied = Client(nginx.plain_url, installation.token)
+    assert direct.api("PATCH", "/sets/cats", {"entries_per_voter": 5}).status == 200
+    boundary, body = encode_multipart({"file": FileStorage(io.BytesIO(bytes(2**21)), "a.png")})
+    form, paths = f'multipart/form-data; boundary="{boundary}"', posts_of(make_app())
+    expected = {path: direct.send("POST", path, body, form).status for path in paths}
+    assert {path: proxied.send("POST", path, body, form).status for path in paths} == expected
+    assert expected["/s/cats/enter"] == expected["/admin/sets/cats/labels"] == 400
+    assert expected["/admin/sign-in"] == 413
+
+
+def test_a_refusal_before_the_body_is_read_reaches_the_sender(nginx):
+    stranger = Client(nginx.plain_url)
+    statuses = {stranger.upload("cats", {"a.png": bytes(8 * 2**20)}).status for _ in range(40)}
+    assert statuses == {401}
 
 
 @pytest.mark.parametrize("prefix", [""])

@@ -19,8 +19,10 @@ from werkzeug.exceptions import RequestTimeout
 
 from facemash.errors import Unavailable
 from facemash.web.server.peer import Body, Message, PeerTimeout, Receive, Send
+from facemash.web.throttle import VISITORS_UPLOADS
 
-_TRANSFERS_AT_ONCE = 512
+# More than visitors can hold, so that a maintainer's transfer never waits for one of theirs.
+_TRANSFERS_AT_ONCE = VISITORS_UPLOADS + 256
 # After a stop signal: how long a request may still take to arrive, and a reply to leave.
 _ARRIVING_SECONDS = 2
 _LEAVING_SECONDS = 1

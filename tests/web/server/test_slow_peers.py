@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import selectors
 import socket
 import sys
 import time
@@ -191,3 +192,28 @@ def test_a_peer_that_never_reads_its_replies_is_dropped(installation):
             return True
 
         wait_for(is_dropped)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("addresses", [1, 8])
+def test_slow_entrants_hold_up_neither_maintainers_nor_other_addresses(
+    installation, make_app, begin, addresses
+):
+    seed(installation, make_app)
+    installation.settings.update(STALL_SECONDS=1800, TRUSTED_PROXIES=1)
+    server = installation.serve()
+    maintainer = Client(server.url, installation.token)
+    maintainer.api("PATCH", "/sets/crowd", {"entries_per_voter": 1})
+    form = 'multipart/form-data; boundary="b"'
+    with selectors.DefaultSelector() as answered:
+        for number in range(600):
+            sender = {"X-Forwarded-For": f"203.0.113.{number % addresses}"}
+            peer = begin(server, "/api/v1/sets/crowd/entries", 2**22, form, **sender)
+            answered.register(peer, selectors.EVENT_READ)
+
+        assert len(maintainer.upload("crowd", {"a.png": pictures.picture("a")}).json["added"]) == 1
+        assert maintainer.api("GET", "/sets/crowd/export/votes").status == 200
+        assert Client(server.url).enter("crowd", "b.png", pictures.picture("b")).status == 201
+        refused = 600 - 256 if addresses == 1 else 0
+        wait_for(lambda: len(answered.select(0)) == refused)
+        assert all(reply_to(key.fileobj)[0] == 429 for key, _ in answered.select(0))
