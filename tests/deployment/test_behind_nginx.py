@@ -172,11 +172,14 @@ def test_every_route_takes_as_large_a_file_through_nginx_as_without(installation
     direct = Client(installation.serve().url, installation.token)
     proxied = Client(nginx.plain_url, installation.token)
     assert direct.api("PATCH", "/sets/cats", {"entries_per_voter": 5}).status == 200
+    # With a ballot comes the cookie that an entrant needs.
+    direct.ballot("cats"), proxied.ballot("cats")
     boundary, body = encode_multipart({"file": FileStorage(io.BytesIO(bytes(2**21)), "a.png")})
     form, paths = f'multipart/form-data; boundary="{boundary}"', posts_of(make_app())
     expected = {path: direct.send("POST", path, body, form).status for path in paths}
     assert {path: proxied.send("POST", path, body, form).status for path in paths} == expected
     assert expected["/s/cats/enter"] == expected["/admin/sets/cats/labels"] == 400
+    assert expected["/api/v1/sets/cats/entries"] == 400
     assert expected["/admin/sign-in"] == 413
 
 
