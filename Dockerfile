@@ -6,6 +6,9 @@ RUN python -m venv /opt/facemash \
 
 FROM python:3.13-slim
 COPY --from=build /opt/facemash /opt/facemash
+# For the text in SVG files.
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-liberation \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --no-create-home --home-dir /data facemash \
     && install -d -o facemash -g facemash -m 700 /data
 ENV PATH=/opt/facemash/bin:$PATH FACEMASH_DATA_DIR=/data PYTHONUNBUFFERED=1

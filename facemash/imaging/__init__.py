@@ -2,7 +2,8 @@
 
 Each function here hands its file to one of the `workers`, so that no decoder runs in the caller's
 process. There `renditions` checks it with `files`, against the `limits`, and makes its `sizes` with
-`pixels`. From renditions come `previews`, and the `features` that an assisted set learns from.
+`pixels`; a drawing first goes through one of the `converters`. From renditions come `previews`, and
+the `features` that an assisted set learns from.
 """
 
 from collections.abc import Callable, Sequence

@@ -2,9 +2,11 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from facemash.errors import translatable
+from facemash.imaging import converters
 from facemash.imaging.files.damage import explain
 from facemash.imaging.files.formats import picture_format
 from facemash.imaging.files.headers import Header, has_more_pages, read_header
@@ -43,7 +45,11 @@ def checked(job: Callable[[bytes, Header], Result], data: bytes, limits: Limits)
     format = picture_format(data)
     check_file_size(len(data), limits)
     try:
-        return job(data, read_header(data, format, limits))
+        if format not in converters.MODULES:
+            return job(data, read_header(data, format, limits))
+        picture, note, is_drawing = converters.convert(data, format, limits)
+        header = read_header(picture, picture_format(picture), limits)
+        return job(picture, replace(header, note=note, is_drawing=is_drawing))
     except (Refused, NeedsMore):
         raise
     except Exception as error:  # decoders raise almost anything on bad input
@@ -58,7 +64,7 @@ def scaled(data: bytes, header: Header) -> Rendered:
         original, renditions = animated_renditions(data, header)
         return Rendered(*original, renditions)
     image, original = decode_still(data, header, functools.partial(rendition_size, size="large"))
-    graphic = header.format not in _LOSSY_FORMATS and is_graphic(image)
+    graphic = header.is_drawing or (header.format not in _LOSSY_FORMATS and is_graphic(image))
     renditions = dict.fromkeys(SIZES, b"")
     for size in reversed(SIZES):
         # Each is made from the one before, which is far quicker than from the original.
@@ -100,4 +106,4 @@ def _require(data: bytes, header: Header, output: Size, bytes_per_pixel: int) ->
 
 
 def _note(data: bytes, header: Header) -> str:
-    return _FIRST_PAGE_ONLY if has_more_pages(data, header.format) else ""
+    return _FIRST_PAGE_ONLY if has_more_pages(data, header.format) else header.note

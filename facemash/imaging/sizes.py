@@ -41,6 +41,12 @@ def detail_size(width: int, height: int, transparent: bool = False) -> Size:
     return _scaled(width, height, min(by_area, _LONGEST_WEBP_EDGE / max(width, height)))
 
 
+def drawing_size(width: float, height: float, long_edge: int, most_pixels: int) -> Size:
+    """The pixels for a drawing of this shape, whatever size it claims."""
+    scale = min(long_edge, math.isqrt(most_pixels)) / max(width, height)
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
 def _scaled(width: int, height: int, scale: float) -> Size:
     scale = min(1, scale)
     return max(1, round(width * scale)), max(1, round(height * scale))

@@ -10,7 +10,9 @@ _DRIVE = re.compile(r"^[A-Za-z]:(?=/|$)")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
-PICTURE_ENDING = re.compile(r"(?i)(?<=.)\.(png|jpe?g|jfif|webp|avif|hei[cf]|gif|tiff?|bmp)$")
+PICTURE_ENDING = re.compile(
+    r"(?i)(?<=.)\.(png|jpe?g|jfif|webp|avif|hei[cf]|gif|tiff?|bmp|svg|pdf)$"
+)
 
 # People, not programs, write names such as "...And Justice for All" and ".38 Special".
 _HIDDEN = re.compile(r"\.(?!\.|\d+ )")

@@ -13,6 +13,8 @@ _PICTURE_SIGNATURES = {
     "WebP": rb"RIFF....WEBP",
     "TIFF": rb"II[*+]\0|MM\0[*+]",
     "BMP": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
+    "PDF": rb"%PDF-",
+    "SVG": rb"(\xef\xbb\xbf)?\s*(?!<!(?i:doctype html)|<html)(<.*)?<svg[\s>:]",
 }
 _AVIF_BRANDS = {b"avif", b"avis"}
 _HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
@@ -26,7 +28,7 @@ BROKEN_ZIP_ADVICE = translatable(
 )
 
 
-def _to_export(format: str) -> str:
+def to_export(format: str) -> str:
     return translatable(
         "This file's format is %(format)s. Export it as a PNG or JPEG and add that.", format=format
     )
@@ -36,18 +38,16 @@ def _to_export(format: str) -> str:
 _OTHER_SIGNATURES = {
     rb"II\*\0....CR\x02|II\*\0....IIII|II\x1a\0\0\0HEAPCCDR|....ftypcrx ": RAW_ADVICE,
     rb"FUJIFILMCCD-RAW|IIR[OS]|MMOR|IIU\0|FOVb|\0MRM": RAW_ADVICE,
-    rb"%PDF-": _to_export("PDF"),
-    rb"(\xef\xbb\xbf)?\s*(?!<!(?i:doctype html)|<html)(<.*)?<svg[\s>:]": _to_export("SVG"),
     rb"ID3|OggS|fLaC|RIFF....WAVE|....ftypM4A ": translatable(
         "This is a sound file. Add pictures only."
     ),
-    rb"8BPS": _to_export("Photoshop"),
-    rb"gimp xcf": _to_export("GIMP"),
-    rb"%!PS|\xc5\xd0\xd3\xc6": _to_export("PostScript"),
-    rb"\xff\x0a|\0\0\0\x0cJXL ": _to_export("JPEG XL"),
-    rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51": _to_export("JPEG 2000"),
-    rb"v/1\x01": _to_export("OpenEXR"),
-    rb"#\?RADIANCE": _to_export("Radiance HDR"),
+    rb"8BPS": to_export("Photoshop"),
+    rb"gimp xcf": to_export("GIMP"),
+    rb"%!PS|\xc5\xd0\xd3\xc6": to_export("PostScript"),
+    rb"\xff\x0a|\0\0\0\x0cJXL ": to_export("JPEG XL"),
+    rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51": to_export("JPEG 2000"),
+    rb"v/1\x01": to_export("OpenEXR"),
+    rb"#\?RADIANCE": to_export("Radiance HDR"),
     rb"PK\x03\x04": translatable(
         "This is a document or an archive, not a picture. Take the pictures out and add those."
     ),
@@ -60,7 +60,8 @@ _OTHER_SIGNATURES = {
     ),
 }
 
-HEAD_BYTES = 4096
+# An SVG may begin with a long licence.
+HEAD_BYTES = 2**14
 
 _PHOTOMETRIC, _SUB_DIRECTORIES, _SUBFILE_TYPE, _MAKE = 262, 330, 254, 271
 _SENSOR_DATA = {32803, 34892}
@@ -75,6 +76,8 @@ def picture_format(data: bytes) -> str:
     if name := _container_format(head):
         return name
     refuse_known_other(head)
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        head = head.decode("utf-16", "ignore").encode()
     for name, signature in _PICTURE_SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
             if name == "TIFF" and _is_raw_tiff(data):

@@ -53,6 +53,9 @@ class Header:
     bytes_per_pixel: float
     # A progressive JPEG's.
     scans: int = 0
+    # From a converter.
+    note: str = ""
+    is_drawing: bool = False
 
     @property
     def pixels(self) -> int:

@@ -10,8 +10,8 @@ from sqlalchemy import ColumnElement, and_, func, select
 from facemash.db import db
 from facemash.db.models import Item
 from facemash.errors import Conflict, Forbidden, Invalid, Problem, translatable
-from facemash.imaging import Limits, Refused
-from facemash.imaging.files.formats import HEAD_BYTES, picture_format
+from facemash.imaging import Limits, Refused, converters
+from facemash.imaging.files.formats import HEAD_BYTES, picture_format, to_export
 from facemash.imaging.files.headers import pixels_taken
 from facemash.intake import SourceFile
 from facemash.intake.names import clean_path
@@ -192,9 +192,12 @@ def _as_file(sent: Sent) -> tuple[SourceFile, Limits]:
     if head.startswith(b"PK"):
         raise Invalid(_NOT_ONE, "unusable_file")
     try:
-        allowed = limits(picture_format(head) in _CAMERA_FORMATS)
+        format = picture_format(head)
     except Refused as refusal:
         raise Invalid(refusal.message, "unusable_file") from None
+    if format in converters.MODULES:  # whose readers are too large to face strangers' files
+        raise Invalid(to_export(format), "unusable_file")
+    allowed = limits(format in _CAMERA_FORMATS)
 
     def read() -> bytes:
         sent.stream.seek(0)

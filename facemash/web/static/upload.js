@@ -4,7 +4,7 @@ import { localiseTimes } from "./local-time.js";
 const AT_ONCE = 3;
 const TRIES = 3;
 const MOST_FOLDERS = 500;
-const PICTURE = /\.(png|jpe?g|jfif|webp|avif|hei[cf]|gif|tiff?|bmp)$/i;
+const PICTURE = /\.(png|jpe?g|jfif|webp|avif|hei[cf]|gif|tiff?|bmp|svg|pdf)$/i;
 const WORDS = { added: "Added", duplicate: "Already here", prompts: "Prompts read" };
 
 const form = document.getElementById("upload");

@@ -111,6 +111,8 @@ def test_strangers_files_have_their_own_limits(make_app, database_url, app, api)
     sender = Api(make_app(DATABASE_URL=database_url, **limits))
     for content, status, words in (
         (pictures.zipped(pictures.named(2)), 400, "zip"),
+        (b'<svg viewBox="0 0 9 9"><circle r="9"/></svg>', 400, "format is SVG"),
+        (pictures.picture(1, kind="PDF"), 400, "format is PDF"),
         (b"Dear judges", 400, "not a picture"),
         (pictures.picture(1)[:80], 400, "cut off"),
         (pictures.picture(1, (200, 200)), 400, "10,000 pixels"),
