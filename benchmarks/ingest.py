@@ -57,7 +57,7 @@ def time_plain_loop(photos: list[Path], output: Path) -> float:
     return time.perf_counter() - started
 
 
-def time_command(folder: Path, data_folder: Path) -> tuple[float, float]:
+def time_command(folder: Path, data_folder: Path, checkout: Path) -> tuple[float, float]:
     """Seconds taken, and peak resident memory in MB."""
     # The caller's own settings could point the run at a real database or bucket.
     environment = {
@@ -69,7 +69,7 @@ def time_command(folder: Path, data_folder: Path) -> tuple[float, float]:
         started = time.perf_counter()
         process = psutil.Popen(
             [sys.executable, "-m", "facemash", "add", "bench", str(folder)],
-            cwd=CHECKOUT,
+            cwd=checkout,
             env=environment | {"FACEMASH_DATA_DIR": str(data_folder)},
             stdin=subprocess.DEVNULL,
             stdout=log,
@@ -88,12 +88,14 @@ def time_command(folder: Path, data_folder: Path) -> tuple[float, float]:
     return seconds, peak / 1e6
 
 
-def measure(photos: list[Path], count: int, plain_count: int) -> tuple[float, float, float]:
+def measure(
+    photos: list[Path], count: int, plain_count: int, checkout: Path
+) -> tuple[float, float, float]:
     """The plain loop's photos a second, the command's, and the command's peak memory."""
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         copies = make_distinct_copies(photos, count, scratch / "photos")
-        seconds, peak = time_command(scratch / "photos", scratch / "data")
+        seconds, peak = time_command(scratch / "photos", scratch / "data", checkout)
         stored = sum(1 for _ in (scratch / "data").rglob("*.webp"))
         if stored < count * len(SIZES):
             sys.exit(f"Expected {count * len(SIZES)} renditions, and found {stored}.")
@@ -108,6 +110,7 @@ def main() -> None:
     parser.add_argument(
         "--plain-count", type=int, default=100, help="most photos to give the plain loop"
     )
+    parser.add_argument("--checkout", type=Path, default=CHECKOUT, help="another version to time")
     arguments = parser.parse_args()
     photos = sorted(
         path for path in arguments.folder.iterdir() if path.suffix.lower() in (".jpg", ".jpeg")
@@ -120,7 +123,7 @@ def main() -> None:
     print("| Photos | Plain loop, photos/s | facemash add, photos/s | Ratio | Peak memory |")
     print("|---|---|---|---|---|")
     for count in arguments.counts:
-        plain, ours, peak = measure(photos, count, arguments.plain_count)
+        plain, ours, peak = measure(photos, count, arguments.plain_count, arguments.checkout)
         row = f"| {count:,} | {plain:.2f} | {ours:.2f} | {ours / plain:.2f} | {peak:.0f} MB |"
         print(row, flush=True)
 

@@ -33,6 +33,11 @@ def large_png() -> bytes:
     return _saved(Image.new("RGBA", (8160, 6120), (0, 128, 128, 200)), "PNG")
 
 
+def largest_progressive() -> bytes:
+    """173 megapixels in colour: the most memory that an entry's header may ask for."""
+    return _saved(Image.new("RGB", (15200, 11400), "teal"), "JPEG", progressive=True)
+
+
 def endless_comments() -> bytes:
     """A tiny GIF behind millions of empty comments. No header says that it is costly."""
     data = _saved(Image.new("L", (8, 8)), "GIF")

@@ -85,6 +85,7 @@ def _behind_costly_files(site: Site, token: str, photo: bytes, png: bytes) -> It
         "JPEGs with a scan repeated 90 times": costly_files.repeated_scans(90),
         "APNGs of 100 frames": costly_files.busy_animation(),
         "PNGs of 50 megapixels": costly_files.large_png(),
+        "progressive JPEGs of 173 megapixels": costly_files.largest_progressive(),
         "GIFs of two million comments": costly_files.endless_comments(),
     }
     honest = {"entry": (photo, ""), "large entry": (png, ""), "upload": (photo, token)}

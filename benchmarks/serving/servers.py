@@ -1,7 +1,6 @@
 """Starts a server on loopback, and reads how much processor time and memory it uses."""
 
 import os
-import signal
 import socket
 import subprocess
 import sys
@@ -57,7 +56,11 @@ def _running(command: Sequence[str], environment: Mapping[str, str]) -> Iterator
         _wait_until_ready(server)
         yield server
     finally:
-        os.killpg(process.pid, signal.SIGKILL)
+        # Its workers have sessions of their own.
+        first = psutil.Process(process.pid)
+        for member in (first, *first.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
         process.wait()
 
 

@@ -4,10 +4,15 @@ A file first gets a small allowance, which suits a photograph. One that needs mo
 by running out, starts again with a larger one. So no costly file holds up an ordinary one for long.
 
 `scheduling` says whose turn it is, `process` is one worker seen from outside, and `jobs` is its
-inside. The usual pools cannot end one job for its memory, nor let one job pass another.
+inside.
+
+No pool library fits. pebble and billiard end a job by the clock, so a busy machine would refuse
+good files. Neither watches a running job's memory, and each serves its queue in order, so an honest
+entry would wait for every costly file before it.
 """
 
 import functools
+import time
 from collections.abc import Callable
 from typing import TypeVar, cast
 
@@ -40,11 +45,11 @@ def run(
     """
     read = data if callable(data) else lambda: data
     most = Allowance(_MOST_MEMORY + limits.max_file_bytes, limits.max_seconds)
-    size, memory = Size.SMALL, _SMALL_MEMORY
+    size, memory, since = Size.SMALL, _SMALL_MEMORY, time.monotonic()
     while True:
         seconds = most.seconds if sender is None else _VISITORS_SECONDS.get(size, most.seconds)
         allowance = Allowance(min(memory, most.memory), min(seconds, most.seconds))
-        turn = Turn(sender, size, allowance)
+        turn = Turn(sender, size, allowance, since)
         # An estimate is no reason to refuse, so the last try ignores it.
         request = (job, limits, None if size == Size.SLOW else allowance)
         try:

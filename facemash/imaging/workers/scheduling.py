@@ -2,7 +2,6 @@
 
 import os
 import threading
-import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,8 +30,9 @@ class Turn:
     sender: str | None
     size: Size
     allowance: Allowance
+    # When the file came, which starting again does not change.
+    since: float
     begun: threading.Event = field(default_factory=threading.Event)
-    since: float = field(default_factory=time.monotonic)
 
     @property
     def is_visitor(self) -> bool:
@@ -88,13 +88,13 @@ class Scheduler:
     def _next(self) -> Turn | None:
         """Visitors and the site share alike. Among visitors, an address with fewer files is first.
 
-        Then the smaller, and then the newer, which need not wait for the whole of a flood.
+        Then the newer, which need not wait for the whole of a flood.
         """
         sides = Counter(each.is_visitor for each in self._running)
         files = Counter(each.sender for each in self._waiting + self._running)
 
         def rank(turn: Turn) -> tuple[float, ...]:
-            among_visitors = (turn.gives_way, files[turn.sender], turn.size, -turn.since)
+            among_visitors = (turn.gives_way, files[turn.sender], -turn.since)
             return sides[turn.is_visitor], *(among_visitors if turn.is_visitor else ())
 
         is_wanted = self._has_better_claim()
