@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from facemash.demo.noise import Size, ease, grid
+from facemash.demo.noise import Size, ease, turn, window
 from facemash.demo.paint import Colour, colour_at, colours, cover, gradient, mix
 
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
@@ -45,18 +45,13 @@ def _add_petal(
     stops: list[Colour],
 ) -> None:
     cos, sin = math.cos(angle), math.sin(angle)
-    reach_x, reach_y = (length * (0.8 + 0.36 * abs(part)) for part in (cos, sin))
-    left, top = max(int(middle[0] - reach_x), 0), max(int(middle[1] - reach_y), 0)
-    right = min(int(middle[0] + reach_x), picture.width)
-    bottom = min(int(middle[1] + reach_y), picture.height)
-    if right <= left or bottom <= top:
+    x, y, corner = window(picture, middle, length, (0.8 + 0.36 * abs(cos), 0.8 + 0.36 * abs(sin)))
+    if not (x.size and y.size):
         return
-    x, y = grid((right - left, bottom - top))
-    x, y = (x + left - middle[0]) / length, (y + top - middle[1]) / length
-    along, aside = x * cos + y * sin, y * cos - x * sin
+    along, aside = turn(x, y, angle)
     off_axis = np.abs(aside)
     inside = (1 - along * along - point * off_axis - (3.2 - 1.8 * point) * aside * aside) / 2.6
-    cover(picture, stops[0], ease(inside, -0.13, 0.06) * 0.5, (left, top))
+    cover(picture, stops[0], ease(inside, -0.13, 0.06) * 0.5, corner)
     rim = ease(inside, 0.09, 0)
     light = 0.38 + 0.4 * along + 0.2 * rim + 0.35 * off_axis + 0.16 * aside * cos - 0.07 * sin
-    cover(picture, gradient(stops, light), inside * length + 0.5, (left, top))
+    cover(picture, gradient(stops, light), inside * length + 0.5, corner)

@@ -14,7 +14,6 @@ from facemash.demo.dunes import dunes
 from facemash.demo.noise import Size
 from facemash.demo.paint import add_grain
 from facemash.demo.planets import planets
-from facemash.demo.ribbons import ribbons
 from facemash.demo.ridges import ridges
 from facemash.demo.sea import sea
 from facemash.demo.tiles import bauhaus, truchet
@@ -47,8 +46,7 @@ PICTURES: tuple[tuple[str, int, Size, Style], ...] = (
         bloom, ground="10262b", petals="3d0a26 a01f45 ee5a5a ffa284 ffe6cf", centre=(600, 600),
         radius=540, count=230, point=0.6)),
     ("Trade Winds", 9, WIDE, partial(
-        ribbons, paper="f4ecdc", inks="16324f 23668a 5fa8a8 f0c05a ea8446 cf4636 7c2434",
-        eddies=((0.64, 0.66, 3.6),))),
+        truchet, paper="f4ecdc", inks="16324f 23668a 5fa8a8 f0c05a cf4636", side=500)),
     ("Morning Mist", 10, WIDE, partial(
         ridges, air="6fa9b8 a7cdca e3e8cf fdf1cd fffef5", land="9dbfba 5c9496 28606b 08242e",
         mist="eef2dc", sun=(0.28, 0.27, 42))),
@@ -78,9 +76,9 @@ PICTURES: tuple[tuple[str, int, Size, Style], ...] = (
     ("Echeveria", 20, WIDE, partial(
         bloom, ground="06181f", petals="06181f 1b5259 4f9a8c a9d3b6 f7c9c0", centre=(900, 470),
         radius=1320, count=150, point=1.1)),
-    ("Night Current", 21, WIDE, partial(
-        ribbons, paper="0e1230", inks="ffd98a ff9470 ee5588 9650c8 4a5fdc 35aee0 9cf0e0",
-        eddies=((0.27, 0.36, -3.4), (0.78, 0.7, 2.6)))),
+    ("Night Bloom", 21, WIDE, partial(
+        bloom, ground="0e1230", petals="0e1230 35288c 7a4fd0 ee7fb4 ffe2a8", centre=(430, 640),
+        radius=1000, count=420, point=1.4)),
     ("Apricot Dunes", 22, WIDE, partial(
         dunes, air="8b7fb8 d29ab4 f8b9a8 ffddbd fffbee", lit="ffdcb8 f9b096 e08a86",
         shade="6a4a84 925f90 b87896", sun=(0.62, 0.33, 70))),

@@ -1,5 +1,7 @@
 """Smooth randomness and coordinates, as arrays."""
 
+import math
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
@@ -13,6 +15,23 @@ def grid(size: Size) -> tuple[Field, Field]:
     """Pixel positions as a row of x and a column of y, which broadcast to the picture."""
     width, height = size
     return np.arange(width, dtype=np.float32)[None, :], np.arange(height, dtype=np.float32)[:, None]
+
+
+def window(
+    picture: Image.Image, middle: tuple[float, float], radius: float, reach: tuple[float, float]
+) -> tuple[Field, Field, Size]:
+    """Coordinates in radii for the visible part of a box around `middle`, and its corner."""
+    across, down = middle
+    left, top = max(int(across - reach[0] * radius), 0), max(int(down - reach[1] * radius), 0)
+    right = min(int(across + reach[0] * radius), picture.width)
+    bottom = min(int(down + reach[1] * radius), picture.height)
+    x, y = grid((right - left, bottom - top))
+    return (x + left - across) / radius, (y + top - down) / radius, (left, top)
+
+
+def turn(x: Field, y: Field, angle: float) -> tuple[Field, Field]:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return x * cos + y * sin, y * cos - x * sin
 
 
 def stretch(field: Field, size: Size) -> Field:

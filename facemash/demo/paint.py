@@ -8,8 +8,6 @@ from facemash.demo.noise import Field
 
 Colour = tuple[int, ...]
 
-GRAIN_TILE = 512
-
 
 def colours(palette: str) -> list[Colour]:
     return [tuple(bytes.fromhex(code)) for code in palette.split()]
@@ -47,10 +45,6 @@ def cover(
 
 def add_grain(picture: Image.Image, rng: Generator, strength: float = 2.6) -> Image.Image:
     """Film grain, which also hides the steps in gradients."""
-    specks = rng.standard_normal((GRAIN_TILE, GRAIN_TILE), np.float32) * strength + 128.5
-    tile = Image.fromarray(specks.astype(np.uint8)).convert("RGB")
-    grain = Image.new("RGB", picture.size)
-    for top in range(0, picture.height, GRAIN_TILE):
-        for left in range(0, picture.width, GRAIN_TILE):
-            grain.paste(tile, (left, top))
+    specks = rng.standard_normal(picture.size[::-1], np.float32) * strength + 128.5
+    grain = Image.fromarray(specks.astype(np.uint8)).convert("RGB")
     return ImageChops.add(picture, grain, offset=-128)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from facemash.demo.noise import Field, Size, clouds, distance, ease, grid, wander
+from facemash.demo.noise import Field, Size, clouds, distance, ease, grid, turn, wander, window
 from facemash.demo.paint import Colour, colours, cover, gradient
 from facemash.demo.scenery import add_stars
 
@@ -49,31 +49,14 @@ def _belts(rng: Generator) -> Field:
     return belts[latitude.astype(np.intp)]
 
 
-def _window(
-    picture: Image.Image, globe: Globe, reach: tuple[float, float]
-) -> tuple[Field, Field, Size]:
-    """Coordinates in radii for the visible part of a box around the globe, and its corner."""
-    across, down, radius = globe
-    left, top = max(int(across - reach[0] * radius), 0), max(int(down - reach[1] * radius), 0)
-    right = min(int(across + reach[0] * radius), picture.width)
-    bottom = min(int(down + reach[1] * radius), picture.height)
-    x, y = grid((right - left, bottom - top))
-    return (x + left - across) / radius, (y + top - down) / radius, (left, top)
-
-
-def _turn(x: Field, y: Field, angle: float) -> tuple[Field, Field]:
-    cos, sin = math.cos(angle), math.sin(angle)
-    return x * cos + y * sin, y * cos - x * sin
-
-
 def _add_globe(
     picture: Image.Image, globe: Globe, tilt: float, map_: Field, stops: list[Colour], night: Colour
 ) -> None:
-    x, y, corner = _window(picture, globe, (1.1, 1.1))
+    x, y, corner = window(picture, globe[:2], globe[2], (1.1, 1.1))
     away = distance(x, y)
     z = np.sqrt(np.maximum(1 - away * away, 0))
     light = x * LIGHT[0] + y * LIGHT[1] + z * LIGHT[2]
-    along, down = _turn(x, y, tilt)
+    along, down = turn(x, y, tilt)
     down = down * math.sqrt(1 - RING_OPENING**2) - z * RING_OPENING
     half = (len(map_) - 1) / 2
     rows, columns = (((np.clip(v, -1, 1) + 1) * half).astype(np.intp) for v in (down, along))
@@ -92,8 +75,9 @@ def _add_rings(
     stops: list[Colour],
     night: Colour,
 ) -> None:
-    x, y, corner = _window(picture, globe, (RING_OUTSIDE, RING_OUTSIDE * (abs(tilt) + 0.2)))
-    along, down = _turn(x, y, tilt)
+    reach = RING_OUTSIDE, RING_OUTSIDE * (abs(tilt) + 0.2)
+    x, y, corner = window(picture, globe[:2], globe[2], reach)
+    along, down = turn(x, y, tilt)
     outward = (distance(along, down / RING_OPENING) - RING_INSIDE) / (RING_OUTSIDE - RING_INSIDE)
     place = np.linspace(0, 1, 2048, dtype=np.float32)
     grooves = wander(rng, len(place), 9, 4, 0.7)
