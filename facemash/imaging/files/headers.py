@@ -17,7 +17,7 @@ from PIL import (
 )
 
 from facemash.errors import translatable
-from facemash.imaging.files import gif, jpeg, png, webp
+from facemash.imaging.files import gif, jpeg, png
 from facemash.imaging.limits import Damaged, Limits, Refused, describe_pixels
 from facemash.imaging.sizes import Size, rendition_size
 
@@ -95,15 +95,13 @@ def read_header(data: bytes, format: str, limits: Limits) -> Header:
 
 
 def _measure(data: bytes, format: str, limits: Limits) -> Header:
-    """Pillow allocates as it opens PNG, GIF and WebP."""
+    """Pillow allocates as it opens PNG and GIF."""
     if format == "PNG":
         size, frames, bits = png.measure(data)
         # Pillow widens everything but 8-bit greys and palettes, at most to four bytes.
         return Header(format, size, frames, 1 if bits <= 8 else 4)
     if format == "GIF":
         return Header(format, *gif.measure(data, limits.max_frames), 4)
-    if format == "WebP":
-        return Header(format, *webp.measure(data, limits.max_frames), BYTES_PER_PIXEL[format])
     if format == "HEIC":
         size = pillow_heif.open_heif(io.BytesIO(data)).size
         return Header(format, size, 1, BYTES_PER_PIXEL[format])
@@ -114,8 +112,8 @@ def _measure(data: bytes, format: str, limits: Limits) -> Header:
         return Header(format, image.size, 1, each, scans)
     if isinstance(image, TiffImagePlugin.TiffImageFile):
         _check_tiff_layout(image)
-        return Header(format, image.size, 1, _tiff_bytes_per_pixel(image))
-    if isinstance(image, AvifImagePlugin.AvifImageFile):
+        return Header(format, image.size, 1, 1 if image.mode in ("1", "L", "P") else 4)
+    if isinstance(image, AvifImagePlugin.AvifImageFile | WebPImagePlugin.WebPImageFile):
         return Header(format, image.size, image.n_frames, BYTES_PER_PIXEL[format])
     return Header(format, image.size, 1, 4)
 
@@ -126,20 +124,6 @@ def _check_tiff_layout(image: TiffImagePlugin.TiffImageFile) -> None:
     is_deep = max(tags.get(names.BitsPerSample, (1,))) > 8
     if is_planar and is_deep and image.info.get("compression") == "raw":
         raise ValueError("16-bit channels stored one after another, without compression")
-
-
-def _tiff_bytes_per_pixel(image: TiffImagePlugin.TiffImageFile) -> float:
-    tags, names = image.tag_v2, ExifTags.Base
-    decoded = 1 if image.mode in ("1", "L", "P") else 4
-    # Pillow turns a TIFF upright by copying it, and libtiff unpacks a whole strip at a time.
-    turning = decoded if tags.get(names.Orientation, 1) != 1 else 0
-    strip = 0.0
-    if image.info.get("compression") != "raw":
-        height = tags[names.ImageLength]
-        rows = tags.get(names.TileLength) or min(tags.get(names.RowsPerStrip, height), height)
-        strip = sum(tags.get(names.BitsPerSample, (1,))) / 8 * rows / height
-    # The cap lets every TIFF have 50 megapixels, as the entry page says.
-    return min(decoded + max(turning, strip), 10)
 
 
 def _check_pixels(header: Header, limits: Limits) -> None:
