@@ -1,11 +1,8 @@
 """Files, folders, uploads and zips, as one list of files."""
 
-import functools
-import io
 import os
 import stat
-import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import IO, Self, cast
 
@@ -13,7 +10,7 @@ from facemash.imaging.limits import Limits, Refused
 from facemash.intake.archives import Archive, is_zip
 from facemash.intake.file_slice import FileSlice
 from facemash.intake.names import clean_path, is_junk, is_junk_folder, natural_key
-from facemash.intake.source_file import SourceFile, read_within_limit, refused_file, unreadable
+from facemash.intake.source_file import SourceFile, refused_file, stream_file, unreadable
 
 
 class Batch:
@@ -40,14 +37,8 @@ class Batch:
     def add_stream(self, name: str, stream: IO[bytes]) -> None:
         """Add an uploaded file or zip. The caller keeps the stream open, and closes it."""
         name = clean_path(name)
-        if is_junk(name):
-            return
-        if is_zip(stream):
-            self._add_zip(stream, name, prefix=f"{name}/" if "/" in name else "")
-            return
-        size = stream.seek(0, io.SEEK_END)
-        reader = functools.partial(self._read_stream, stream, size, threading.Lock())
-        self.files.append(SourceFile(name, size, reader))
+        if not is_junk(name):
+            self._add(stream, name, zip_prefix=f"{name}/" if "/" in name else "")
 
     def _add_folder(self, root: Path) -> None:
         visited: set[str] = set()
@@ -80,40 +71,21 @@ class Batch:
                 reason = "This is a device or a pipe, not a file. Add ordinary files only."
                 self.files.append(refused_file(name, reason))
                 return
-            # A folder may hold more zips than can be open at once.
-            stream = cast(IO[bytes], FileSlice(lambda: path.open("rb"), 0, status.st_size))
-            if is_zip(stream):
-                self._add_zip(stream, name, zip_prefix)
-            else:
-                reader = functools.partial(self._read_file, path)
-                self.files.append(SourceFile(name, status.st_size, reader))
+            # A folder may hold more files than can be open at once.
+            stream = FileSlice(lambda: path.open("rb"), 0, status.st_size)
+            self._add(cast(IO[bytes], stream), name, zip_prefix)
         except OSError as error:
             self.files.append(refused_file(name, unreadable(error)))
 
-    def _add_zip(self, stream: IO[bytes], name: str, prefix: str) -> None:
+    def _add(self, stream: IO[bytes], name: str, zip_prefix: str) -> None:
+        if not is_zip(stream):
+            self.files.append(stream_file(name, stream, self._limits))
+            return
         try:
-            archive = Archive(stream, self._limits)
-            files = archive.files(prefix)
+            archive = self._opened.enter_context(closing(Archive(stream, self._limits)))
+            self.files += archive.files(zip_prefix)
         except Refused as refusal:
-            self.files.append(refused_file(name, str(refusal)))
-        else:
-            self.files += files
-            self._opened.callback(archive.close)
-
-    def _read_file(self, path: Path) -> bytes:
-        try:
-            with path.open("rb") as stream:
-                return read_within_limit(stream, os.fstat(stream.fileno()).st_size, self._limits)
-        except OSError as error:
-            raise Refused(unreadable(error)) from error
-
-    def _read_stream(self, stream: IO[bytes], size: int, lock: threading.Lock) -> bytes:
-        try:
-            with lock:
-                stream.seek(0)
-                return read_within_limit(stream, size, self._limits)
-        except OSError as error:
-            raise Refused(unreadable(error)) from error
+            self.files.append(refused_file(name, refusal.message))
 
 
 def _is_folder(path: Path) -> bool:

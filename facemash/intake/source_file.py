@@ -1,5 +1,7 @@
 """One file of a batch, read only when it is wanted."""
 
+import io
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO
@@ -19,6 +21,20 @@ class SourceFile:
     def read(self) -> bytes:
         """The file's bytes, or Refused. Safe to call from several threads."""
         return self._reader()
+
+
+def stream_file(path: str, stream: IO[bytes], limits: Limits) -> SourceFile:
+    size, lock = stream.seek(0, io.SEEK_END), threading.Lock()
+
+    def read() -> bytes:
+        try:
+            with lock:
+                stream.seek(0)
+                return read_within_limit(stream, size, limits)
+        except OSError as error:
+            raise Refused(unreadable(error)) from error
+
+    return SourceFile(path, size, read)
 
 
 def refused_file(path: str, reason: str) -> SourceFile:

@@ -120,7 +120,7 @@ BAD_ZIPS = {
         {"max_zip_files": 2},
         "limit of 2 files",
     ),
-    "unpacked size": (THREE_FILES, {"max_unpacked_bytes": 2048}, "unpacks to 2.9 kB"),
+    "unpacked size": (THREE_FILES, {"max_unpacked_bytes": 2048}, "unpacks to 3 kB"),
     "docx": (zipped({"[Content_Types].xml": "", "word/media/a.png": ""}), {}, "document"),
     "odt": (zipped({"mimetype": "", "Pictures/a.png": ""}), {}, "document"),
 }

@@ -1,7 +1,6 @@
 """Pictures that visitors enter. Each waits, hidden, until a maintainer approves it."""
 
 import dataclasses
-import io
 import shutil
 from typing import IO, NamedTuple
 
@@ -15,7 +14,7 @@ from facemash.imaging.files.formats import HEAD_BYTES, picture_format, to_export
 from facemash.imaging.files.headers import pixels_taken
 from facemash.intake import SourceFile
 from facemash.intake.names import clean_path
-from facemash.intake.source_file import read_within_limit
+from facemash.intake.source_file import stream_file
 from facemash.services import access, sets
 from facemash.services.access import Visitor
 from facemash.services.items import adding, editing, listing, media
@@ -186,7 +185,6 @@ def limits(is_from_a_camera: bool = True) -> Limits:
 
 def _as_file(sent: Sent) -> tuple[SourceFile, Limits]:
     """Never unpacked, whatever it is."""
-    size = sent.stream.seek(0, io.SEEK_END)
     sent.stream.seek(0)
     head = sent.stream.read(HEAD_BYTES)
     if head.startswith(b"PK"):
@@ -198,13 +196,8 @@ def _as_file(sent: Sent) -> tuple[SourceFile, Limits]:
     if format in converters.MODULES:  # whose readers are too large to face strangers' files
         raise Invalid(to_export(format), "unusable_file")
     allowed = limits(format in _CAMERA_FORMATS)
-
-    def read() -> bytes:
-        sent.stream.seek(0)
-        return read_within_limit(sent.stream, size, allowed)
-
     name = clean_path(sent.filename).rpartition("/")[2][-LONGEST_LABEL:]
-    return SourceFile(name, size, read), allowed
+    return stream_file(name, sent.stream, allowed), allowed
 
 
 def _refusal(
