@@ -3,13 +3,15 @@
 That is the ORM, read-modify-write, `ORDER BY random()` and SQLite as it comes. It can lose updates.
 """
 
+import multiprocessing
 import os
+import sys
 from typing import Any
 
 from flask import Flask, request
 from flask_sqlalchemy import SQLAlchemy
 from itsdangerous import URLSafeSerializer
-from sqlalchemy import func, insert, select
+from sqlalchemy import func, insert, make_url, select
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from facemash.rating.elo import Rule
@@ -65,3 +67,19 @@ def create_app() -> Flask:
         return ballot(), 201
 
     return app
+
+
+def serve_as_facemash_does(port: int) -> None:
+    # Not at the top, so that the yardsticks under granian load none of this.
+    from facemash.settings import defaults
+    from facemash.web.server import processes, worker
+
+    app, (stop_line, _far_end) = create_app(), multiprocessing.Pipe()
+    app.config.update(
+        defaults(), MAX_CONTENT_LENGTH=2**20, SQLALCHEMY_DATABASE_URI=make_url("sqlite://")
+    )
+    worker.serve(app, processes.listen("127.0.0.1", port), stop_line)
+
+
+if __name__ == "__main__":
+    serve_as_facemash_does(int(sys.argv[-1]))

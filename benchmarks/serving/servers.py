@@ -88,3 +88,11 @@ def reference(database: Path, items: int) -> Iterator[Server]:
     target = ["--factory", "benchmarks.serving.reference:create_app"]
     with _running([*command, *target], environment) as server:
         yield server
+
+
+@contextmanager
+def empty_route_on_our_server() -> Iterator[Server]:
+    """Under what `facemash serve` runs: uvicorn and the gateway."""
+    environment = {**os.environ, "REFERENCE_DATABASE": "", "REFERENCE_ITEMS": "0"}
+    with _running([sys.executable, "-m", "benchmarks.serving.reference"], environment) as server:
+        yield server

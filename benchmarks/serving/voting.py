@@ -29,6 +29,7 @@ def measure(
 
     with ExitStack() as running:
         empty, small = yardstick(0), ours("small", 1000)
+        our_empty = running.enter_context(servers.empty_route_on_our_server())
         smart, large = ours("smart", 1000, "smart"), ours("large", 100_000)
         plain_small, plain_large = yardstick(1000), yardstick(100_000)
         limited_site = sites.build(Site(scratch / "limited"), 1000, 0)
@@ -38,6 +39,7 @@ def measure(
         )
         cases = {
             "empty": lambda: crowd.load(empty, seconds, crowd.idler),
+            "our empty": lambda: crowd.load(our_empty, seconds, crowd.idler),
             "small": lambda: crowd.load(small, seconds),
             "ballot": lambda: crowd.load(small, seconds, crowd.visitor),
             "watched": lambda: crowd.load(small, seconds, viewers=200),
@@ -58,8 +60,9 @@ def measure(
         for name in cases
     }
 
-    bare = found["empty"].cpu_each
-    yield "Server CPU for the empty route", f"{bare * 1e6:.0f} µs"
+    bare, our_bare = found["empty"].cpu_each, found["our empty"].cpu_each
+    yield "Server CPU for an empty route under granian", f"{bare * 1e6:.0f} µs"
+    yield "Server CPU for an empty route under Facemash's server", f"{our_bare * 1e6:.0f} µs"
     for name, label in (
         ("ballot", "with its two pictures"),
         ("small", "classic"),
@@ -67,7 +70,8 @@ def measure(
         ("limited", "rate limits on"),
     ):
         cpu = found[name].cpu_each
-        yield f"Server CPU for a vote, {label}", f"{cpu * 1e6:.0f} µs, {cpu / bare:.1f} times"
+        ratios = f"{cpu / bare:.1f} times the first, {cpu / our_bare:.1f} times the second"
+        yield f"Server CPU for a vote, {label}", f"{cpu * 1e6:.0f} µs, {ratios}"
     for name, label in (("small", "1,000"), ("large", "100,000")):
         rate, plain = found[name].per_second, found[f"plain {name}"].per_second
         yield (
