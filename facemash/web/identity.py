@@ -7,7 +7,7 @@ began it when the device changes hands.
 
 import secrets
 
-from flask import current_app, g, request, session
+from flask import Flask, Request, current_app, g, request, session
 
 from facemash.errors import Unauthorized
 from facemash.services import access, accounts, sets
@@ -36,9 +36,15 @@ def is_maintainer() -> bool:
     return maintainer() is not None
 
 
-def bearer_token() -> str | None:
+def claims_to_be_a_maintainer(app: Flask, sent: Request) -> bool:
+    """Needs neither the database nor the app's context."""
+    held = app.session_interface.open_session(app, sent) or {}
+    return bearer_token(sent) is not None or "maintainer" in held
+
+
+def bearer_token(sent: Request = request) -> str | None:
     # Other schemes are not ours: a proxy in front may use Basic for the whole site.
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    scheme, _, token = sent.headers.get("Authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else None
 
 

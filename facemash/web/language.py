@@ -1,6 +1,6 @@
 """Which language a visitor reads: their choice, else their browser's."""
 
-from flask import Flask, request
+from flask import Flask, Request, request
 from flask_babel import Babel, format_decimal, gettext
 
 from facemash.errors import Message
@@ -32,8 +32,12 @@ def current_language() -> str:
     if (chosen := request.args.get("lang")) in LANGUAGES:
         security.remember(_COOKIE, str(chosen))
         return str(chosen)
-    if (chosen := request.cookies.get(_COOKIE)) in LANGUAGES:
+    return preferred_by(request)
+
+
+def preferred_by(sent: Request) -> str:
+    if (chosen := sent.cookies.get(_COOKIE)) in LANGUAGES:
         return str(chosen)
     # By order of preference alone, so that "fr-CA, en;q=0.5" reads French.
-    preferred = (tag[:2].lower() for tag, quality in request.accept_languages if quality)
+    preferred = (tag[:2].lower() for tag, quality in sent.accept_languages if quality)
     return next((code for code in preferred if code in LANGUAGES), "en")

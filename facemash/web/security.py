@@ -4,8 +4,8 @@ import secrets
 from collections.abc import Sequence
 from datetime import timedelta
 
-from flask import Flask, Response, g, request
-from flask.sessions import SecureCookieSessionInterface
+from flask import Flask, Request, Response, g, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_wtf import CSRFProtect
 from werkzeug.middleware.proxy_fix import ProxyFix
 
@@ -21,6 +21,12 @@ YEAR_SECONDS = 365 * 24 * 3600
 
 class _Sessions(SecureCookieSessionInterface):
     """One site may be reached by HTTP and by HTTPS, or under a proxy's prefix."""
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        # Most voters have none, and Flask would first build its signer all the same.
+        if self.get_cookie_name(app) not in request.cookies:
+            return self.session_class()
+        return super().open_session(app, request)
 
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure

@@ -180,7 +180,7 @@ def test_every_route_takes_as_large_a_file_through_nginx_as_without(installation
     assert {path: proxied.send("POST", path, body, form).status for path in paths} == expected
     assert expected["/s/cats/enter"] == expected["/admin/sets/cats/labels"] == 400
     assert expected["/api/v1/sets/cats/entries"] == 400
-    assert expected["/admin/sign-in"] == 413
+    assert expected["/admin/login"] == 413
 
 
 def test_a_refusal_before_the_body_is_read_reaches_the_sender(nginx):

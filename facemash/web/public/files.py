@@ -14,7 +14,7 @@ from facemash.web.public.blueprint import pages
 
 # Private, so that no shared cache goes on serving a picture after it is hidden.
 _FOR_A_YEAR = {"Cache-Control": "private, max-age=31536000, immutable"}
-_RENDITION = re.compile(r"/media/(\w+)/(thumbnail|small|large)\.webp")
+RENDITION = re.compile(r"/media/(\w+)/(thumbnail|small|large)\.webp")
 
 
 class PublicPictures:
@@ -28,7 +28,7 @@ class PublicPictures:
             self._read = media.reader(_is_for_anyone)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        wanted = environ["REQUEST_METHOD"] == "GET" and _RENDITION.fullmatch(environ["PATH_INFO"])
+        wanted = environ["REQUEST_METHOD"] == "GET" and RENDITION.fullmatch(environ["PATH_INFO"])
         try:
             content = self._read(wanted[1], wanted[2]) if wanted else None
         except Exception as error:

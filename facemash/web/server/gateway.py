@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 
@@ -18,7 +19,10 @@ from flask import Flask
 from werkzeug.exceptions import RequestTimeout
 
 from facemash.errors import Unavailable
+from facemash.web.public.files import RENDITION
+from facemash.web.server import polls
 from facemash.web.server.peer import Body, Message, PeerTimeout, Receive, Send
+from facemash.web.server.threads import Threads
 from facemash.web.throttle import VISITORS_UPLOADS
 
 # More than visitors can hold, so that a maintainer's transfer never waits for one of theirs.
@@ -40,7 +44,15 @@ class Gateway:
         self._app = app
         self._small = app.config["MAX_CONTENT_LENGTH"]
         self._timeout = PeerTimeout(app.config["STALL_SECONDS"])
-        self._requests = ThreadPoolExecutor(app.config["THREADS"], "request")
+        self._requests = Threads(app.config["THREADS"], "request")
+        # Reading from the local disk is so quick that several threads only fight over the
+        # interpreter, which doubles what a picture costs.
+        database = app.config["SQLALCHEMY_DATABASE_URI"].drivername
+        is_local = database == "sqlite" and not app.config["STORAGE_URL"]
+        self._pictures = Threads(1, "picture") if is_local else self._requests
+        self._polls = polls.SharedPolls(
+            lambda poll: self._requests.run(partial(self._call_app, self._environ | poll))
+        )
         self._transfers = ThreadPoolExecutor(_TRANSFERS_AT_ONCE, "transfer")
         self._open_requests = 0
         self._last_reply = 0.0
@@ -49,6 +61,7 @@ class Gateway:
             "SERVER_NAME": address[0],
             "SERVER_PORT": str(address[1]),
             "wsgi.errors": sys.stderr,
+            "wsgi.input": io.BytesIO(),
             "wsgi.multiprocess": True,
             "wsgi.multithread": True,
             "wsgi.run_once": False,
@@ -57,23 +70,11 @@ class Gateway:
         }
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
-        loop = asyncio.get_running_loop()
         self._open_requests += 1
         try:
-            environ, pool = self._environ_of(scope), self._requests
-            length = int(environ.get("CONTENT_LENGTH", 0))
-            if "HTTP_TRANSFER_ENCODING" in environ:
-                environ["wsgi.input_terminated"] = True
+            environ = self._environ_of(scope)
             body = Body(receive, self._timeout)
-            if length or "wsgi.input_terminated" in environ:
-                environ["wsgi.input"] = body
-                # The app refuses a larger one unread, unless it comes from someone who may upload.
-                if length <= self._small:
-                    await body.gather(self._small + 1)
-                # Even a small picture waits its turn for a renderer.
-                if environ.get("CONTENT_TYPE", "").startswith("multipart/") or not body.has_ended:
-                    pool = self._transfers
-            start, content = await loop.run_in_executor(pool, self._call_app, environ)
+            start, content = await self._reply_to(environ, body)
             is_cut_short = body.failure or (environ["wsgi.input"] is body and not body.has_ended)
             if is_cut_short:
                 start["headers"].append((b"connection", b"close"))
@@ -99,6 +100,29 @@ class Gateway:
         while self._open_requests or time.monotonic() < self._last_reply + _LEAVING_SECONDS:
             await asyncio.sleep(0.05)
 
+    async def _reply_to(self, environ: Environ, body: Body) -> _Reply:
+        call = partial(self._call_app, environ)
+        length = int(environ.get("CONTENT_LENGTH", 0))
+        if "HTTP_TRANSFER_ENCODING" in environ:
+            environ["wsgi.input_terminated"] = True
+        if length or "wsgi.input_terminated" in environ:
+            environ["wsgi.input"] = body
+            # The app refuses a larger one unread, unless it comes from someone who may upload.
+            if length <= self._small:
+                await body.gather(self._small + 1)
+            # Even a small picture waits its turn for a renderer.
+            if environ.get("CONTENT_TYPE", "").startswith("multipart/") or not body.has_ended:
+                return await asyncio.get_running_loop().run_in_executor(self._transfers, call)
+        elif RENDITION.fullmatch(environ["PATH_INFO"]):
+            return await self._pictures.run(call)
+        # With nothing else to do, there is no reason to keep a poll waiting for others.
+        elif self._open_requests > 1 and (poll := polls.as_a_stranger(self._app, environ)):
+            shared = await self._polls.reply_to(poll)
+            # A refusal is each visitor's own.
+            if shared.start["status"] < 400:
+                return shared
+        return await self._requests.run(call)
+
     def _environ_of(self, scope: Message) -> Environ:
         environ = self._environ | {
             "PATH_INFO": unquote_to_bytes(scope["raw_path"]).decode("latin-1"),
@@ -106,7 +130,6 @@ class Gateway:
             "REMOTE_ADDR": scope["client"][0],
             "REQUEST_METHOD": scope["method"],
             "SERVER_PROTOCOL": f"HTTP/{scope['http_version']}",
-            "wsgi.input": io.BytesIO(),
         }
         for raw_name, raw_value in scope["headers"]:
             # X_Forwarded_For must not pass for the header that a proxy has vetted.

@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 import uvicorn
+from flask import Flask
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from facemash.web import create_app
@@ -36,7 +37,10 @@ def run(overrides: Mapping[str, Any], listener: socket.socket, stop_line: Connec
                 resource.RLIMIT_NOFILE, (max(soft, min(hard, _MOST_OPEN_FILES)), hard)
             )
     log_to_stderr()
-    app = create_app(overrides)
+    serve(create_app(overrides), listener, stop_line)
+
+
+def serve(app: Flask, listener: socket.socket, stop_line: Connection) -> None:
     stall_seconds = app.config["STALL_SECONDS"]
     if sys.platform == "linux":
         # Drops a peer that has stopped taking its reply.
@@ -60,8 +64,9 @@ def run(overrides: Mapping[str, Any], listener: socket.socket, stop_line: Connec
         server.should_exit = True
 
     threading.Thread(target=stop_when_told, daemon=True).start()
-    # Otherwise each full collection walks all the libraries' objects, while the votes wait.
+    # Otherwise collections are frequent, and walk all the libraries' objects while votes wait.
     gc.freeze()
+    gc.set_threshold(20_000)
     server.run([listener])
 
 
