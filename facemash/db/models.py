@@ -115,6 +115,8 @@ class Set(Base):
     # The revision that the stored fit saw, and the one that asked for an unfinished replay.
     fitted: Mapped[Counter]
     replay_due: Mapped[Counter]
+    # The number in the latest label "Visitor N".
+    visitors: Mapped[int] = mapped_column(BigInteger, server_default="0")
 
 
 class Contender(Base):

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, insert, select
+from sqlalchemy import bindparam, insert, select, update
 
 from facemash.db import Prepared, db, models, upsert
-from facemash.db.models import Contender, Vote
+from facemash.db.models import Contender, Set, Vote
 from facemash.rating.ledger import Ledger
-from facemash.services.sets import PictureSet
+from facemash.services.sets import PictureSet, voter_keys
 from facemash.services.votelog import tallies
 from facemash.services.votelog.lookup import Voter
 
@@ -58,8 +58,13 @@ _insert_voter = Prepared(
         .returning(models.Voter.id)
     )
 )
-_count_voters = Prepared(
-    lambda: select(func.count()).where(models.Voter.set_id == bindparam("set_id"))
+_number_visitor = Prepared(
+    lambda: (
+        update(Set)
+        .filter_by(id=bindparam("set"))
+        .values(visitors=Set.visitors + 1)
+        .returning(Set.visitors)
+    )
 )
 _insert_vote = Prepared(
     lambda: (
@@ -119,9 +124,11 @@ def append(picture_set: PictureSet, voter: Voter, match: Match) -> Appended | No
 
 
 def _label(picture_set: PictureSet, key: str) -> str:
-    """Someone known only by a cookie gets the next number. A set's voters are never deleted."""
-    kind, _, who = key.partition(":")
-    return f"Visitor {_count_voters(set_id=picture_set.id)[0][0] + 1}" if kind == "visitor" else who
+    """Someone known only by a cookie gets the next number."""
+    known_by, who = voter_keys.parts(key)
+    if known_by != voter_keys.KnownBy.COOKIE:
+        return who
+    return f"Visitor {_number_visitor(set=picture_set.id)[0][0]}"
 
 
 def enrol_imported(picture_set: PictureSet, key: str, label: str, votes: int) -> int:
