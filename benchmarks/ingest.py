@@ -42,7 +42,7 @@ def plain_renditions(photo: Path) -> dict[str, bytes]:
         ImageOps.exif_transpose(image, in_place=True)
         renditions = {}
         for size in SIZES:
-            resized = image.resize(rendition_size(*image.size, size), Image.Resampling.LANCZOS)
+            resized = image.resize(rendition_size(*image.size, size), Image.Resampling.BICUBIC)
             in_srgb = to_srgb(resized, image.info.get("icc_profile"))
             renditions[size] = encode_rendition(in_srgb, size, graphic=False)
         return renditions

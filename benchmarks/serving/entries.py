@@ -3,6 +3,7 @@
 import asyncio
 import http.client
 import io
+import itertools
 import json
 import secrets
 import time
@@ -25,6 +26,8 @@ _ROOM_PAUSE = 0.15
 _COSTLY_AT_ONCE = 6
 
 Row = tuple[str, str]
+# A path, a body and headers.
+Form = tuple[str, bytes, dict[str, str]]
 
 
 def measure(scratch: Path, folder: Path, seconds: float) -> Iterator[Row]:
@@ -65,13 +68,16 @@ def _forty_phones(
 ) -> tuple[float, float, crowd.Load]:
     """Seconds until the last is taken, the peak of memory, and the voting meanwhile."""
     sent: list[Future[float]] = []
-    memory = []
+    memory, looks = [], itertools.count()
+    # Made beforehand, or the voters in this process would wait for that.
+    forms = [_form(photos[n % len(photos)]) for n in range(_PHONES)]
     with ThreadPoolExecutor(_PHONES) as phones:
 
         def all_are_taken() -> bool:
-            for n in range(len(sent), _PHONES):  # once the voters have warmed up
-                sent.append(phones.submit(_timed, server, photos[n % len(photos)]))
-            memory.append(server.resident_bytes())
+            if not sent:  # once the voters have warmed up
+                sent.extend(phones.submit(_timed, server, form) for form in forms)
+            if next(looks) % 5 == 0:  # measuring takes processor time from the server
+                memory.append(server.resident_bytes())
             return all(each.done() for each in sent)
 
         voting = crowd.load(server, 120, client, until=all_are_taken)
@@ -91,11 +97,13 @@ def _behind_costly_files(site: Site, token: str, photo: bytes, png: bytes) -> It
     honest = {"entry": (photo, ""), "large entry": (png, ""), "upload": (photo, token)}
     for name, file in files.items():
         with servers.facemash(site) as server, ThreadPoolExecutor() as senders:
-            left = [_send(server, file) for _ in range(_COSTLY_AT_ONCE)]
+            left = [_send(server, _form(file)) for _ in range(_COSTLY_AT_ONCE)]
             time.sleep(1)
             for connection in left:
                 connection.close()
-            waits = {what: senders.submit(_timed, server, *sent) for what, sent in honest.items()}
+            waits = {
+                what: senders.submit(_timed, server, _form(*sent)) for what, sent in honest.items()
+            }
             memory = [server.resident_bytes()]
             while not all(each.done() for each in waits.values()):
                 time.sleep(0.05)
@@ -117,22 +125,26 @@ def _allow_entries(server: Server, token: str) -> None:
     _require_success(connection)
 
 
-def _send(server: Server, file: bytes, token: str = "") -> http.client.HTTPConnection:
-    """As a visitor's entry or, with a token, as a maintainer's upload."""
+def _form(file: bytes, token: str = "") -> Form:
+    """For a visitor's entry or, with a token, for a maintainer's upload."""
     # Bytes after a picture's end change its hash and nothing else.
     distinct = FileStorage(io.BytesIO(file + secrets.token_bytes(8)), "IMG_0001.jpg")
     boundary, body = encode_multipart({"files" if token else "file": distinct})
     headers = {"Content-Type": f'multipart/form-data; boundary="{boundary}"'}
     if token:
         headers["Authorization"] = f"Bearer {token}"
+    return f"{crowd.API}/{'items' if token else 'entries'}", body, headers
+
+
+def _send(server: Server, form: Form) -> http.client.HTTPConnection:
     connection = http.client.HTTPConnection(HOST, server.port, timeout=180)
-    connection.request("POST", f"{crowd.API}/{'items' if token else 'entries'}", body, headers)
+    connection.request("POST", *form)
     return connection
 
 
-def _timed(server: Server, file: bytes, token: str = "") -> float:
+def _timed(server: Server, form: Form) -> float:
     started = time.monotonic()
-    _require_success(_send(server, file, token))
+    _require_success(_send(server, form))
     return time.monotonic() - started
 
 

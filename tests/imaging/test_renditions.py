@@ -196,7 +196,7 @@ def test_sizes_suit_the_screen_never_enlarge_and_spare_panoramas(original, size,
 def test_shrinking_in_bands_leaves_no_seams(size):
     image = noise(2400, 1800).getchannel("R").convert("P")
 
-    whole = image.convert("RGB").resize(size, Image.Resampling.LANCZOS)
+    whole = image.convert("RGB").resize(size, Image.Resampling.BICUBIC)
 
     assert difference(shrink(image, size, image.size), whole) < 0.01
 

@@ -8,7 +8,8 @@ from PIL import ExifTags, Image, ImageMath
 from facemash.imaging.sizes import Size
 
 _BAND_PIXELS = 2_000_000
-_LANCZOS_RADIUS = 3
+# Lanczos takes half as long again, for a difference far smaller than WebP's own loss.
+_FILTER, _FILTER_RADIUS = Image.Resampling.BICUBIC, 2
 _RESIZABLE_MODES = ("L", "LA", "RGB", "RGBA", "CMYK", "LAB")
 
 
@@ -22,7 +23,7 @@ def shrink(image: Image.Image, size: Size, extent: tuple[float, float]) -> Image
     scale = extent[1] / size[1]
     rows = max(1, int(_BAND_PIXELS / image.width / scale))
     # Bands overlap by the filter's reach, so that no seam shows.
-    margin = math.ceil(_LANCZOS_RADIUS * scale) + 1
+    margin = math.ceil(_FILTER_RADIUS * scale) + 1
 
     result = Image.new(to_eight_bits(image.crop((0, 0, 1, 1))).mode, size)
     for top in range(0, size[1], rows):
@@ -31,7 +32,7 @@ def shrink(image: Image.Image, size: Size, extent: tuple[float, float]) -> Image
         last = min(image.height, int(bottom * scale) + margin)
         band = to_eight_bits(image.crop((0, first, image.width, last)))
         box = (0, top * scale - first, extent[0], min(bottom * scale, last) - first)
-        band = band.resize((size[0], bottom - top), Image.Resampling.LANCZOS, box, reducing_gap=2)
+        band = band.resize((size[0], bottom - top), _FILTER, box, reducing_gap=2)
         result.paste(band, (0, top))
     return result
 

@@ -18,7 +18,7 @@ import psutil
 from facemash.errors import Unavailable, translatable
 from facemash.imaging.workers.jobs import Allowance
 
-_CHECK_EVERY_SECONDS = 0.01
+_CHECK_EVERY_SECONDS = 0.025
 # For a decoder that waits without working, the clock may run this many times its allowance.
 _CLOCK_FACTOR = 10
 # A worker that holds more after a job is ended, which gives the memory back.

@@ -98,6 +98,7 @@ def add_alone(
     """One picture from a visitor at the address `sender`. It stays on disk while it waits.
 
     `settle` has the new row before anyone can see it, and undoes the whole by raising a Problem.
+    It must hide the row: the set is only locked, so that the votes keep their caches.
     """
     release_connection()
     try:
@@ -222,7 +223,7 @@ def _record(
     settle: Settle | None = None,
 ) -> Outcome:
     outdated = None
-    transaction = sets.changing if replaces or settle else sets.locking
+    transaction = sets.changing if replaces else sets.locking
     try:
         with transaction(picture_set.slug) as now:
             if _rules(now) != _rules(picture_set):

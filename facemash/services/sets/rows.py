@@ -142,7 +142,7 @@ def changing_all(slugs: Iterable[str]) -> Iterator[list[PictureSet]]:
     with writing():
         locked = [_by_slug(_lock, slug) for slug in sorted(slugs)]
         for picture_set in locked:
-            _update(picture_set.id, revision=Set.revision + 1, edits=Set.edits + 1)
+            note_edit(picture_set)
         yield locked
 
 
@@ -156,6 +156,10 @@ def insert(slug: str, settings: Mapping[str, Any]) -> int:
 def save_settings(picture_set: PictureSet, settings: Mapping[str, Any]) -> None:
     """Some or all of them. Call while `changing`."""
     _update(picture_set.id, settings=json.dumps({**picture_set.settings, **settings}))
+
+
+def note_edit(picture_set: PictureSet) -> None:
+    _update(picture_set.id, revision=Set.revision + 1, edits=Set.edits + 1)
 
 
 def note_upload(picture_set: PictureSet) -> None:

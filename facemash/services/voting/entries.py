@@ -4,9 +4,9 @@ import dataclasses
 import shutil
 from typing import IO, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, func, select
+from sqlalchemy import and_, bindparam, func, or_, select
 
-from facemash.db import db
+from facemash.db import Prepared, db
 from facemash.db.models import Item
 from facemash.errors import Conflict, Forbidden, Invalid, Problem, translatable
 from facemash.imaging import Limits, Refused, converters
@@ -37,6 +37,19 @@ _QUEUE_FULL = translatable("Too many entries are waiting for approval. Try again
 _NO_ROOM = translatable("The server has no room for more entries. Tell the organisers.")
 _NOT_ONE = translatable("This is a zip or a document. Send one picture at a time.")
 _REPEATED = translatable("That picture has already been entered.")
+
+# "+ 0" keeps SQLite to the index of `review`, which holds far fewer rows than the set.
+_IS_UNAPPROVED = and_(
+    or_(Item.review == WAITING, Item.review == DECLINED), Item.set_id + 0 == bindparam("set_id")
+)
+_totals = Prepared(
+    lambda: select(
+        func.count(),
+        func.count().filter(Item.review == WAITING),
+        func.sum(Item.entry_bytes),
+        func.max(Item.id),
+    ).where(_IS_UNAPPROVED)
+)
 
 
 class Sent(NamedTuple):
@@ -108,6 +121,7 @@ def enter(slug: str, visitor: Visitor, sent: Sent, replacing: str | None = None)
         item.title, item.credit = title or item.title, credit
         editing.set_review([item], WAITING)
         if replacing:
+            sets.note_edit(now)
             editing.delete_rows(now, [replacing])
         if queue(now).bytes > site().settings["MAX_UNAPPROVED_BYTES"]:
             raise Forbidden(_QUEUE_FULL, "queue_full")
@@ -132,9 +146,7 @@ def withdraw(slug: str, visitor: Visitor, public_id: str) -> None:
 
 
 def queue(picture_set: PictureSet) -> Queue:
-    waiting = func.count().filter(Item.review == WAITING)
-    totals = select(func.count(), waiting, func.sum(Item.entry_bytes), func.max(Item.id))
-    row = db.session.execute(totals.where(_is_unapproved(picture_set))).one()
+    [row] = _totals(set_id=picture_set.id)
     return Queue(*(int(total or 0) for total in row))
 
 
@@ -144,7 +156,9 @@ def clear(slug: str, newest: int) -> int:
     while True:
         with sets.changing(slug) as picture_set:
             stood = Item.id <= min(max(newest, 0), queue(picture_set).newest)
-            query = select(Item.public_id).where(_is_unapproved(picture_set), stood)
+            query = (
+                select(Item.public_id).where(_IS_UNAPPROVED, stood).params(set_id=picture_set.id)
+            )
             some = db.session.scalars(query.limit(_CLEARED_AT_ONCE)).all()
             editing.delete_rows(picture_set, some)
         if not some:
@@ -211,11 +225,6 @@ def _refusal(
     if not (replaced and replaced.review) and queue(picture_set).is_full:
         return Forbidden(_QUEUE_FULL, "queue_full")
     return None
-
-
-def _is_unapproved(picture_set: PictureSet) -> ColumnElement[bool]:
-    # "+ 0" keeps SQLite to the index of `review`, which holds far fewer rows than the set.
-    return and_(Item.review.in_((WAITING, DECLINED)), Item.set_id + 0 == picture_set.id)
 
 
 def _entry(picture_set: PictureSet, public_id: str) -> ItemRow:
