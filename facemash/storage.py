@@ -3,14 +3,14 @@
 import io
 import os
 import re
-import secrets
 import sys
+import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
 
 from facemash.errors import Invalid, NotFound, Unavailable
 
@@ -61,16 +61,22 @@ def open_store(url: str, folder: Path) -> Store:
 
 
 def write_durably(path: Path, data: bytes) -> None:
-    """Replaces `path` in one step with a file that only its owner can read."""
-    partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.partial")
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that only its owner can read, and that gets its name once it is whole on disk."""
+    descriptor, partial = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)
     try:
-        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
             file.flush()
-            sync_to_disk(file.fileno())
-        partial.replace(path)
+            sync_to_disk(descriptor)
+        Path(partial).replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        Path(partial).unlink(missing_ok=True)
     sync_folder(path.parent)
 
 

@@ -5,27 +5,17 @@ from contextvars import ContextVar
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Dialect, Row, Select
+from sqlalchemy import Dialect, Row, Select
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import InstrumentedAttribute
 
 from facemash.db.models import Base, db
+from facemash.db.sql import Sql
 
 _BATCH_ROWS = 5000
 
-
-class Driver(NamedTuple):
-    connection: Any
-    dialect: Dialect
-
-    @classmethod
-    def of(cls, connection: Connection) -> "Driver":
-        return cls(connection.connection.driver_connection, connection.dialect)
-
-
 # The open transaction's. Asking the session for it costs twice as much as a look-up.
-held_driver = ContextVar[Driver | None]("held_driver", default=None)
+held_sql = ContextVar[Sql | None]("held_sql", default=None)
 
 
 def is_sqlite() -> bool:
@@ -65,24 +55,19 @@ class Prepared:
         self._build = build
         self._by_dialect: dict[str, _Compiled] = {}
 
-    def __call__(self, driver: Driver | None = None, /, **values: object) -> list[Any]:
-        raw, dialect = driver or held_driver.get() or Driver.of(db.session.connection())
-        text, constants, arrange = self._by_dialect.get(dialect.name) or self._compile(dialect)
-        try:
-            cursor = raw.execute(text, arrange(constants | values))
-            return cursor.fetchall() if cursor.description else []
-        except dialect.loaded_dbapi.OperationalError as error:
-            raise OperationalError(text, None, error) from error
+    def __call__(self, sql: Sql | None = None, /, **values: object) -> list[Any]:
+        sql = sql or held_sql.get() or Sql(db.session.connection())
+        text, constants, arrange = self._compile(sql.dialect)
+        return sql.execute(text, arrange(constants | values))
 
     def many(self, rows: Iterable[dict[str, Any]]) -> None:
-        raw, dialect = Driver.of(db.session.connection())
-        text, constants, arrange = self._by_dialect.get(dialect.name) or self._compile(dialect)
-        try:
-            raw.cursor().executemany(text, (arrange(constants | row) for row in rows))
-        except dialect.loaded_dbapi.OperationalError as error:
-            raise OperationalError(text, None, error) from error
+        sql = Sql(db.session.connection())
+        text, constants, arrange = self._compile(sql.dialect)
+        sql.execute_many(text, (arrange(constants | row) for row in rows))
 
     def _compile(self, dialect: Dialect) -> _Compiled:
+        if compiled := self._by_dialect.get(dialect.name):
+            return compiled
         made = self._build().compile(dialect=dialect)
         constants = {
             name: bind.value for bind, name in made.bind_names.items() if not bind.required

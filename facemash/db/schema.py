@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from alembic import command
 from alembic.config import Config
@@ -15,6 +14,7 @@ from alembic.script import ScriptDirectory
 from filelock import FileLock
 from sqlalchemy import Connection, Engine
 
+from facemash.db.sql import Sql
 from facemash.errors import Invalid, Unavailable
 from facemash.settings import PROJECT_FILES
 
@@ -57,15 +57,10 @@ def migrate(connection: Connection, target: str) -> None:
         # With foreign keys on, rebuilding a table would delete its cascading children.
         connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
         connection.exec_driver_sql("BEGIN IMMEDIATE")
-    elif not _in_transaction(connection):
+    elif not Sql(connection).driver.info.transaction_status:
         connection.exec_driver_sql("BEGIN")
     command.upgrade(alembic_config(connection), target)
     connection.commit()
-
-
-def _in_transaction(connection: Connection) -> bool:
-    driver: Any = connection.connection.driver_connection
-    return bool(driver.info.transaction_status)
 
 
 def _revision(connection: Connection, known: list[str]) -> str | None:
@@ -129,12 +124,10 @@ def _lacks_wal(connection: Connection) -> bool:
 
 
 def _switch_to_wal(connection: Connection) -> None:
-    driver = connection.connection.driver_connection
-    assert driver is not None
     # This statement ignores the busy timeout, and other starting processes may be reading.
     for _ in range(100):
         try:
-            driver.execute("PRAGMA journal_mode = WAL")
+            Sql(connection).driver.execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError:
             time.sleep(0.05)

@@ -1,6 +1,6 @@
-"""SQL text, for what the models cannot say: beginning a transaction, and a backup of any schema."""
+"""SQL text, straight to the driver: `Prepared` statements, BEGIN, and a backup of any schema."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sqlalchemy import Connection
@@ -13,16 +13,26 @@ class Sql:
     """Runs SQL that is written with `?` placeholders on either database."""
 
     def __init__(self, connection: Connection) -> None:
+        self.dialect = connection.dialect
         self.is_sqlite = connection.dialect.name == "sqlite"
-        self._driver: Any = connection.connection.driver_connection
+        self.driver: Any = connection.connection.driver_connection
         self._outage = connection.dialect.loaded_dbapi.OperationalError
 
-    def all(self, statement: str, *values: object) -> list[Row]:
+    def execute(self, compiled: str, values: object) -> list[Row]:
         try:
-            cursor = self._driver.execute(self._adapt(statement), values)
+            cursor = self.driver.execute(compiled, values)
             return cursor.fetchall() if cursor.description else []
         except self._outage as error:
-            raise OperationalError(statement, None, error) from error
+            raise OperationalError(compiled, None, error) from error
+
+    def execute_many(self, compiled: str, rows: Iterable[object]) -> None:
+        try:
+            self.driver.cursor().executemany(compiled, rows)
+        except self._outage as error:
+            raise OperationalError(compiled, None, error) from error
+
+    def all(self, statement: str, *values: object) -> list[Row]:
+        return self.execute(statement if self.is_sqlite else statement.replace("?", "%s"), values)
 
     def run(self, statement: str, *values: object) -> None:
         self.all(statement, *values)
@@ -35,22 +45,9 @@ class Sql:
         """The second column by the first."""
         return {row[0]: row[1] for row in self.all(statement, *values)}
 
-    def many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        try:
-            self._driver.cursor().executemany(self._adapt(statement), rows)
-        except self._outage as error:
-            raise OperationalError(statement, None, error) from error
-
     def batches(self, statement: str, *values: object) -> Iterator[list[Row]]:
         """Pages by key. `statement` selects the key first and ends `key > ? ORDER BY key`."""
         after = 0
         while rows := self.all(f"{statement} LIMIT 5000", *values, after):
             yield rows
             after = rows[-1][0]
-
-    def _adapt(self, statement: str) -> str:
-        return statement if self.is_sqlite else statement.replace("?", "%s")
-
-
-def placeholders(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))

@@ -10,7 +10,7 @@ from pathlib import Path
 from flask import current_app
 
 from facemash.db.models import db
-from facemash.db.queries import Driver, held_driver
+from facemash.db.queries import held_sql
 from facemash.db.sql import Sql
 from facemash.errors import Unavailable, translatable
 
@@ -36,13 +36,13 @@ def writing() -> Iterator[None]:
     session.expunge_all()
     sql = Sql(session.connection())
     with current_app.extensions.get("writer_lock") or nullcontext():
-        held_driver.set(Driver.of(session.connection()))
+        held_sql.set(sql)
         try:
             sql.run("BEGIN IMMEDIATE" if sql.is_sqlite else _begin())
             yield
             session.commit()
         finally:
-            held_driver.set(None)
+            held_sql.set(None)
             session.close()
 
 

@@ -3,26 +3,20 @@
 Indexes and foreign keys are set aside while rows go in, and are built or checked once at the end.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any, Protocol
+from typing import Any
 
 from sqlalchemy import Connection, Table
 from sqlalchemy.exc import OperationalError
 
-from facemash.db.sql import Sql, placeholders
-from facemash.services.backup.archive import Chunk, damaged
+from facemash.db.sql import Sql
+from facemash.services.backup.archive import Archive, Chunk, damaged
 from facemash.services.backup.dump import DatabaseRows, id_sequence, quoted
 
 _LOCK_ATTEMPTS = 120
 
-
-class Rows(Protocol):
-    def table_names(self) -> set[str]: ...
-
-    def chunks(self, table: str) -> Iterator[Chunk]: ...
-
-    def last_ids(self) -> dict[str, int]: ...
+Rows = Archive | DatabaseRows
 
 
 @contextmanager
@@ -53,14 +47,13 @@ def replace_rows(connection: Connection, tables: list[Table], source: Rows) -> N
     if unknown := names - {table.name for table in tables}:
         raise damaged(f"its schema has no table {min(unknown)}")
     given_out = DatabaseRows(connection, tables).last_ids(), source.last_ids()
-    insert = _inserter(connection)
     try:
         with (_emptied_sqlite if sql.is_sqlite else _emptied_postgres)(sql, tables):
             for table in (table for table in tables if table.name in names):
                 for chunk in source.chunks(table.name):
                     if set(chunk.columns) != set(table.columns.keys()):
                         raise damaged(f"the columns of {table.name} are not those of its schema")
-                    insert(f'"{table.name}" ({quoted(chunk.columns)})', chunk)
+                    _insert(sql, f'"{table.name}" ({quoted(chunk.columns)})', chunk)
     except (driver.IntegrityError, driver.DataError) as error:
         reason = str(error).partition("\n")[0]
         raise damaged(f"its rows break a rule of the database ({reason})") from error
@@ -82,22 +75,17 @@ def _lock_tables(sql: Sql, tables: list[Table]) -> None:
                 raise
 
 
-def _inserter(connection: Connection) -> Callable[[str, Chunk], None]:
-    sql = Sql(connection)
-    driver: Any = connection.connection.driver_connection
-
-    def insert(target: str, chunk: Chunk) -> None:
-        sql.many(f"INSERT INTO {target} VALUES ({placeholders(chunk.columns)})", chunk.rows)
-
-    def copy(target: str, chunk: Chunk) -> None:
-        try:
-            with driver.cursor().copy(f"COPY {target} FROM STDIN") as stream:
-                for row in chunk.rows:
-                    stream.write_row(row)
-        except driver.OperationalError as error:
-            raise OperationalError("COPY", None, error) from error
-
-    return insert if sql.is_sqlite else copy
+def _insert(sql: Sql, target: str, chunk: Chunk) -> None:
+    if sql.is_sqlite:
+        marks = ", ".join("?" * len(chunk.columns))
+        sql.execute_many(f"INSERT INTO {target} VALUES ({marks})", chunk.rows)
+        return
+    try:
+        with sql.driver.cursor().copy(f"COPY {target} FROM STDIN") as stream:
+            for row in chunk.rows:
+                stream.write_row(row)
+    except sql.driver.OperationalError as error:
+        raise OperationalError("COPY", None, error) from error
 
 
 @contextmanager

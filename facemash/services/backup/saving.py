@@ -1,11 +1,8 @@
 """Writes one moment of the whole site to an archive, while the site goes on changing."""
 
 import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -18,7 +15,7 @@ from facemash.services.backup.copying import overlapped
 from facemash.services.backup.dump import DatabaseRows, tables_of
 from facemash.services.items import media
 from facemash.services.site import site, stored_secret_key
-from facemash.storage import FileMissing, sync_folder, sync_to_disk
+from facemash.storage import FileMissing, replacing
 
 _CACHES = {"fits", "looks"}
 
@@ -39,7 +36,8 @@ def write(path: Path, overwrite: bool = False, skip_missing: bool = False) -> Co
         for table in tables_of(db.session.connection())
         if table.name in db.metadata.tables and table.name not in _CACHES
     ]
-    with _whole_or_not_at_all(path, overwrite) as file:
+    _require_room_for(path, overwrite)
+    with replacing(path) as file:
         archive = ArchiveWriter(file, Manifest(schema.revisions()[-1], stored_secret_key()))
         files = _Files(archive)
         lost: set[str] = set()
@@ -54,6 +52,7 @@ def write(path: Path, overwrite: bool = False, skip_missing: bool = False) -> Co
                 incomplete = pictures & files.missing.keys()
                 if incomplete <= lost:
                     _add_rows(archive, DatabaseRows(db.session.connection(), tables))
+                    _require_room_for(path, overwrite)
                     return summary(files.missing_from(incomplete))
             # Files go only after their row. If the row has gone too, choose a later moment.
             lost = incomplete & picture_ids()
@@ -117,24 +116,6 @@ def _add_rows(archive: ArchiveWriter, rows: DatabaseRows) -> None:
                 chunk = chunk._replace(rows=[r for r in chunk.rows if r[name] != "secret_key"])
             archive.add_rows(table, number, chunk)
     archive.finish(rows.last_ids())
-
-
-@contextmanager
-def _whole_or_not_at_all(path: Path, overwrite: bool) -> Iterator[BinaryIO]:
-    """A file that only its owner can read, and that gets its name once it is on disk."""
-    _require_room_for(path, overwrite)
-    descriptor, name = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)
-    partial = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            sync_to_disk(descriptor)
-        _require_room_for(path, overwrite)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-    sync_folder(path.parent)
 
 
 def _require_room_for(path: Path, overwrite: bool) -> None:

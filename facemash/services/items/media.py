@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, select
 
 from facemash.db import Prepared, db
 from facemash.db.models import Item, Set
-from facemash.db.queries import Driver
+from facemash.db.sql import Sql
 from facemash.errors import NotFound, Unavailable, translatable
 from facemash.imaging import SIZES, Limits, render_card, render_detail
 from facemash.services import clock
@@ -65,7 +65,7 @@ def original(public_id: str) -> bytes:
 
 
 def find(
-    public_id: str, driver: Driver | None = None, now: Callable[[], float] = clock.now
+    public_id: str, driver: Sql | None = None, now: Callable[[], float] = clock.now
 ) -> tuple[PictureSet, Standing]:
     if not (found := PUBLIC_ID.fullmatch(public_id) and _with_its_set(driver, public_id=public_id)):
         raise no_such_picture()
@@ -98,7 +98,7 @@ def reader(
 
     def read(public_id: str, size: str) -> bytes | None:
         with engine.connect() as connection:
-            is_allowed = may_have(*find(public_id, Driver.of(connection), now))
+            is_allowed = may_have(*find(public_id, Sql(connection), now))
         return store.get(file_key(public_id, size)) if is_allowed else None
 
     return read

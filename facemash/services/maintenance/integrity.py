@@ -3,7 +3,6 @@
 import re
 import tempfile
 import time
-from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -93,22 +92,21 @@ def _check_files(findings: Findings, repair: bool) -> None:
     # Files are stored before their row and deleted after it. So an item can lack a file only
     # if it is there both before and after the listing, and the reverse holds for strays.
     before = _items()
-    required = Counter[str]()
+    lacking = {public_id: [*media.REQUIRED_FILES] for public_id in before}
     unclaimed = []
     for file in site().store.files():
-        owner = media.owner_of(file.key)
-        if owner not in before:
+        if (owner := media.owner_of(file.key) or "") in lacking:
+            lacking[owner] = [k for k in lacking[owner] if media.file_key(owner, k) != file.key]
+        else:
             unclaimed.append(file)
-        elif any(file.key == media.file_key(owner, kind) for kind in media.REQUIRED_FILES):
-            required[owner] += 1
     after = _items()
     findings.pictures = len(after)
     findings.strays = [file for file in unclaimed if media.owner_of(file.key) not in after]
 
-    for public_id, name in before.items():
-        incomplete = public_id in after and required[public_id] < len(media.REQUIRED_FILES)
-        if incomplete and not (repair and _render_again(public_id)):
-            findings.faults.append(f"{name} ({public_id}) lacks {_missing(public_id)}.")
+    for public_id, kinds in lacking.items():
+        if kinds and public_id in after and not (repair and _render_again(public_id)):
+            keys = ", ".join(media.file_key(public_id, kind) for kind in kinds)
+            findings.faults.append(f"{before[public_id]} ({public_id}) lacks {keys}.")
     originals = sum(file.key.endswith(".original") for file in findings.strays)
     findings.too_many_strays = originals > _MOST_STRAY_SHARE * len(after)
     if repair and not findings.too_many_strays:
@@ -122,16 +120,6 @@ def _check_files(findings: Findings, repair: bool) -> None:
 def _items() -> dict[str, str]:
     items = select(Item.public_id, Set.slug, Item.title).join(Set).where(Set.slug.is_not(None))
     return {item.public_id: f"{item.slug}: {item.title}" for item in db.session.execute(items)}
-
-
-def _missing(public_id: str) -> str:
-    absent = []
-    for key in (media.file_key(public_id, kind) for kind in media.REQUIRED_FILES):
-        try:
-            site().store.get(key)
-        except FileMissing:
-            absent.append(key)
-    return ", ".join(absent)
 
 
 def _render_again(public_id: str) -> bool:

@@ -80,10 +80,9 @@ class Upkeep:
 
     def _start_due_jobs(self) -> None:
         jobs: dict[str, Callable[[], object]] = {}
-        for picture_set in sets.assisted():
-            if self._is_due_for_measuring(picture_set):
+        for picture_set in sets.every_set():
+            if picture_set.is_assisted and self._is_due_for_measuring(picture_set):
                 jobs[f"measure {picture_set.slug}"] = partial(self._measure, picture_set)
-        for picture_set in sets.outdated():
             if picture_set.fitted < picture_set.revision:
                 jobs[f"fit {picture_set.slug}"] = partial(scoring.refresh, picture_set.slug)
             if picture_set.replay_due:

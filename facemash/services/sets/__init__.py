@@ -6,7 +6,6 @@ value that their page merely showed.
 
 from facemash.services.sets.rows import (
     PictureSet,
-    assisted,
     changing,
     changing_all,
     every_set,
@@ -19,7 +18,6 @@ from facemash.services.sets.rows import (
     note_upload,
     outdate_caches,
     outdate_fit,
-    outdated,
     remove_retired,
     retire,
     retired_ids,
@@ -29,7 +27,6 @@ from facemash.services.sets.rows import (
 
 __all__ = [
     "PictureSet",
-    "assisted",
     "changing",
     "changing_all",
     "every_set",
@@ -42,7 +39,6 @@ __all__ = [
     "note_upload",
     "outdate_caches",
     "outdate_fit",
-    "outdated",
     "remove_retired",
     "retire",
     "retired_ids",

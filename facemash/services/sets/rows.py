@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, ScalarSelect, bindparam, delete, select, update
+from sqlalchemy import ScalarSelect, bindparam, delete, select, update
 
 from facemash.db import Prepared, db, writing
 from facemash.db.models import Set
@@ -110,16 +110,8 @@ def find(slug: str) -> PictureSet:
 
 
 def every_set() -> list[PictureSet]:
-    return _those_where()
-
-
-def assisted() -> list[PictureSet]:
-    return [picture_set for picture_set in every_set() if picture_set.is_assisted]
-
-
-def outdated() -> list[PictureSet]:
-    """The sets whose stored fit is behind their votes, or whose replay is unfinished."""
-    return _those_where((Set.fitted < Set.revision) | (Set.replay_due > 0))
+    now, query = clock.now(), _ROWS.where(Set.slug.is_not(None)).order_by(Set.id.desc())
+    return [from_row(now, row) for row in db.session.execute(query)]
 
 
 @contextmanager
@@ -217,9 +209,3 @@ def _by_slug(statement: Prepared, slug: str) -> PictureSet:
     if not (rows := statement(slug=slug) if SLUG.fullmatch(slug) else None):
         raise no_such_set()
     return from_row(clock.now(), rows[0])
-
-
-def _those_where(*conditions: ColumnElement[bool]) -> list[PictureSet]:
-    query = _ROWS.where(Set.slug.is_not(None), *conditions).order_by(Set.id.desc())
-    now = clock.now()
-    return [from_row(now, row) for row in db.session.execute(query)]

@@ -115,7 +115,7 @@ def test_an_archive_is_a_private_tar_without_caches(make_app, new_site, path):
 
     restored = restore_archive(new_site(), path)
     with restored.app_context():
-        assert len(sets.outdated()) == 2
+        assert [each.fitted < each.revision for each in sets.every_set()] == [True, True]
         scoring.refresh("cats")
     assert ask(restored, "SELECT count(*) FROM fits") == 1
 
