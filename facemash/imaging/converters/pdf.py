@@ -30,9 +30,10 @@ def _first_page(document: pdfium.PdfDocument, limits: Limits) -> Converted:
     document.init_forms()  # or what was typed into a form would be missing
     page, has_more = document[0], len(document) > 1
     is_document = has_more or page.get_textpage().count_chars() > _MOST_LETTERS_IN_ARTWORK
-    long_edge = max(drawing_size(*page.get_size(), _LONG_EDGE, limits.max_pixels))
+    width, height = page.get_size()
+    long_edge = max(drawing_size(width, height, _LONG_EDGE, limits.max_pixels))
     # The size is rounded up, which must not add a pixel.
-    scale = (long_edge - 1e-6) / max(page.get_size())
+    scale = (long_edge - 1e-6) / max(width, height)
     drawn = page.render(scale, fill_color=_PAPER if is_document else _CLEAR, rev_byteorder=True)
     file = io.BytesIO()
     drawn.to_pil().save(file, "PNG", compress_level=1)
