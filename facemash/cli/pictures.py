@@ -1,4 +1,4 @@
-"""Adding pictures from files, folders and zips."""
+"""Adding pictures from files, folders and zips, and texts from a list."""
 
 import dataclasses
 from collections import Counter
@@ -14,17 +14,19 @@ from facemash.errors import Invalid, NotFound
 from facemash.intake import Batch, SourceFile
 from facemash.intake.names import clean_path
 from facemash.services import sets
-from facemash.services.items import adding, arena_contents, labelling, media
+from facemash.services.items import adding, arena_contents, labelling, media, texts
 from facemash.services.items.arena_layout import Layout, is_prompts_file
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
 from facemash.services.sets.settings import MODES
 from facemash.votefiles import lists
+from facemash.votefiles.tables.opening import read_text
 
 
 @click.command()
 @click.argument("slug", metavar="SET")
-@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--lines", type=click.File("rb"), help="Texts to add, one to a line.")
 @click.option("--title", help="The set's title.")
 @click.option("--mode", type=click.Choice([*MODES]), help="How pairs are chosen.")
 @click.option("--arena", "is_arena", is_flag=True, help="Files are contender/prompt.ext.")
@@ -33,6 +35,7 @@ from facemash.votefiles import lists
 def add(
     slug: str,
     paths: Sequence[Path],
+    lines: BinaryIO | None,
     title: str | None,
     mode: str | None,
     is_arena: bool,
@@ -40,8 +43,13 @@ def add(
     own_labels: bool,
 ) -> None:
     """Add files, folders or zips to SET, which is created if it is new."""
+    if bool(paths) == bool(lines):
+        raise click.UsageError("Give pictures, or --lines with a file of texts.")
     options = {"title": title, "mode": mode, "arena": is_arena}
     chosen = {name: value for name, value in options.items() if value}
+    texts.check(listed := texts.lines_of(read_text(lines.read())) if lines else [])
+    if lines and not listed:
+        raise Invalid("There are no texts in that file. Write one on each line.")
     with opened_site():
         try:
             picture_set = set_editing.change(slug, chosen) if chosen else sets.find(slug)
@@ -49,7 +57,10 @@ def add(
             picture_set = set_editing.create(
                 slug, chosen | {"preset": "arena"} if is_arena else chosen
             )
-        _add_paths(picture_set, paths, own_labels)
+        if listed:
+            _sum_up(slug, report(texts.add(slug, listed)))
+        else:
+            _add_paths(picture_set, paths, own_labels)
         if labels:
             labelled = labelling.apply_table(slug, labels.read(lists.MOST_BYTES + 1))
             for note in labelled.notes:
@@ -73,12 +84,14 @@ def _add_paths(picture_set: PictureSet, paths: Sequence[Path], own_labels: bool)
         tell(f"{contender} is missing {plural(len(prompts), 'output')}: {named}")
     for warning in arena_contents.warnings(picture_set):
         tell(warning)
-    click.echo(
-        f"{picture_set.slug}: {tally['added']:,} added, {plural(tally['duplicate'], 'duplicate')}, "
-        f"{tally['rejected']:,} refused."
-    )
+    _sum_up(picture_set.slug, tally)
     if tally.total() == tally["rejected"]:
         raise Invalid("No picture could be added." if tally else "No pictures were found there.")
+
+
+def _sum_up(slug: str, tally: Counter[str]) -> None:
+    duplicates = plural(tally["duplicate"], "duplicate")
+    click.echo(f"{slug}: {tally['added']:,} added, {duplicates}, {tally['rejected']:,} refused.")
 
 
 def report(outcomes: Iterable[adding.Outcome]) -> Counter[str]:

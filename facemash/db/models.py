@@ -142,7 +142,7 @@ class Contender(Base):
 
 
 class Item(Base):
-    """One uploaded picture."""
+    """One uploaded picture, or a text: that has no files, and a width of 0."""
 
     __tablename__ = "items"
     __table_args__ = (
@@ -211,6 +211,8 @@ class Voter(Base):
     last_pair: Mapped[int | None] = mapped_column(BigInteger)
     # Under a quota, the pairs that this voter must answer next: "left,right left,right" item ids.
     hand: Mapped[str] = mapped_column(default="")
+    # Their own arrangement of their finished order, if any: a JSON list of lists of public ids.
+    tiers: Mapped[str] = mapped_column(server_default="")
 
 
 class Vote(Base):

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from facemash.errors import Forbidden, NotFound, Problem, translatable
+from facemash.rating.sorting import OwnOrder
 from facemash.services import sets
 from facemash.services.deck import deck_of
 from facemash.services.items import listing
@@ -27,7 +28,7 @@ _MESSAGES = {
     "quota": translatable("You have used all your votes."),
     "no_skips": translatable("You have no skips left."),
     "no_entries": translatable("This set is not taking entries now."),
-    "entry_quota": translatable("You have entered as many pictures as this set takes."),
+    "entry_quota": translatable("You have made as many entries as this set takes."),
     "results_hidden": translatable("The results are hidden for now."),
 }
 _TURNED_OFF = {
@@ -38,9 +39,9 @@ _TURNED_OFF = {
 _NOT_INVITED = translatable("Entering here needs an invitation.")
 _NO_COOKIE = translatable("Entering needs cookies to be allowed.")
 _NOT_YOURS = translatable("You have no such entry.")
-_UPLOADED = translatable("The organisers added this picture, so only they can change it.")
+_UPLOADED = translatable("The organisers added this one, so only they can change it.")
 _TOO_LATE = translatable("Voting has opened, so entries can no longer be replaced or withdrawn.")
-_VOTED_ON = translatable("People have voted on this picture, so only the organisers can change it.")
+_VOTED_ON = translatable("People have voted on this one, so only the organisers can change it.")
 
 
 class Visitor(NamedTuple):
@@ -99,7 +100,7 @@ def shows_changes(picture_set: PictureSet) -> bool:
 
 
 def may_see_titles(picture_set: PictureSet, visitor: Visitor) -> bool:
-    is_named = picture_set.captions or may_see_results(picture_set, visitor)
+    is_named = picture_set.captions or picture_set.texts or may_see_results(picture_set, visitor)
     return is_named and not picture_set.kind.is_blind and may_see_set(picture_set, visitor)
 
 
@@ -249,6 +250,8 @@ def has_finished(picture_set: PictureSet, visitor: Visitor) -> bool:
         return False
     if voter.finished or voter.votes >= (picture_set.votes_per_voter or math.inf):
         return True
+    if order := own_order(picture_set, visitor, voter):
+        return order.is_finished
     own = own_pictures(picture_set, visitor)
     answered = lookup.answered_pairs(voter, with_skips=not leads_to_a_code(picture_set))
     return bool(answered) and all(
@@ -256,6 +259,15 @@ def has_finished(picture_set: PictureSet, visitor: Visitor) -> bool:
         for pool in deck_of(picture_set).pools
         for left, right in itertools.combinations((p.id for p in pool if p.id not in own), 2)
     )
+
+
+def own_order(picture_set: PictureSet, visitor: Visitor, voter: Voter) -> OwnOrder | None:
+    """None unless each voter in this set ranks everything."""
+    if not (pictures := deck_of(picture_set).to_sort):
+        return None
+    own = own_pictures(picture_set, visitor)
+    answers = lookup.answers_of(voter, with_skips=not leads_to_a_code(picture_set))
+    return OwnOrder([key for key, picture in pictures.items() if picture.id not in own], answers)
 
 
 def leads_to_a_code(picture_set: PictureSet) -> bool:

@@ -9,7 +9,9 @@ from sqlalchemy import null, select
 
 from facemash.db import db
 from facemash.db.models import Item
+from facemash.rating import sorting
 from facemash.rating.pairing import Matchmaker
+from facemash.services.items import listing
 from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet, cache, prompts
 
@@ -23,6 +25,8 @@ class Picture(NamedTuple):
     contender_id: int
     # None unless voters see it.
     caption: str | None
+    credit: str
+    text: str | None
 
 
 Pair = tuple[Picture, Picture]
@@ -33,7 +37,8 @@ class Deck:
 
     def __init__(self, picture_set: PictureSet) -> None:
         caption = Item.title if picture_set.has_captions else null()
-        query = select(*(getattr(Item, name) for name in Picture._fields[:-1]), caption)
+        columns = (getattr(Item, name) for name in Picture._fields[:-3])
+        query = select(*columns, caption, Item.credit, listing.TEXT)
         visible = query.filter_by(set_id=picture_set.id, hidden=False).order_by(Item.id)
         pictures = [*map(Picture._make, db.session.connection().execute(visible))]
         # By prompt. They are shown with a pair, and never dealt.
@@ -41,6 +46,9 @@ class Deck:
         pictures = [picture for picture in pictures if picture.contender_id]
         self.by_id = {picture.id: picture for picture in pictures}
         self.by_public_id = {picture.public_id: picture for picture in pictures}
+        # By contender id, where each voter finishes their own order. Otherwise empty.
+        is_sorted = picture_set.mode == "personal" and len(pictures) <= sorting.MOST_ITEMS
+        self.to_sort = {picture.contender_id: picture for picture in pictures if is_sorted}
         # The ids of each entrant's own pictures, by voter key.
         self.own: dict[str, set[int]] = {}
         entered = select(Item.entrant, Item.id).where(Item.entrant.is_not(None))

@@ -12,6 +12,8 @@ from facemash.web.markdown import markdown
 
 def turn_json(turn: Turn) -> dict[str, Any]:
     reply = {"voter": {"votes": turn.votes, "skips_left": turn.skips_left}}
+    if turn.choices_left is not None:
+        reply["voter"]["choices_left"] = turn.choices_left
     if (ballot := turn.ballot) is None:
         last_words = {"completion": turn.completion, "outro_html": markdown(turn.outro)}
         earned = {name: words for name, words in last_words.items() if words}
@@ -32,11 +34,14 @@ def receipt_json(receipt: Receipt) -> dict[str, Any]:
 
 
 def _side(picture: Picture, query: str) -> dict[str, Any]:
+    is_picture = picture.text is None
     side = {
         "id": picture.public_id,
-        "image": media_url(picture.public_id, "large") + query,
-        "small": media_url(picture.public_id, "small") + query,
+        "text": picture.text,
+        "image": media_url(picture.public_id, "large") + query if is_picture else None,
+        "small": media_url(picture.public_id, "small") + query if is_picture else None,
         "width": picture.width,
         "height": picture.height,
     }
-    return side if picture.caption is None else {**side, "title": picture.caption}
+    captions = {"title": picture.caption, "credit": picture.credit}
+    return side if picture.caption is None else side | captions

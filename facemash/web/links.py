@@ -24,11 +24,11 @@ def media_url(public_id: str, size: str) -> str:
     return f"{request.script_root}/media/{public_id}/{size}.webp"
 
 
-def portrait_url(picture_set: PictureSet, public_id: str, size: str) -> str:
+def portrait_url(picture_set: PictureSet, public_id: str, size: str) -> str | None:
     """What stands for a ranking's row. One of a contender's own pictures would unblind it."""
     if picture_set.kind.is_blind:
         return url_for("public.emblem", public_id=public_id)
-    return media_url(public_id, size)
+    return None if picture_set.texts else media_url(public_id, size)
 
 
 def reach() -> Reach:

@@ -44,6 +44,7 @@ def init_app(app: Flask) -> None:
     app.jinja_env.filters.update(
         number=format_decimal,
         decimals=decimals,
+        length_class=length_class,
         markdown=markdown,
         moment=moment,
         percent=format_percent,
@@ -54,7 +55,7 @@ def init_app(app: Flask) -> None:
     )
 
 
-def covers_of(picture_set: PictureSet, count: int) -> list[str]:
+def covers_of(picture_set: PictureSet, count: int) -> list[listing.ItemRow]:
     return listing.covers(picture_set, count) if access.may_share(picture_set) else []
 
 
@@ -66,6 +67,11 @@ def question_of(picture_set: PictureSet) -> str:
 
 def decimals(value: float, places: int) -> str:
     return str(format_decimal(value, "0." + "0" * places))
+
+
+def length_class(text: str) -> int:
+    """Which type size fits it, as in stage.js. A wide script takes more bytes to the letter."""
+    return (len(text) + len(text.encode()) - 1).bit_length() - 1
 
 
 def roughly(count: int) -> int:

@@ -95,6 +95,8 @@ def too_large_to_enter() -> str:
 
 
 def sent_entry() -> entries.Sent:
+    if "text" in request.form and not request.files:
+        return entries.Sent("", None, request.form["text"], request.form.get("credit"))
     files = [file for _, file in request.files.items(multi=True) if file.filename]
     if len(files) != 1 or files[0].name != "file":
         raise Invalid(translatable("Send exactly one picture, in the field `file`."))

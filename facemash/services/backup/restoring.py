@@ -116,11 +116,9 @@ def _every_item() -> set[str]:
 
 
 def _picture_ids(rows: Rows) -> set[str]:
-    return {
-        dict(zip(chunk.columns, row, strict=True)).get("public_id", "")
-        for chunk in rows.chunks("items")
-        for row in chunk.rows
-    }
+    chunks = rows.chunks("items")
+    items = (dict(zip(chunk.columns, row, strict=True)) for chunk in chunks for row in chunk.rows)
+    return {item.get("public_id", "") for item in items if item.get("width")}
 
 
 def _store_files(archive: Archive, pictures: set[str]) -> set[str]:

@@ -13,7 +13,7 @@ from facemash.services import accounts, sets, votelog
 from facemash.services.backup.archive import ArchiveWriter, Manifest
 from facemash.services.backup.copying import overlapped
 from facemash.services.backup.dump import DatabaseRows, tables_of
-from facemash.services.items import media
+from facemash.services.items import listing, media
 from facemash.services.site import site, stored_secret_key
 from facemash.storage import FileMissing, replacing
 
@@ -66,7 +66,8 @@ def write(path: Path, overwrite: bool = False, skip_missing: bool = False) -> Co
 
 def picture_ids() -> set[str]:
     """A deleted set's rows may linger for a while, without their files."""
-    return set(db.session.scalars(select(Item.public_id).join(Set).where(Set.slug.is_not(None))))
+    pictures = select(Item.public_id).join(Set).where(Set.slug.is_not(None), listing.HAS_FILES)
+    return set(db.session.scalars(pictures))
 
 
 def is_in_use() -> bool:

@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from facemash.db import db
 from facemash.db.models import Item
-from facemash.errors import Conflict, Problem, Unavailable, translatable
+from facemash.errors import Conflict, Invalid, Problem, Unavailable, translatable
 from facemash.imaging import Limits, Refused, Rendered, embedded_labels, render
 from facemash.imaging.workers.scheduling import WORKERS
 from facemash.intake import SourceFile
@@ -73,6 +73,8 @@ def add(
     enough. An arena's prompts.csv is read last, when its names can be checked. With `own_labels`,
     a gallery's titles and credits come from the pictures' own fields, where they have them.
     """
+    if picture_set.texts:
+        raise Invalid("This set is for texts. Put the pictures in a set of their own.")
     if not picture_set.kind.has_prompts:
         yield from _add_pictures(picture_set, files, None, {}, own_labels)
         return

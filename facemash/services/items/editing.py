@@ -11,7 +11,7 @@ from facemash.db import db
 from facemash.db.models import Contender, Item
 from facemash.errors import Invalid
 from facemash.services import sets, votelog
-from facemash.services.items import contenders, listing, media
+from facemash.services.items import contenders, listing, media, texts
 from facemash.services.sets import PictureSet
 from facemash.services.sets.edits import Edit, applied
 from facemash.services.sets.values import Line
@@ -26,7 +26,8 @@ def change(slug: str, public_id: str, changes: Mapping[str, Any]) -> None:
     """Any of a picture's title, credit, approved and hidden: all of them or none."""
     with sets.changing(slug) as picture_set:
         items = _load(picture_set, [public_id], missing_ok=False)
-        _relabel(items, {f"{n}-{public_id}": Edit(changes[n]) for n in LABELS if n in changes})
+        edits = {f"{name}-{public_id}": Edit(changes[name]) for name in LABELS if name in changes}
+        _relabel(picture_set, items, edits)
         if "approved" in changes:
             _approve(items, changes["approved"])
         if "hidden" in changes:
@@ -37,7 +38,7 @@ def edit_labels(slug: str, edits: Mapping[str, Edit]) -> None:
     """Each is named "title-<public id>" or "credit-<public id>"."""
     with sets.changing(slug) as picture_set:
         public_ids = [*{name.partition("-")[2] for name in edits}]
-        _relabel(_load(picture_set, public_ids, missing_ok=True), edits)
+        _relabel(picture_set, _load(picture_set, public_ids, missing_ok=True), edits)
 
 
 def set_hidden(slug: str, public_ids: Sequence[str], hidden: bool, missing_ok: bool = False) -> int:
@@ -66,10 +67,11 @@ def set_review(items: Sequence[Item], review: str | None) -> None:
     contenders.follow(items)
 
 
-def _relabel(items: Sequence[Item], edits: Mapping[str, Edit]) -> None:
+def _relabel(picture_set: PictureSet, items: Sequence[Item], edits: Mapping[str, Edit]) -> None:
     places = {f"{label}-{item.public_id}": (item, label) for item in items for label in LABELS}
     stored = {name: getattr(*place) for name, place in places.items()}
-    for name, text in applied(LABELS, stored, edits).items():
+    declared = LABELS | {"title": Line("Text", texts.LONGEST)} if picture_set.texts else LABELS
+    for name, text in applied(declared, stored, edits).items():
         setattr(*places[name], text)
     contenders.follow(items)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, and_, func, select
+from sqlalchemy import ColumnElement, and_, case, func, select
 
 from facemash.db import db
 from facemash.db.models import Item, Voter
@@ -16,6 +16,9 @@ from facemash.text import storable
 MOST_AT_ONCE = 1000
 # The states of an entry that has not been approved.
 WAITING, DECLINED = "waiting", "declined"
+
+HAS_FILES = Item.width > 0
+TEXT = case((~HAS_FILES, Item.title))
 
 
 class ItemRow(NamedTuple):
@@ -32,11 +35,13 @@ class ItemRow(NamedTuple):
     entrant: str | None
     entrant_key: VoterKey | None
     entered: bool
+    text: str | None
 
 
 _ROWS = (
     select(Item.public_id, Item.title, Item.credit, Item.path, Item.hidden, Item.width, Item.height)
     .add_columns(Item.review.is_(None), Item.review, Voter.label, Item.entrant, Item.entered)
+    .add_columns(TEXT)
     .outerjoin(Voter, and_(Voter.set_id == Item.set_id, Voter.key == Item.entrant))
     .order_by(Item.id)
 )
@@ -50,7 +55,8 @@ def page(
     if approved_only:
         wanted &= Item.review.is_(None)
     if search := storable(search).lower():
-        wanted &= func.lower(Item.title + " " + Item.path).contains(search, autoescape=True)
+        words = Item.title + " " + Item.credit + " " + Item.path
+        wanted &= func.lower(words).contains(search, autoescape=True)
     rows = db.session.execute(_ROWS.where(wanted).limit(limit).offset(offset))
     return [ItemRow._make(row) for row in rows], _count(wanted)
 
@@ -93,18 +99,16 @@ def among(picture_set: PictureSet, public_ids: Sequence[str]) -> ColumnElement[b
     return and_(Item.public_id.in_(well_formed), Item.set_id + 0 == picture_set.id)
 
 
-def covers(picture_set: PictureSet, count: int) -> list[str]:
-    """A few pictures to stand for the set, in an order that tells nothing about them."""
-    return cache.get(
-        picture_set, f"covers {count}", lambda: _covers(picture_set, count), follows=("uploads",)
-    )
-
-
-def _covers(picture_set: PictureSet, count: int) -> list[str]:
+def covers(picture_set: PictureSet, count: int) -> list[ItemRow]:
+    """A few items to stand for the set, in an order that tells nothing about them."""
     # Identity has an index, but in an arena anyone could work it out from the contenders' names.
     order = Item.public_id if picture_set.kind.is_blind else Item.identity
-    query = select(Item.public_id).where(_is_visible(picture_set)).order_by(order).limit(count)
-    return list(db.session.scalars(query))
+    query = _ROWS.where(_is_visible(picture_set)).order_by(None).order_by(order).limit(count)
+
+    def find() -> list[ItemRow]:
+        return [*map(ItemRow._make, db.session.execute(query))]
+
+    return cache.get(picture_set, f"covers {count}", find, follows=("uploads",))
 
 
 def is_empty(picture_set: PictureSet) -> bool:

@@ -34,7 +34,7 @@ _with_its_set = Prepared(
     lambda: (
         select(Item.hidden, Item.review, Item.entrant, *rows.COLUMNS)
         .join(Set)
-        .where(Item.public_id == bindparam("public_id"), Set.slug.is_not(None))
+        .where(Item.public_id == bindparam("public_id"), Set.slug.is_not(None), Item.width > 0)
     )
 )
 
@@ -105,7 +105,7 @@ def reader(
 
 
 def no_such_picture() -> NotFound:
-    return NotFound(translatable("There is no such picture."))
+    return NotFound(translatable("There is no such picture or text."))
 
 
 def limits() -> Limits:

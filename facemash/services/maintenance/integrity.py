@@ -13,7 +13,7 @@ from facemash.db.models import Item, Set
 from facemash.errors import NotFound, Unavailable
 from facemash.imaging import SIZES, Refused, render
 from facemash.services import sets
-from facemash.services.items import media
+from facemash.services.items import listing, media
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
 from facemash.services.votelog import replay
@@ -119,7 +119,8 @@ def _check_files(findings: Findings, repair: bool) -> None:
 
 def _items() -> dict[str, str]:
     items = select(Item.public_id, Set.slug, Item.title).join(Set).where(Set.slug.is_not(None))
-    return {item.public_id: f"{item.slug}: {item.title}" for item in db.session.execute(items)}
+    pictures = db.session.execute(items.where(listing.HAS_FILES))
+    return {item.public_id: f"{item.slug}: {item.title}" for item in pictures}
 
 
 def _render_again(public_id: str) -> bool:

@@ -121,6 +121,10 @@ def _contradictions(settings: Mapping[str, Any], in_times: bool = True) -> Itera
         check_elo(settings)
     except Invalid as problem:
         yield problem
+    if settings["arena"] and settings["texts"]:
+        yield Invalid("An arena compares pictures, not texts.", field="texts")
+    if settings["arena"] and settings["mode"] == "personal":
+        yield Invalid("In an arena, voters cannot each rank everything.", field="mode")
     opens, closes = (settings[name] for name in _TIMES)
     if in_times and settings["status"] in EARLY_STAGES and opens and closes and closes < opens:
         yield Invalid("Voting would close before it opens.", field="closes_at")

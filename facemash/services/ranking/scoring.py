@@ -95,7 +95,7 @@ def _progress(picture_set: PictureSet, records: NDArray[Any]) -> Progress:
     score, sd, games, n = records["score"], records["sd"], records["games"], len(records)
     # Seeded, so that the same votes always give the same verdict.
     rng = np.random.default_rng(0)
-    progress = assess(score, sd, games, mode=picture_set.mode, top_k=picture_set.top_k, rng=rng)
+    progress = assess(score, sd, games, mode=picture_set.goal, top_k=picture_set.top_k, rng=rng)
     if picture_set.culling and picture_set.mode == "top" and 0 < n <= picture_set.top_k:
         # Every frame that is left is among the best, whatever the votes say.
         return Progress(

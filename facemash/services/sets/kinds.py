@@ -1,4 +1,4 @@
-"""The two kinds of set, and all that follows from being one or the other."""
+"""The kinds of set, and all that follows from being one of them."""
 
 from facemash.errors import Invalid
 from facemash.text import storable
@@ -27,6 +27,16 @@ class Gallery:
         raise Invalid("Only an arena has preferences to export. Export its votes instead.")
 
 
+class Texts(Gallery):
+    """A gallery whose items are words."""
+
+    name = "texts"
+    contender_noun = "text"
+
+    def require_pictures_ranked(self) -> None:
+        raise Invalid("A set of texts has no files to deliver. Export its ranking instead.")
+
+
 class Arena:
     """Each contender, such as an image model, has one picture for each prompt."""
 
@@ -47,4 +57,4 @@ class Arena:
 
 
 Kind = Gallery | Arena
-GALLERY, ARENA = Gallery(), Arena()
+GALLERY, TEXTS, ARENA = Gallery(), Texts(), Arena()

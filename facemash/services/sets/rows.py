@@ -17,7 +17,7 @@ from facemash.errors import NotFound, translatable
 from facemash.rating.elo import Rule
 from facemash.rating.rules import rule_of
 from facemash.services import clock
-from facemash.services.sets.kinds import ARENA, GALLERY, Kind
+from facemash.services.sets.kinds import ARENA, GALLERY, TEXTS, Kind
 from facemash.services.sets.settings import DECLARED, EARLY_STAGES, SLUG, Settings
 
 
@@ -37,7 +37,7 @@ class PictureSet(Settings):
 
     @property
     def kind(self) -> Kind:
-        return ARENA if self.arena else GALLERY
+        return ARENA if self.arena else TEXTS if self.texts else GALLERY
 
     @cached_property
     def rule(self) -> Rule:
@@ -71,20 +71,28 @@ class PictureSet(Settings):
         return "elo" if self.mode == "classic" else "score"
 
     @property
+    def goal(self) -> str:
+        """What the votes of everyone together are to settle."""
+        return "smart" if self.mode == "personal" else self.mode
+
+    @property
     def pairing(self) -> str:
         """Under a quota, random pairs would leave some entries with hardly any of the few votes."""
         if self.mode == "classic" and self.votes_per_voter:
             return "even"
-        return "even" if self.even_exposure and self.mode != "top" else self.mode
+        return "even" if self.even_exposure and self.mode != "top" else self.goal
 
     @property
     def only_votes_count(self) -> bool:
         """Where each picture must get the same chance, its looks must earn it nothing."""
-        return self.kind.is_blind or self.even_exposure
+        return self.kind.is_blind or self.texts or self.even_exposure
 
     @property
     def is_assisted(self) -> bool:
         return self.assist and not self.only_votes_count
+
+    def text_of(self, title: str) -> str | None:
+        return title if self.texts else None
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -41,6 +41,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "full_resolution": True,
         "assist": True,
     },
+    "sort": {"mode": "personal", "captions": True},
     "arena": {"mode": "smart", "arena": True},
     "study": {
         "mode": "smart",
@@ -58,6 +59,7 @@ MODES = {
     "classic": "Just for fun|Random pairs, ordered by Elo.",
     "smart": "Rank everything|The most telling pairs, ordered by score.",
     "top": "Find the best few|Pairs that decide who makes the cut.",
+    "personal": "Each ranks them all|Everyone finishes their own order. Together they make one.",
 }
 _STAGES = {"draft": "Draft", "entries": "Taking entries", "open": "Open", "closed": "Closed"}
 _RESULTS = {"public": "Shown to visitors", "hidden": "Hidden from visitors"}
@@ -96,12 +98,13 @@ class Settings:
     ] = 0
     invite_only: Annotated[bool, Flag("Only people with an invitation can vote")] = False
     arena: Annotated[bool, Flag("An arena", only_while_empty=True)] = False
-    even_exposure: Annotated[bool, Flag("Show every picture about equally often")] = False
+    texts: Annotated[bool, Flag("A set of texts", only_while_empty=True)] = False
+    even_exposure: Annotated[bool, Flag("Show each one about equally often")] = False
     culling: Annotated[
         bool, Flag("Culling: show the meter while voting, and let maintainers throw out")
     ] = False
     full_resolution: Annotated[bool, Flag("Let visitors zoom to full resolution")] = False
-    captions: Annotated[bool, Flag("Show titles while voting")] = False
+    captions: Annotated[bool, Flag("Show titles and credits while voting")] = False
     assist: Annotated[bool, Flag("Let what the pictures look like inform the score; never Elo")] = (
         False
     )

@@ -1,7 +1,7 @@
 """A voter, and their own votes."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, func, select
 
@@ -46,8 +46,10 @@ _find_voter = Prepared(
 )
 _on_pair = Prepared(lambda: _VOTES.filter_by(voter_id=bindparam("voter"), pair=bindparam("pair")))
 _answers = Prepared(
-    lambda: select(Vote.left_id, Vote.right_id, Vote.result).where(
-        Vote.voter_id == bindparam("voter"), Vote.result.is_not(None), ~Vote.undone
+    lambda: (
+        select(Vote.left_id, Vote.right_id, Vote.result)
+        .where(Vote.voter_id == bindparam("voter"), ~Vote.undone)
+        .order_by(Vote.id)
     )
 )
 _by_id = Prepared(lambda: _VOTES.filter_by(voter_id=bindparam("voter"), id=bindparam("id")))
@@ -76,9 +78,9 @@ def votes_on(voter: Voter, pair: int) -> list[LoggedVote]:
     return [*map(LoggedVote._make, _on_pair(voter=voter.id, pair=pair))] if voter.id else []
 
 
-def answers_of(voter: Voter) -> list[tuple[int, int, float]]:
-    """Both contenders and the result of each. Only for a voter who has few."""
-    return [(left, right, result) for left, right, result in _answers(voter=voter.id)]
+def answers_of(voter: Voter, with_skips: bool = False) -> list[Any]:
+    """Both contenders and the result of each, in order. Only for a voter who has few."""
+    return [answer for answer in _answers(voter=voter.id) if with_skips or answer[2] is not None]
 
 
 def answered_pairs(voter: Voter, with_skips: bool) -> set[int | None]:

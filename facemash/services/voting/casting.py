@@ -33,6 +33,7 @@ class Change(NamedTuple):
     title: str
     elo: float
     change: float
+    text: str | None
 
 
 class Receipt(NamedTuple):
@@ -157,7 +158,7 @@ def _check(
 
 
 def _gone() -> Conflict:
-    return Conflict(translatable("One of these pictures has been removed."), "picture_gone")
+    return Conflict(translatable("One of these two has been removed."), "picture_gone")
 
 
 def _already_used(voter: Voter, claim: Claim) -> Conflict | None:
@@ -187,7 +188,7 @@ def _changes_to_show(
     if not rated or not access.shows_changes(picture_set):
         return ()
     return tuple(
-        Change(picture.public_id, side.title, side.after, side.after - side.before)
+        Change(picture.public_id, side.title, side.after, side.after - side.before, picture.text)
         for picture, side in zip(pair, rated, strict=True)
     )
 

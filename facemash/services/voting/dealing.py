@@ -34,6 +34,8 @@ class Turn(NamedTuple):
     votes: int = 0
     skips_left: int | None = None
     skips: int = 0
+    # An estimate, where the voter is finishing their own order.
+    choices_left: int | None = None
     # Only for a voter who has finished.
     completion: str | None = None
     outro: str = ""
@@ -85,8 +87,10 @@ class Dealer:
         return self.turn_with(self.ballot(*dealt))
 
     def turn_with(self, ballot: Ballot | None, reason: str | None = None) -> Turn:
-        voter = self._voter
-        return Turn(ballot, reason, voter.votes, access.skips_left(self._set, voter), voter.skips)
+        voter, skips_left = self._voter, access.skips_left(self._set, self._voter)
+        order = access.own_order(self._set, self._visitor, voter)
+        left = order.choices_left() if order else None
+        return Turn(ballot, reason, voter.votes, skips_left, voter.skips, left)
 
     def _ending(self, reason: str) -> Turn:
         return self.turn_with(None, reason)._replace(
@@ -138,7 +142,12 @@ class Dealer:
         taken = {_key(pair) for pair in held}
         previous = _key(held[-1]) if held else self._voter.last_pair
         just_seen = items_of(previous) if previous else ()
-        for pair in self._candidates(rng, informed, just_seen, taken):
+        candidates = self._candidates(rng, informed, just_seen, taken)
+        if order := access.own_order(self._set, self._visitor, self._voter):
+            pictures = self.deck.to_sort
+            coming = [(left.contender_id, right.contender_id) for left, right in held]
+            candidates = ((pictures[a], pictures[b]) for a, b in order.next_pairs(rng, coming))
+        for pair in candidates:
             is_free = _key(pair) not in taken and not self.has_own(pair)
             if is_free and (attempt := self.attempt(pair)) is not None:
                 return (pair if rng.random() < 0.5 else (pair[1], pair[0])), attempt

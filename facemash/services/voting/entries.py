@@ -1,4 +1,4 @@
-"""Pictures that visitors enter. Each waits, hidden, until a maintainer approves it."""
+"""Pictures and texts that visitors enter. Each waits, hidden, until a maintainer approves it."""
 
 import dataclasses
 import shutil
@@ -17,7 +17,7 @@ from facemash.intake.names import clean_path
 from facemash.intake.source_file import stream_file
 from facemash.services import access, sets
 from facemash.services.access import Visitor
-from facemash.services.items import adding, editing, listing, media
+from facemash.services.items import adding, editing, listing, media, texts
 from facemash.services.items.listing import DECLINED, WAITING, ItemRow
 from facemash.services.sets import PictureSet, guests
 from facemash.services.sets.voter_keys import VoterKey
@@ -36,7 +36,9 @@ _TOO_LONG = translatable("A title or a credit can have at most 200 characters.")
 _QUEUE_FULL = translatable("Too many entries are waiting for approval. Try again later.")
 _NO_ROOM = translatable("The server has no room for more entries. Tell the organisers.")
 _NOT_ONE = translatable("This is a zip or a document. Send one picture at a time.")
-_REPEATED = translatable("That picture has already been entered.")
+_REPEATED = translatable("That one has already been entered.")
+_TEXTS_ONLY = translatable("This set takes texts, not files.")
+_PICTURES_ONLY = translatable("This set takes pictures, not texts.")
 
 # "+ 0" keeps SQLite to the index of `review`, which holds far fewer rows than the set.
 _IS_UNAPPROVED = and_(
@@ -54,7 +56,8 @@ _totals = Prepared(
 
 class Sent(NamedTuple):
     filename: str
-    stream: IO[bytes]
+    # None for a text, whose words are the title.
+    stream: IO[bytes] | None
     title: str = ""
     # None for the guest's name.
     credit: str | None = None
@@ -110,7 +113,9 @@ def enter(slug: str, visitor: Visitor, sent: Sent, replacing: str | None = None)
     """Returns the new picture's id. A replaced entry goes only if this one is taken."""
     picture_set = sets.find(slug)
     key = admit(picture_set, visitor, replacing)
-    title = one_line(sent.title)
+    if picture_set.texts != (sent.stream is None):
+        raise Invalid(_TEXTS_ONLY if picture_set.texts else _PICTURES_ONLY)
+    title = "" if picture_set.texts else one_line(sent.title)
     credit = guests.name_of(picture_set, key) if sent.credit is None else one_line(sent.credit)
     if max(len(title), len(credit)) > LONGEST_LABEL:
         raise Invalid(_TOO_LONG)
@@ -126,11 +131,15 @@ def enter(slug: str, visitor: Visitor, sent: Sent, replacing: str | None = None)
         if queue(now).bytes > site().settings["MAX_UNAPPROVED_BYTES"]:
             raise Forbidden(_QUEUE_FULL, "queue_full")
 
-    outcome = adding.add_alone(picture_set, *_as_file(sent), settle, sent.sender)
+    if sent.stream is None:
+        outcome = texts.add_alone(slug, sent.title, settle)
+    else:
+        file, allowed = _as_file(sent.filename, sent.stream)
+        outcome = adding.add_alone(picture_set, file, allowed, settle, sent.sender)
     if outcome.status == "duplicate":
         raise Conflict(_REPEATED, "duplicate")
     if outcome.status == "rejected":
-        raise Invalid(outcome.reason, "unusable_file")
+        raise Invalid(outcome.reason, "invalid" if picture_set.texts else "unusable_file")
     if replacing:
         media.discard([replacing])
     return outcome.id
@@ -197,10 +206,10 @@ def limits(is_from_a_camera: bool = True) -> Limits:
     )
 
 
-def _as_file(sent: Sent) -> tuple[SourceFile, Limits]:
+def _as_file(filename: str, stream: IO[bytes]) -> tuple[SourceFile, Limits]:
     """Never unpacked, whatever it is."""
-    sent.stream.seek(0)
-    head = sent.stream.read(HEAD_BYTES)
+    stream.seek(0)
+    head = stream.read(HEAD_BYTES)
     if head.startswith(b"PK"):
         raise Invalid(_NOT_ONE, "unusable_file")
     try:
@@ -210,8 +219,8 @@ def _as_file(sent: Sent) -> tuple[SourceFile, Limits]:
     if format in converters.MODULES:  # whose readers are too large to face strangers' files
         raise Invalid(to_export(format), "unusable_file")
     allowed = limits(format in _CAMERA_FORMATS)
-    name = clean_path(sent.filename).rpartition("/")[2][-LONGEST_LABEL:]
-    return stream_file(name, sent.stream, allowed), allowed
+    name = clean_path(filename).rpartition("/")[2][-LONGEST_LABEL:]
+    return stream_file(name, stream, allowed), allowed
 
 
 def _refusal(

@@ -1,6 +1,7 @@
 """A voter's own best pictures, and how their taste compares with everyone else's."""
 
 from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -16,6 +17,7 @@ from facemash.services.items import listing
 from facemash.services.sets import PictureSet
 from facemash.services.votelog import Voter, items_of
 from facemash.services.votelog.counting import ANSWERED
+from facemash.services.voting import tiers
 
 TOP = 5
 # Bounds the work that one request can ask for.
@@ -36,6 +38,9 @@ class Picks(NamedTuple):
     agreement: float | None = None
     # The choice that went furthest against it: the chosen picture, then the other.
     boldest: list[Favourite] | None = None
+    # Once they have finished their own order, which `items` then is.
+    tiers: dict[str, list[Favourite]] | None = None
+    is_rearranged: bool = False
 
 
 class _Duel(NamedTuple):
@@ -58,7 +63,12 @@ def of(picture_set: PictureSet, visitor: Visitor) -> Picks:
         duels = _among_visible(deck, answers)
         own = [] if voter.excluded else answers
         crowd = _crowd_rates(duels, own) if access.shows_changes(picture_set) else {}
-    picks = Picks(voter.votes, named(picture_set, visitor, _best(duels)))
+    if arranged := tiers.of(picture_set, visitor):
+        rows = [named(picture_set, visitor, tier) for tier in arranged[0]]
+        by_name = dict(zip(tiers.NAMES, rows, strict=True))
+        picks = Picks(voter.votes, [*chain(*rows)], tiers=by_name, is_rearranged=arranged[1])
+    else:
+        picks = Picks(voter.votes, named(picture_set, visitor, _best(duels)))
     leads = {
         (winner, loser): crowd[winner.contender_id] - crowd[loser.contender_id]
         for winner, loser in (duel.winner_first for duel in duels if duel.result != DRAW)

@@ -18,8 +18,9 @@ def token_for(picture_set: PictureSet, picks: Picks) -> str:
     if not access.may_share(picture_set):
         raise _gone()
     if not picks.items:
-        raise Conflict(translatable("Choose a few pictures, and your favourites will be here."))
-    ids = base64.urlsafe_b64encode(bytes.fromhex("".join(item.id for item in picks.items))).decode()
+        raise Conflict(translatable("Make a few choices, and your favourites will be here."))
+    best = "".join(item.id for item in picks.items[: favourites.TOP])
+    ids = base64.urlsafe_b64encode(bytes.fromhex(best)).decode()
     agreement = "" if picks.agreement is None else round(100 * picks.agreement)
     body = f"{ids}.{picks.votes}.{agreement}"
     return f"{body}.{site().sign('favourites', picture_set.slug, body)}"
@@ -41,6 +42,8 @@ def read(picture_set: PictureSet, token: str) -> Picks:
 
 def preview(picture_set: PictureSet, picks: Picks) -> bytes:
     """A JPEG of what `read` returned."""
+    if picture_set.texts:
+        raise _gone()
     ids = [item.id for item in picks.items]
 
     def draw() -> bytes:

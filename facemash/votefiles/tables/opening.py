@@ -45,6 +45,11 @@ def open_table(stream: BinaryIO, is_header: HeaderTest) -> Iterator[Table]:
             yield read_records(text, is_header) if is_json else read_delimited(text, is_header)
 
 
+def read_text(data: bytes) -> str:
+    with _open_text(io.BytesIO(data)) as text:
+        return text.read()
+
+
 @contextmanager
 def _open_text(stream: BinaryIO) -> Iterator[TextIO]:
     """The stream as text, with its line endings untouched. The stream itself stays open."""

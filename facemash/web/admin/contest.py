@@ -38,9 +38,9 @@ def reports_page(slug: str) -> str:
 def dismiss_reports(slug: str) -> Response:
     newest_shown = request.form.get("until", math.inf, type=float)
     if reports.dismiss(slug, request.form["item"], newest_shown):
-        flash("The reports that you saw are dismissed. That picture has been reported again since.")
+        flash("The reports that you saw are dismissed. It has been reported again since.")
     else:
-        flash("The reports on that picture are dismissed.")
+        flash("The reports on it are dismissed.")
     return back_to(".reports_page", slug=slug)
 
 

@@ -86,12 +86,20 @@ class NamingForm(Form):
 
 
 class NewSetForm(NamingForm):
+    lines = TextAreaField(
+        "Paste a list",
+        description="Names, slogans, songs or ideas, one to a line. For pictures, leave it empty.",
+    )
     preset = RadioField(
         "What is it for?",
         default="plain",
         choices=[
             SelectChoice(
                 "plain", "Open voting|On the front page. Anyone votes, and sees the ranking."
+            ),
+            SelectChoice(
+                "sort",
+                "Rank them all yourself|Each person ends with their own order, as tiers too.",
             ),
             SelectChoice(
                 "contest", "A contest night|A quota for each phone, hidden results, and a reveal."
@@ -108,7 +116,7 @@ class NewSetForm(NamingForm):
         ],
     )
     # The page offers each of these with one preset.
-    takes_entries = BooleanField("People send in their own pictures")
+    takes_entries = BooleanField("People send in their own entries")
     arena = BooleanField("Compare methods or models: files are contender/prompt.png")
 
     def settings(self) -> dict[str, object]:

@@ -9,8 +9,9 @@ from flask import flash, render_template, request, stream_with_context
 from werkzeug import Response
 
 from facemash.errors import Invalid
+from facemash.rating import sorting
 from facemash.services import sets
-from facemash.services.items import adding, arena_contents, editing, labelling, listing
+from facemash.services.items import adding, arena_contents, editing, labelling, listing, texts
 from facemash.services.sets import PictureSet, guests
 from facemash.services.voting.invitations import assign, assign_by_credit
 from facemash.votefiles import lists
@@ -40,6 +41,17 @@ def upload(slug: str) -> Response | str:
     return back_to(".pictures", slug=slug)
 
 
+@pages.post("/sets/<slug>/texts")
+def add_texts(slug: str) -> Response | str:
+    try:
+        texts.check(lines := texts.lines_of(request.form["lines"]))
+        tally = Counter(outcome.status for outcome in texts.add(slug, lines))
+    except Invalid as refusal:
+        return _page(sets.find(slug), refusal=refusal.message)
+    flash(f"{tally['added']:,} added, {tally['duplicate']:,} already here.")
+    return back_to(".pictures", slug=slug)
+
+
 @pages.post("/sets/<slug>/pictures")
 def edit_pictures(slug: str) -> Response | str:
     action, form, ticked = request.form["action"], EditForm(editing.LABELS), _ticked()
@@ -53,10 +65,10 @@ def edit_pictures(slug: str) -> Response | str:
         if action == "save":
             flash("Saved." if form.edits else "No name was changed.")
         elif not ticked:
-            raise Invalid("Tick the pictures first.")
+            raise Invalid("Tick some first.")
         elif action == "delete":
             picture_set = sets.find(slug)
-            if chosen := [row.id for row in listing.existing(picture_set, ticked)]:
+            if chosen := listing.existing(picture_set, ticked):
                 return render_template(
                     "admin/delete_pictures.html", picture_set=picture_set, chosen=chosen
                 )
@@ -123,6 +135,7 @@ def _page(picture_set: PictureSet, form: EditForm | None = None, **shown: object
         deleted=[labels for public_id, labels in typed.items() if public_id not in listed],
         total=total,
         pager=pager,
+        most_sorted=sorting.MOST_ITEMS,
         guests=guests.names(picture_set),
         nothing_usable=adding.NO_PICTURES,
         missing=arena_contents.missing_outputs(picture_set),
@@ -162,4 +175,5 @@ def _tell(done: str, found: int, ticked: list[str]) -> None:
 
 
 def _pictures(count: int) -> str:
-    return f"{count:,} picture{'s' * (count != 1)}"
+    is_texts = sets.find((request.view_args or {})["slug"]).texts
+    return f"{count:,} {'text' if is_texts else 'picture'}{'s' * (count != 1)}"

@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from facemash.errors import NotFound, Repeated
 from facemash.services import sets, submissions
-from facemash.services.items import listing
+from facemash.services.items import listing, texts
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
 from facemash.services.sets.edits import Edit
@@ -44,7 +44,12 @@ def new_set() -> Response | str:
     form = NewSetForm()
     if form.validate_on_submit():
         with form.marking_refusals():
-            return back_to(".pictures", slug=_create(form, form.settings()))
+            if not (lines := texts.lines_of(form.lines.data or "")):
+                return back_to(".pictures", slug=_create(form, form.settings()))
+            texts.check(lines)
+            slug = _create(form, form.settings() | {"texts": True})
+            texts.add(slug, lines)
+            return back_to(".share", slug=slug)
     return render_template("admin/new_set.html", form=form)
 
 

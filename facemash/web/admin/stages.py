@@ -65,7 +65,7 @@ def _next_step(picture_set: PictureSet, waiting: int) -> Step:
     if listing.visible_count(picture_set) < 2:
         if picture_set.takes_entries:
             return step("Hand out the link", ".share")
-        return step("Add pictures", ".pictures")
+        return step("Add texts" if picture_set.texts else "Add pictures", ".pictures")
     if picture_set.is_early:
         return step("Open voting", ".change_stage", "open")
     if picture_set.visibility == "private" and not picture_set.votes:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 import flask_smorest
-from flask import Request
+from flask import Request, request
 from marshmallow import Schema, ValidationError
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import UnsupportedMediaType
@@ -51,6 +51,16 @@ def json_body(request: Request) -> dict[str, Any]:
         raise Invalid("The body is not valid JSON.") from None
     if not isinstance(body, dict):
         raise Invalid("The body must be a JSON object.")
+    return body
+
+
+def loaded(schema: type[Schema], most_bytes: int) -> Json:
+    """The JSON body of a route that also takes files, whose size limit must not apply to it."""
+    request.max_content_length = most_bytes
+    try:
+        body: Json = schema().load(json_body(request))
+    except ValidationError as error:
+        raise invalid(error.messages) from None
     return body
 
 

@@ -4,11 +4,11 @@ from flask import request
 
 from facemash.errors import Forbidden
 from facemash.services import sets
-from facemash.services.items import adding, arena_contents, editing, listing
+from facemash.services.items import adding, arena_contents, editing, listing, texts
 from facemash.services.voting import entries, reports
 from facemash.web import identity, uploads
 from facemash.web.api import schemas
-from facemash.web.api.blueprint import Json, maintainers_only, routes
+from facemash.web.api.blueprint import Json, loaded, maintainers_only, routes
 from facemash.web.throttle import throttle
 
 
@@ -24,15 +24,20 @@ def list_items(paging: Json, slug: str) -> Json:
 
 @routes.route("/sets/<slug>/items", methods=["POST"])
 @maintainers_only(before_reading=uploads.allow_upload)
-@routes.doc(requestBody=schemas.multipart("files", many=True))
+@routes.doc(requestBody=schemas.multipart("files", many=True, or_json=schemas.NewTexts))
 @routes.response(200, schemas.UploadReply)
 def add_items(slug: str) -> Json:
-    """Upload pictures or zips. One bad file never stops the rest."""
+    """Upload pictures or zips, or add texts. One that is refused never stops the rest."""
     picture_set = sets.find(slug)
+    if request.is_json:
+        outcomes = texts.add(slug, loaded(schemas.NewTexts, 2**24)["texts"])
+    else:
+        with uploads.source_files(uploads.uploaded("files")) as batch:
+            outcomes = [*adding.add(picture_set, batch)]
     by_status: dict[str, list[Json]] = {"added": [], "duplicate": [], "rejected": [], "prompts": []}
-    with uploads.source_files(uploads.uploaded("files")) as batch:
-        for outcome in adding.add(picture_set, batch):
-            by_status[outcome.status].append(outcome._asdict())
+    for outcome in outcomes:
+        text = outcome.title if request.is_json else None
+        by_status[outcome.status].append({**outcome._asdict(), "text": text})
     reply: Json = {**by_status, "duplicates": by_status["duplicate"]}
     noted = (each for each in (*reply["added"], *reply["prompts"]) if each["reason"])
     if notes := [f"{each['filename']}: {each['reason']}" for each in noted]:
@@ -40,23 +45,29 @@ def add_items(slug: str) -> Json:
     if picture_set.kind.has_prompts:
         reply["missing"] = arena_contents.missing_outputs(picture_set)
         reply["warnings"] = notes + arena_contents.warnings(picture_set)
-    if not batch:
+    if not (outcomes or request.is_json):
         reply["warnings"] = [adding.NO_PICTURES, *reply.get("warnings", [])]
     return reply
 
 
 @routes.route("/sets/<slug>/entries", methods=["POST"])
-@routes.doc(requestBody=schemas.multipart("file", False, "title", "credit"))
+@routes.doc(
+    requestBody=schemas.multipart("file", False, "title", "credit", or_json=schemas.NewText)
+)
 @routes.response(201, schemas.EntryReply)
 def add_entry(slug: str) -> Json:
-    """Enter one picture, as a visitor. It stays hidden until a maintainer approves it."""
+    """Enter one picture or text, as a visitor. It stays hidden until a maintainer approves it."""
     picture_set = identity.visible_set(slug)
     # Another site's form can send this, though without the cookie, which it would then replace.
     if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
         raise Forbidden("Entries cannot be sent from another site's page.")
     visitor = identity.visitor() if picture_set.invite_only else identity.enrolled_visitor()
     uploads.allow_entry(slug, visitor)
-    return {"entry": {"id": entries.enter(slug, visitor, uploads.sent_entry())}}
+    body = loaded(schemas.NewText, 2**16) if request.is_json else None
+    sent = (
+        entries.Sent("", None, body["text"], body.get("credit")) if body else uploads.sent_entry()
+    )
+    return {"entry": {"id": entries.enter(slug, visitor, sent)}}
 
 
 @routes.route("/sets/<slug>/items/<id>", methods=["PATCH"])

@@ -74,6 +74,7 @@ def _ranking(picture_set: PictureSet, limit: int, offset: int, order: str) -> Js
     rows = [
         {
             **row._asdict(),
+            "text": picture_set.text_of(row.title),
             "image": portrait_url(picture_set, row.id, "large"),
             "thumbnail": portrait_url(picture_set, row.id, "thumbnail"),
         }

@@ -19,6 +19,10 @@ def _given(field: type[fields.Field[Any]]) -> Any:
     return field(required=True)
 
 
+def _or_null(description: str) -> fields.String:
+    return _text(description, required=True, allow_none=True)
+
+
 def _list_of(schema: type[Schema], required: bool = True) -> fields.List[Any]:
     return fields.List(fields.Nested(schema), required=required)
 
@@ -75,6 +79,16 @@ class Item(Schema):
     hidden = Flag()
     approved = Flag(metadata={"description": "An entry is hidden until it is approved."})
     path = fields.String(dump_only=True)
+    text = _text("Null for a picture. To change it, send a title.", dump_only=True, allow_none=True)
+
+
+class NewTexts(Schema):
+    texts = fields.List(fields.String(), required=True)
+
+
+class NewText(Schema):
+    text = _given(fields.String)
+    credit = fields.String()
 
 
 class Entry(Schema):
@@ -93,6 +107,7 @@ class ItemList(Schema):
 class Added(Schema):
     id = _given(fields.String)
     title = _given(fields.String)
+    text = _or_null("Null for a picture.")
 
 
 class Duplicate(Schema):
@@ -124,11 +139,13 @@ class NewReport(Schema):
 
 class Side(Schema):
     id = _given(fields.String)
-    image = _given(fields.String)
-    small = _text("A rendition for phones.", required=True)
+    text = _or_null("Null for a picture.")
+    image = _or_null("Null for a text, whose width and height are 0.")
+    small = _or_null("A rendition for phones.")
     width = _given(fields.Integer)
     height = _given(fields.Integer)
     title = _text("Only with captions.")
+    credit = _text("Only with captions.")
 
 
 class Ballot(Schema):
@@ -142,6 +159,7 @@ class Ballot(Schema):
 class VoterState(Schema):
     votes = _given(fields.Integer)
     skips_left = fields.Integer(required=True, allow_none=True)
+    choices_left = fields.Integer(metadata={"description": "In `personal`: an estimate."})
 
 
 class TurnReply(Schema):
@@ -191,13 +209,14 @@ class VoteRefusal(ErrorReply):
 
 
 class Pick(Added):
-    thumbnail = _given(fields.String)
+    thumbnail = _or_null("Null for a text.")
 
 
 class PicksReply(Schema):
     votes = _given(fields.Integer)
     agreement = fields.Float(required=True, allow_none=True)
     items = _list_of(Pick)
+    finished = Flag(metadata={"description": "In `personal`: `items` is now the whole order."})
 
 
 class RankingQuery(Paging):
@@ -207,8 +226,8 @@ class RankingQuery(Paging):
 class RankingRow(Added):
     rank = _given(fields.Integer)
     credit = _given(fields.String)
-    image = _given(fields.String)
-    thumbnail = _given(fields.String)
+    image = _or_null("Null for a text.")
+    thumbnail = _or_null("Null for a text.")
     elo = _given(fields.Float)
     score = _given(fields.Float)
     low = _given(fields.Float)
@@ -294,7 +313,9 @@ class InvitationList(Schema):
     invitations = _list_of(Invitation)
 
 
-def multipart(file_field: str, many: bool, *text_fields: str) -> dict[str, Any]:
+def multipart(
+    file_field: str, many: bool, *text_fields: str, or_json: type[Schema] | None = None
+) -> dict[str, Any]:
     """The description of an upload, whose body the view reads itself."""
     file = {"type": "string", "format": "binary"}
     properties = {
@@ -302,4 +323,5 @@ def multipart(file_field: str, many: bool, *text_fields: str) -> dict[str, Any]:
         **{name: {"type": "string"} for name in text_fields},
     }
     schema = {"type": "object", "required": [file_field], "properties": properties}
-    return {"required": True, "content": {"multipart/form-data": {"schema": schema}}}
+    bodies = {"multipart/form-data": schema, "application/json": or_json}
+    return {"required": True, "content": {k: {"schema": v} for k, v in bodies.items() if v}}

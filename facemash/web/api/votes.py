@@ -54,12 +54,18 @@ def undo_vote(slug: str, id: str) -> Response:
 @routes.route("/sets/<slug>/picks")
 @routes.response(200, schemas.PicksReply)
 def get_picks(slug: str) -> dict[str, Any]:
-    """Get your own top five, from your own votes alone."""
-    picks = favourites.of(identity.visible_set(slug), identity.visitor())
+    """Get your own top five, from your own votes alone; or your whole order, once finished."""
+    picks = favourites.of(picture_set := identity.visible_set(slug), identity.visitor())
     items = [
-        {**item._asdict(), "thumbnail": media_url(item.id, "thumbnail")} for item in picks.items
+        {
+            **item._asdict(),
+            "text": picture_set.text_of(item.title),
+            "thumbnail": None if picture_set.texts else media_url(item.id, "thumbnail"),
+        }
+        for item in picks.items
     ]
-    return {"votes": picks.votes, "agreement": picks.agreement, "items": items}
+    reply = {"votes": picks.votes, "agreement": picks.agreement, "items": items}
+    return reply | {"finished": bool(picks.tiers)} if picture_set.mode == "personal" else reply
 
 
 def _reply(body: dict[str, Any], status: int) -> Response:

@@ -33,12 +33,12 @@ def enter(slug: str) -> Response | str | tuple[str, int]:
     except (Forbidden, NotFound) as refusal:
         return _page(picture_set, refusal), refusal.status
     try:
-        if "rights" not in request.form:
+        if "rights" not in request.form and not picture_set.texts:
             raise Invalid(_UNCONFIRMED)
         entries.enter(slug, visitor, uploads.sent_entry(), replacing)
     except (Invalid, Conflict, Forbidden, NotFound) as refusal:
         return _page(identity.visible_set(slug), refusal, request.form), refusal.status
-    flash(gettext("Your picture has arrived. It waits for the organisers' approval."))
+    flash(gettext("Your entry has arrived. It waits for the organisers' approval."))
     return _back(slug)
 
 
@@ -47,7 +47,7 @@ def enter(slug: str) -> Response | str | tuple[str, int]:
 def withdraw_entry(slug: str) -> Response | str:
     try:
         entries.withdraw(slug, identity.visitor(), request.form["item"])
-        flash(gettext("That picture is withdrawn."))
+        flash(gettext("That entry is withdrawn."))
     except (Forbidden, NotFound) as refusal:
         flash(gettext(refusal.message), "error")
     return _back(slug)

@@ -3,7 +3,7 @@
 from flask import Response, redirect, render_template, request
 from werkzeug import Response as Redirect
 
-from facemash.services.voting import favourites, sharing
+from facemash.services.voting import favourites, sharing, tiers
 from facemash.web import identity
 from facemash.web.embedding import may_be_framed, page_url
 from facemash.web.public.blueprint import pages
@@ -23,6 +23,14 @@ def share_favourites(slug: str) -> Redirect:
     picture_set = identity.visible_set(slug)
     token = sharing.token_for(picture_set, favourites.of(picture_set, identity.visitor()))
     return redirect(page_url(".shared_favourites", slug=slug, token=token, own=1), 303)
+
+
+@pages.post("/s/<slug>/order")
+@may_be_framed
+def rearrange(slug: str) -> Redirect:
+    """Each `tier` holds ids, the best first. With none, the voter's answers decide again."""
+    tiers.rearrange(slug, identity.visitor(), [ids.split() for ids in request.form.getlist("tier")])
+    return redirect(page_url(".own_favourites", slug=slug), 303)
 
 
 @pages.get("/s/<slug>/favourites/<token>")

@@ -25,7 +25,7 @@ def picture(slug: str, public_id: str) -> str:
     row = standings.row_of(picture_set, public_id) if media.PUBLIC_ID.fullmatch(public_id) else None
     if row is None:
         raise media.no_such_picture()
-    is_a_picture = picture_set.kind.ranks_pictures
+    is_an_item = picture_set.kind.ranks_pictures
 
     def record() -> str:
         points = history.ratings_over_time(picture_set, public_id)
@@ -41,7 +41,7 @@ def picture(slug: str, public_id: str) -> str:
         "public/picture.html",
         picture_set=picture_set,
         row=row._replace(rank=places.place_of(picture_set, row, picture_set.order)),
-        item=listing.find(picture_set, public_id) if is_a_picture else None,
+        item=listing.find(picture_set, public_id) if is_an_item else None,
         record=snapshots.cached(
             picture_set, ("record", current_language(), public_id), record
         ).html,

@@ -4,8 +4,9 @@ from flask import flash, render_template, request
 from flask_babel import gettext
 from werkzeug import Response
 
+from facemash.services import access
 from facemash.services.items import media
-from facemash.services.voting import reports
+from facemash.services.voting import favourites, reports
 from facemash.web import identity
 from facemash.web.embedding import may_be_framed
 from facemash.web.public.blueprint import pages
@@ -16,14 +17,12 @@ from facemash.web.throttle import throttle
 @pages.get("/s/<slug>/report")
 @may_be_framed
 def report_form(slug: str) -> str:
-    shown = [item for item in request.args.getlist("item")[:2] if media.PUBLIC_ID.fullmatch(item)]
-    if not shown:
+    picture_set, asked = identity.visible_set(slug), request.args.getlist("item")[:2]
+    may_see = access.may_see_pictures(picture_set, identity.visitor())
+    if not (shown := may_see and favourites.named(picture_set, identity.visitor(), asked)):
         raise media.no_such_picture()
     return render_template(
-        "public/report.html",
-        picture_set=identity.visible_set(slug),
-        shown=shown,
-        longest=reports.LONGEST_REASON,
+        "public/report.html", picture_set=picture_set, shown=shown, longest=reports.LONGEST_REASON
     )
 
 

@@ -20,8 +20,10 @@ export class ResultCard {
     this.clear();
     if (!this.template || choice === "skip") return;
     const card = this.#newCard(choice, images.map(({ src }) => src));
+    // A text has no picture to stand for it until the server answers.
+    card.querySelectorAll(".judged .name").forEach((name, i) => (name.textContent = images[i].textContent));
     const winner = images[SIDES.indexOf(choice)];
-    if (winner && !reducedMotion.matches) fly(winner, card.querySelector(".won .shot"));
+    if (winner?.src && !reducedMotion.matches) fly(winner, card.querySelector(".won .shot"));
   }
 
   // Returns the verdict in words, if one is now on show.

@@ -8,6 +8,7 @@ export class Stage {
     this.pair = pair;
     this.reference = document.getElementById("reference");
     this.isExact = pair.classList.contains("exact");
+    this.hasTexts = pair.classList.contains("texts");
     this.phone = matchMedia(phoneQuery);
     this.loading = new WeakMap();
     this.#restartClock();
@@ -24,7 +25,7 @@ export class Stage {
   }
 
   get images() {
-    return [...this.pair.querySelectorAll(".pick img")];
+    return [...this.pair.querySelectorAll(".pick :is(img, .words)")];
   }
 
   get isTooSmall() {
@@ -45,7 +46,7 @@ export class Stage {
   preload(ballot) {
     if (!this.loading.has(ballot)) {
       const pictures = [...SIDES, "reference"].map((side) => ballot[side]).filter(Boolean);
-      this.loading.set(ballot, Promise.all(pictures.map((picture) => this.#load(picture))));
+      this.loading.set(ballot, Promise.all(this.hasTexts ? cards(pictures) : pictures.map((picture) => this.#load(picture))));
     }
     return this.loading.get(ballot);
   }
@@ -57,7 +58,9 @@ export class Stage {
       this.pair.style.setProperty(`--${side}-root`, Math.sqrt(ratio));
       const [picture, caption] = this.pair.children[i].children;
       picture.replaceWith(images[i]);
-      if (caption) caption.textContent = ballot[side].title ?? "";
+      if (!caption) return;
+      caption.firstElementChild.textContent = this.hasTexts ? "" : ballot[side].title ?? "";
+      caption.lastElementChild.textContent = ballot[side].credit ?? "";
     });
     if (this.reference) {
       this.reference.hidden = !images[2];
@@ -98,4 +101,15 @@ export class Stage {
     await element.decode().catch(() => {});
     return element;
   }
+}
+
+// As `words` in _parts.html.
+function cards(sides) {
+  const lengths = sides.map(({ text }) => Math.floor(Math.log2([...text].length + new TextEncoder().encode(text).length - 1)));
+  return sides.map(({ text }, i) => {
+    const card = Object.assign(document.createElement("span"), { className: "words" });
+    card.dataset.length = Math.max(lengths[i], Math.min(lengths[1 - i], 6));
+    card.append(Object.assign(document.createElement("span"), { dir: "auto", textContent: text }));
+    return card;
+  });
 }

@@ -17,9 +17,9 @@ const part = (id) => document.getElementById(id);
 const form = part("ballot");
 const setup = JSON.parse(form.dataset.setup);
 const stage = new Stage(form.querySelector(".pair"), setup.phone);
-const viewer = new Viewer(part("viewer"), setup.detail, chosenInViewer);
+const viewer = part("viewer") && new Viewer(part("viewer"), setup.detail, chosenInViewer);
 const resultCard = new ResultCard(part("changes"), part("result"), setup.media);
-const favourites = new Favourites(part("peek"), part("sheet"), part("mine"), setup.favouritesFrom);
+const favourites = new Favourites(part("peek"), part("sheet"), part("mine"), setup.favouritesFrom ?? Infinity);
 const statusLine = new StatusLine(part("trouble"));
 const client = new VotingClient(setup, form.dataset.ledger, form.elements.csrf_token.value, { changed: render, settled });
 
@@ -39,6 +39,7 @@ function render() {
   if (part("skips-left")) part("skips-left").textContent = client.skipsLeft;
   if (setup.quota) part("quota").value = part("votes-cast").textContent = client.votes;
   if (part("goal")) renderGoal();
+  if (part("sorted")) renderSorted();
   // On a slow link, the pair ahead must not take bandwidth from the first.
   for (const ballot of client.held.slice(0, shown ? undefined : 1)) {
     if (watched.has(ballot)) continue;
@@ -67,6 +68,14 @@ function renderGoal() {
   Object.assign(part("goal"), { max: goal, value: votes });
   part("goal-count").textContent = `${votes} / ${goal}`;
   part("goal").parentElement.classList.toggle("reached", votes === goal);
+}
+
+// The server's estimate, less the choices that it has yet to hear of.
+function renderSorted() {
+  const { votes, voter } = client;
+  const total = Math.max(voter.votes + (voter.choices_left ?? 0), votes + 1);
+  Object.assign(part("sorted"), { max: total, value: votes });
+  part("choices-left").textContent = total - votes;
 }
 
 // While an undo is on its way the button does nothing, but keeps the focus.
@@ -201,17 +210,17 @@ form.addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (viewer.isOpen || favourites.isOpen || event.defaultPrevented || event.target.matches("input, #prompt:focus-visible")) return;
+  if (viewer?.isOpen || favourites.isOpen || event.defaultPrevented || event.target.matches("input, .tier li, #prompt:focus-visible")) return;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   // On a page with more below, these keys scroll, and none acts on a pair that is out of sight.
   if (setup.scrolls && (/^Arrow(Up|Down)$/.test(event.key) || stage.isScrolledAway)) return;
   const key = event.key.toLowerCase();
   const buttons = [...form.querySelectorAll("button")];
   const button = buttons.find(({ value, dataset }) => dataset.key === key || value === ARROWS[event.key]);
-  if (button || (event.repeat && key === "enter")) event.preventDefault();
+  if ((button && !button.closest("[hidden]")) || (event.repeat && key === "enter")) event.preventDefault();
   if (event.repeat) return;
   if (button) act(button, KEY_DEBOUNCE_MS);
-  else if (key === "f" && shown && !stage.isExact) viewer.open(shown, stage.images, true);
+  else if (key === "f" && shown && !stage.isExact) viewer?.open(shown, stage.images, true);
 });
 
 // Undo runs out with time, and a tab left open may find that a closed set has opened.

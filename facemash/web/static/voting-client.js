@@ -200,7 +200,8 @@ export class VotingClient {
     const { id, state, item, answer, outcome } = action;
     if (!this.own.has(id)) {
       // Under a quota the pairs come in a fixed order, which another tab has now moved along.
-      if (this.setup.quota || this.held.some((ballot) => invalidates(action, ballot))) this.held = [];
+      // Its answer may also have settled a pair of the voter's own order.
+      if (this.setup.quota || "choices_left" in this.voter || this.held.some((ballot) => invalidates(action, ballot))) this.held = [];
     } else if (state === "undone") {
       const again = action.ballot ?? outcome.ballot;
       const rest = this.held.filter((ballot) => again && !item && pairOf(ballot) !== pairOf(again));

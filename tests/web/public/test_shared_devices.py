@@ -207,7 +207,7 @@ class TestInAFrame:
         page = follow(voted("first"), "Suite")
         assert 'data-ending="exhausted" tabindex="-1" >' in page.text and 'lang="fr"' in page.text
 
-    @pytest.mark.parametrize("away", ["Voir si les résultats", "Vos images"])
+    @pytest.mark.parametrize("away", ["Voir si les résultats", "Vos participations"])
     def test_the_way_back_keeps_the_voter(self, voted, follow, away):
         page = follow(follow(voted("s"), away), "Retour au vote")
         assert 'data-ending="exhausted" tabindex="-1" >' in page.text
