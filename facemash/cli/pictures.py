@@ -63,8 +63,7 @@ def add(
             _add_paths(picture_set, paths, own_labels)
         if labels:
             labelled = labelling.apply_table(slug, labels.read(lists.MOST_BYTES + 1))
-            for note in labelled.notes:
-                tell(note)
+            tell(*labelled.notes)
             click.echo(f"{slug}: labelled {plural(labelled.pictures, 'picture')}.")
 
 
@@ -82,8 +81,7 @@ def _add_paths(picture_set: PictureSet, paths: Sequence[Path], own_labels: bool)
     for contender, prompts in arena_contents.missing_outputs(picture_set).items():
         named = ", ".join(prompts[:10]) + (", ..." if len(prompts) > 10 else "")
         tell(f"{contender} is missing {plural(len(prompts), 'output')}: {named}")
-    for warning in arena_contents.warnings(picture_set):
-        tell(warning)
+    tell(*arena_contents.warnings(picture_set))
     _sum_up(picture_set.slug, tally)
     if tally.total() == tally["rejected"]:
         raise Invalid("No picture could be added." if tally else "No pictures were found there.")
@@ -106,8 +104,7 @@ def report(outcomes: Iterable[adding.Outcome]) -> Counter[str]:
             notes.append(f"Duplicate: {outcome.filename}")
         elif outcome.reason:
             notes.append(f"{outcome.filename}: {outcome.reason}")
-    for note in notes:
-        tell(note)
+    tell(*notes)
     return tally
 
 

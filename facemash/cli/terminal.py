@@ -50,9 +50,10 @@ def named_set(slug: str) -> "PictureSet":
         raise NotFound(f"There is no set called {slug}. The sets here: {known}.") from None
 
 
-def tell(message: str) -> None:
+def tell(*lines: str) -> None:
     """Progress and warnings go to standard error."""
-    click.echo(message, err=True)
+    for line in lines:
+        click.echo(line, err=True)
 
 
 def with_progress(steps: Iterable[T], total: int, label: str) -> Iterator[T]:

@@ -1,7 +1,7 @@
 """Ranks the votes of a file, with no database."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,11 @@ from facemash.rating.bradley_terry import NoFiniteFit, fit
 from facemash.rating.elo import Rule
 from facemash.rating.graph import Pairs
 from facemash.rating.ledger import Ledger
+from facemash.rating.rules import LARGEST_RATING, STANDARD, check_elo, rule_of
 from facemash.text import folded
-from facemash.votefiles import FileVote, note_on_names
+from facemash.votefiles import Columns, FileVote, note_on_names, read_votes
 from facemash.votefiles.errors import quote
+from facemash.votefiles.reading import Reading
 from facemash.votefiles.words import as_number
 
 
@@ -30,12 +32,17 @@ class Ranked(NamedTuple):
     ties: int
 
 
-class FileRanking(NamedTuple):
-    rows: list[Ranked]
-    notes: list[str]
+def rank_file(
+    stream: BinaryIO, columns: Columns, k: float | None, start: float, no_prior: bool
+) -> tuple[list[Ranked], Reading]:
+    # A scale that starts at or below the floor, such as 0, has none.
+    floor = STANDARD["floor"] if start > STANDARD["floor"] else -LARGEST_RATING
+    check_elo(elo := {"start": start, "floor": floor, "k": k})
+    votes, reading = read_votes(stream, columns)
+    return _rank(votes, rule_of(elo), not no_prior, reading.notes), reading
 
 
-def rank(votes: list[FileVote], rule: Rule, prior: bool) -> FileRanking:
+def _rank(votes: list[FileVote], rule: Rule, prior: bool, notes: list[str]) -> list[Ranked]:
     # Our own exports carry ids, which tell two pictures with one title apart.
     numbers: dict[tuple[str, str | None], int] = {}
     left, right = [], []
@@ -72,7 +79,7 @@ def rank(votes: list[FileVote], rule: Rule, prior: bool) -> FileRanking:
         elo, wins, losses, ties = ledger.standing(item)
         score, low, high = (float(x[item]) for x in (fitted.score, fitted.low, fitted.high))
         rows.append(Ranked(place, titles[item], elo, score, low, high, wins, losses, ties))
-    notes = note_on_names("These look alike, but were ranked apart", _look_alikes(titles))
+    notes += note_on_names("These look alike, but were ranked apart", _look_alikes(titles))
     if fitted.groups > 1:
         notes.append(
             f"The items form {fitted.groups} groups that never met. Compare only within one."
@@ -82,7 +89,7 @@ def rank(votes: list[FileVote], rule: Rule, prior: bool) -> FileRanking:
         for item in order:
             members[group_of[item]].append(quote(titles[item]))
         notes += (f"Group {n}: {', '.join(each)}." for n, each in enumerate(members.values(), 1))
-    return FileRanking(rows, notes)
+    return rows
 
 
 def _look_alikes(titles: list[str]) -> list[list[str]]:

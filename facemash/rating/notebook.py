@@ -8,15 +8,13 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import fields
 from pathlib import Path
 from typing import Any, BinaryIO, Protocol, cast, runtime_checkable
 
 from facemash.errors import Invalid
-from facemash.rating import by_name
-from facemash.rating.by_name import Ranked
-from facemash.rating.rules import LARGEST_RATING, STANDARD, check_elo, rule_of
-from facemash.votefiles import Columns, VoteFileError, read_votes
+from facemash.rating.by_name import Ranked, rank_file
+from facemash.rating.rules import STANDARD
+from facemash.votefiles.options import OPTIONS, Columns
 
 log = logging.getLogger("facemash.rank")
 
@@ -29,10 +27,6 @@ class DataFrame(Protocol):
 
 
 Votes = str | os.PathLike[str] | BinaryIO | DataFrame | Iterable[Mapping[str, Any] | Sequence[Any]]
-
-
-class BadVotes(Invalid, ValueError):
-    """A notebook catches it as a ValueError, and the command prints it."""
 
 
 def rank(
@@ -62,24 +56,18 @@ def rank(
     ValueError
         If the votes cannot be read or ranked. Rows that are left out cause a UserWarning.
     """
-    known = [field.name for field in fields(Columns)]
-    if unknown := sorted(options.keys() - known):
-        allowed = ", ".join(["k", "start", "no_prior", *known])
+    if unknown := sorted(options.keys() - OPTIONS.keys()):
+        allowed = ", ".join(["k", "start", "no_prior", *OPTIONS])
         raise TypeError(f"rank() has no option {unknown[0]!r}. It takes {allowed}.")
-    # A scale that starts at or below the floor, such as 0, has none.
-    floor = STANDARD["floor"] if start > STANDARD["floor"] else -LARGEST_RATING
-    elo = {"start": start, "floor": floor, "k": k}
     try:
-        check_elo(elo)
         with _as_file(votes) as stream:
-            read = read_votes(stream, Columns(**options))
-        ranking = by_name.rank(read.votes, rule_of(elo), prior=not no_prior)
-    except (Invalid, VoteFileError) as error:
-        raise BadVotes(str(error)) from None
-    log.info("%s", read.understanding)
-    for note in read.notes + ranking.notes:
+            rows, reading = rank_file(stream, Columns(**options), k, start, no_prior)
+    except Invalid as error:
+        raise ValueError(str(error)) from None
+    log.info("%s", reading.summary)
+    for note in reading.notes:
         warnings.warn(note, stacklevel=2)
-    return ranking.rows
+    return rows
 
 
 def _as_file(votes: Votes) -> AbstractContextManager[BinaryIO]:
@@ -90,9 +78,7 @@ def _as_file(votes: Votes) -> AbstractContextManager[BinaryIO]:
     if isinstance(votes, io.TextIOBase):
         raise TypeError('Give rank() the path of the file, or open it with mode "rb".')
     if hasattr(votes, "read"):
-        stream = cast(BinaryIO, votes)
-        # Telling a file's format means going back to its start, which a pipe cannot.
-        return nullcontext(stream) if stream.seekable() else io.BytesIO(stream.read())
+        return nullcontext(cast(BinaryIO, votes))
     records = [_record(number, vote) for number, vote in enumerate(votes, 1)]
     if not records:
         raise Invalid("There are no votes.")

@@ -134,8 +134,8 @@ def _at_random(
     )
     beats_chance = total(support) > BEATS_CHANCE * np.sqrt(total(support**2))
     # Nobody can be blamed for missing an opinion that the others do not share either.
-    shared, noise = total(support * counted), total(support**2 * counted)
-    others_agree = shared.sum() - shared > BEYOND_LUCK * np.sqrt(np.abs(noise.sum() - noise))
+    accord, noise = total(support * counted), total(support**2 * counted)
+    others_agree = accord.sum() - accord > BEYOND_LUCK * np.sqrt(np.abs(noise.sum() - noise))
     return np.asarray(coins_fit_better & unlike_honest & ~beats_chance & others_agree)
 
 

@@ -5,9 +5,8 @@ import logging
 import secrets
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
 
-from sqlalchemy import Select, bindparam, delete, exists, select, update
+from sqlalchemy import Row, Select, bindparam, delete, exists, select, update
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from facemash.db import commands, db, models, writing
@@ -27,12 +26,6 @@ class Maintainer:
     id: int
     name: str
     password_hash: str = field(repr=False)
-
-
-class Token(NamedTuple):
-    id: int
-    label: str
-    created_at: float
 
 
 _ROW = models.Maintainer
@@ -141,9 +134,9 @@ def create_token(maintainer: Maintainer, label: str, submission: str | None = No
     return token
 
 
-def tokens_of(maintainer: Maintainer) -> list[Token]:
+def tokens_of(maintainer: Maintainer) -> list[Row[int, str, float]]:
     query = select(ApiToken.id, ApiToken.label, ApiToken.created_at).order_by(ApiToken.id)
-    return [Token(*row) for row in db.session.execute(query.filter_by(maintainer_id=maintainer.id))]
+    return [*db.session.execute(query.filter_by(maintainer_id=maintainer.id))]
 
 
 def revoke_token(maintainer: Maintainer, token_id: int) -> None:

@@ -35,7 +35,7 @@ class Site:
     def verify(self, signature: str, *parts: str) -> bool:
         return signature.isascii() and secrets.compare_digest(signature, self.sign(*parts))
 
-    def shared(self, make: Callable[[], T]) -> T:
+    def singleton(self, make: Callable[[], T]) -> T:
         """This process's one result of `make`."""
         if make not in self._caches:
             self._caches.setdefault(make, make())

@@ -1,26 +1,13 @@
-"""Files of votes and of prompts. `tables` reads and writes the rows; the rest says what they mean.
+"""Users' tables. `tables` reads and writes the rows; the rest says what they mean.
 
-`reading` finds the columns with `layouts`, gathers their cells as `entries`, drops `no_votes`, and
-reads `outcomes`, `counts` and `times`. `options` is what a user can tell it.
- `prompts` reads an arena's texts, and `lists` guests' names and credits.
+`reading` holds a table as it was understood. `votes` finds its columns with `layouts`, drops
+`no_votes`, and reads `outcomes`, `counts` and `times`; `options` is what a user can tell it.
+`prompts` reads an arena's texts, and `lists` guests' names and pictures' titles.
 """
 
 from facemash.votefiles.errors import VoteFileError, note_on_names
-from facemash.votefiles.options import ROLES, Columns
+from facemash.votefiles.options import Columns
 from facemash.votefiles.prompts import read_prompts
-from facemash.votefiles.reading import FileVote, VoteFile, read_votes
-from facemash.votefiles.tables.writing import write_csv, write_json, write_json_lines
+from facemash.votefiles.votes import FileVote, read_votes
 
-__all__ = [
-    "ROLES",
-    "Columns",
-    "FileVote",
-    "VoteFile",
-    "VoteFileError",
-    "note_on_names",
-    "read_prompts",
-    "read_votes",
-    "write_csv",
-    "write_json",
-    "write_json_lines",
-]
+__all__ = ["Columns", "FileVote", "VoteFileError", "note_on_names", "read_prompts", "read_votes"]

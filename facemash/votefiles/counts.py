@@ -3,52 +3,64 @@
 from collections.abc import Iterator
 
 from facemash.votefiles import limits, words
-from facemash.votefiles.entries import Entries
 from facemash.votefiles.errors import VoteFileError, quote
 from facemash.votefiles.layouts import counts_wins, side_asked_about
+from facemash.votefiles.reading import Reading
 
 # A row's votes: how many there are of each result.
 Tally = dict[float, int]
 
 
-def has_tallies(entries: Entries) -> bool:
+def has_tallies(reading: Reading) -> bool:
     """Whether "left_wins" and "right_wins" hold numbers of votes, and not a yes or a no."""
-    if "opposite" not in entries.cells:
+    if "opposite" not in reading.cells:
         return False
     said = {
-        words.word(cell) for role in ("winner", "opposite") for cell in set(entries.cells[role])
+        words.word(cell) for role in ("winner", "opposite") for cell in set(reading.cells[role])
     }
     has_more_than_one = any(word.isdecimal() and word not in ("0", "1") for word in said)
     is_numeric = all(word.isdecimal() or not word for word in said)
-    return has_more_than_one or (is_numeric and counts_wins(entries.headings["winner"]))
+    return has_more_than_one or (is_numeric and counts_wins(reading.headings["winner"]))
 
 
-def read_tallies(entries: Entries) -> list[Tally]:
-    is_left_first = side_asked_about(entries.headings["winner"]) == "left"
+def read_tallies(reading: Reading) -> list[Tally]:
+    is_left_first = side_asked_about(reading.headings["winner"]) == "left"
     left, right = ("winner", "opposite") if is_left_first else ("opposite", "winner")
     roles = {left: words.LEFT_WON, right: words.RIGHT_WON, "tie": words.TIE}
     columns = {
-        roles[role]: read_counts(entries, role, "0") for role in roles if role in entries.cells
+        roles[role]: read_counts(reading, role, "0") for role in roles if role in reading.cells
     }
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def read_counts(entries: Entries, role: str, if_empty: str = "") -> list[int]:
-    said = {cell: words.word(cell or if_empty) for cell in set(entries.cells[role])}
+def read_counts(reading: Reading, role: str, if_empty: str = "") -> list[int]:
+    said = {cell: words.word(cell or if_empty) for cell in set(reading.cells[role])}
     # In 1,000 and 1.000 the mark may as well separate thousands.
     unclear = {cell for cell in said if not said[cell].isdecimal() or cell[-4:-3] in (",", ".")}
-    if where := entries.where((cell in unclear for cell in entries.cells[role]), role):
+    if where := reading.where((cell in unclear for cell in reading.cells[role]), role):
         raise VoteFileError(
-            f"The column {quote(entries.headings[role])} is read as a number of votes, and is no "
+            f"The column {quote(reading.headings[role])} is read as a number of votes, and is no "
             f"plain whole number in {where}. Write it in digits alone or, if it does not count "
             "votes, remove the column."
         )
-    return [int(said[cell][:20]) for cell in entries.cells[role]]
+    return [int(said[cell][:20]) for cell in reading.cells[role]]
 
 
-def require_within_limit(votes: int) -> None:
-    if votes > limits.ROWS:
+def with_totals(reading: Reading, results: list[float], tallies: list[Tally]) -> list[Tally]:
+    """Each row's votes, given any column of counts."""
+    if "count" in reading.cells:
+        times = read_counts(reading, "count")
+        tallies = tallies or [{result: n} for result, n in zip(results, times, strict=True)]
+        # Beside a number for each outcome, it can only be their total.
+        if times != [sum(tally.values()) for tally in tallies]:
+            raise VoteFileError(
+                f"The column {quote(reading.headings['count'])} is not the sum of the outcomes' "
+                "counts. If the rest are ties, put them in a column headed ties."
+            )
+    if (total := sum(sum(tally.values()) for tally in tallies)) > limits.ROWS:
         raise VoteFileError(f"The counts come to over {limits.ROWS:,} votes. Split the file.")
+    reading.notes.append(f"Took the counts as numbers of votes: {total:,} in all.")
+    return tallies
 
 
 def spread(tally: Tally) -> Iterator[float]:

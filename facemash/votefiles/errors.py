@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
+from facemash.errors import Invalid
+
 SHOWN = 10
 
 
-class VoteFileError(Exception):
+class VoteFileError(Invalid):
     """A file that cannot be read. The message names the cause, the rows and the fix."""
 
-    # The headings, where they were found, for a page to offer.
-    header: Sequence[str] = ()
+    code = "bad_vote_file"
 
 
 def quote(value: str) -> str:
@@ -32,11 +33,6 @@ def name_rows(rows: Sequence[int], values: Sequence[str] = ()) -> str:
     if values:
         shown = [f"{row} ({quote(value)})" for row, value in zip(shown, values, strict=False)]
     return f"{'row' if len(rows) == 1 else 'rows'} {enumerate_some(shown, len(rows))}"
-
-
-def left_out(rows: Sequence[int], reason: str) -> str:
-    count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
-    return f"Left out {count} {reason}: {name_rows(rows)}."
 
 
 def note_on_names(finding: str, groups: Sequence[Sequence[str]]) -> list[str]:

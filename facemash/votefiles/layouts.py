@@ -98,6 +98,10 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
         found = {role: position for role, position in roles.items() if position is not None}
         return found if len(found) == len(roles) else {}
 
+    def ids(usual: dict[str, str], taken: Layout) -> Layout:
+        found = complete(**{role: find(None, key) for role, key in usual.items()})
+        return found if set(found.values()).isdisjoint(taken.values()) else {}
+
     def with_sides() -> Layout:
         if columns.loser and not (columns.left or columns.right):
             return {}
@@ -106,11 +110,8 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
             if found := complete(
                 left=find(columns.left, left), right=find(columns.right, right), winner=outcome
             ):
-                ids = complete(**{r: find(None, k) for r, k in _FACEMASH_IDS.items()})
-                if not set(ids.values()).isdisjoint(found.values()):
-                    ids = {}
                 opposite = _opposite_question(header[found["winner"]], positions)
-                return found | ids | complete(opposite=opposite)
+                return found | ids(_FACEMASH_IDS, found) | complete(opposite=opposite)
         return {}
 
     def with_loser() -> Layout:
@@ -126,9 +127,7 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
             if found := complete(
                 winner=find(columns.winner, winner), loser=find(columns.loser, loser)
             ):
-                sides = complete(**{r: find(None, k) for r, k in _ALL_OUR_IDEAS_IDS.items()})
-                if not set(sides.values()).isdisjoint(found.values()):
-                    sides = {}
+                sides = ids(_ALL_OUR_IDEAS_IDS, found)
                 return found | sides | complete(remark=find(None, "result", "outcome"))
         return {}
 

@@ -8,6 +8,11 @@ from facemash.votefiles.errors import VoteFileError, quote
 from facemash.votefiles.words import word
 
 ROLES = ("left", "right", "winner", "loser", "voter", "time", "prompt", "count")
+# The fields of `Columns`, each with its form and its help, for the command, the page and the API.
+OPTIONS = {role: ("COLUMN", f"The file's {role} column.") for role in ROLES} | {
+    "where": ("COLUMN=VALUE", "Read only these rows."),
+    "outcomes": ("1=left,...", "What the winner column's values mean."),
+}
 MEANINGS = ("left", "right", "tie", "skip")
 
 Cut = Callable[[str, str], tuple[str, str, str]]

@@ -3,9 +3,9 @@
 from enum import Enum, auto
 
 from facemash.votefiles import words
-from facemash.votefiles.entries import Entries
 from facemash.votefiles.errors import SHOWN, VoteFileError, quote
 from facemash.votefiles.layouts import side_asked_about
+from facemash.votefiles.reading import Reading
 from facemash.votefiles.tables.table import heading_key
 from facemash.votefiles.words import LEFT_WON, RIGHT_WON, TIE, word
 
@@ -24,62 +24,59 @@ _UNDECIDED: dict[str, Outcome] = {
 _SCORES = {"1": LEFT_WON, "0.5": TIE, "0": RIGHT_WON}
 
 
-def read_results(entries: Entries, meanings: dict[str, str]) -> list[float]:
-    """The left side's score in each row. Skipped ballots are left out of `entries`."""
-    if "left_id" not in entries.cells:
+def read_results(reading: Reading, meanings: dict[str, str]) -> list[float]:
+    """The left side's score in each row. Skipped ballots are left out of `reading`."""
+    if "left_id" not in reading.cells:
         unanswered = {cell for cell in words.MISSING if word(cell) not in meanings}
-        entries.leave_out(map(unanswered.__contains__, entries.cells["winner"]), "with no answer")
-    outcomes = _as_told(entries, meanings) if meanings else _choose_reading(entries)
+        reading.leave_out(map(unanswered.__contains__, reading.cells["winner"]), "with no answer")
+    outcomes = _as_told(reading, meanings) if meanings else _choose_reading(reading)
     if NoResult.UNKNOWN in outcomes:
-        raise _unknown_outcomes(entries, outcomes)
-    entries.leave_out((outcome is NoResult.SKIPPED for outcome in outcomes), "marked as skipped")
+        raise _unknown_outcomes(reading, outcomes)
+    reading.leave_out((outcome is NoResult.SKIPPED for outcome in outcomes), "marked as skipped")
     return [outcome for outcome in outcomes if isinstance(outcome, float)]
 
 
-def _as_told(entries: Entries, meanings: dict[str, str]) -> list[Outcome]:
+def _as_told(reading: Reading, meanings: dict[str, str]) -> list[Outcome]:
     results: dict[str, Outcome] = {"left": LEFT_WON, "right": RIGHT_WON, **_UNDECIDED}
     told = {said: results[meaning] for said, meaning in meanings.items()}
-    vocabulary: dict[str, Outcome] = {words.FLAGGED_TIE: TIE, **told}
-    cells = entries.cells["winner"]
+    return _look_up(reading, {words.FLAGGED_TIE: TIE, **told})
+
+
+def _look_up(reading: Reading, vocabulary: dict[str, Outcome]) -> list[Outcome]:
+    cells = reading.cells["winner"]
     meaning = {cell: vocabulary.get(word(cell), NoResult.UNKNOWN) for cell in set(cells)}
     return [meaning[cell] for cell in cells]
 
 
-def _choose_reading(entries: Entries) -> list[Outcome]:
-    sides = _as_sides(entries)
+def _choose_reading(reading: Reading) -> list[Outcome]:
+    sides = _look_up(reading, _side_vocabulary(reading))
     unknown_sides = sides.count(NoResult.UNKNOWN)
-    if side_asked_about(entries.headings["winner"]):
+    if side_asked_about(reading.headings["winner"]):
         return sides
-    if not unknown_sides and _is_facemash_export(entries):
+    if not unknown_sides and _is_facemash_export(reading):
         return sides
-    names = _as_names(entries)
+    names = _as_names(reading)
     unknown_names = names.count(NoResult.UNKNOWN)
     if not unknown_sides and not unknown_names and sides != names:
         differing = (side != name for side, name in zip(sides, names, strict=True))
         raise VoteFileError(
-            f"The winner could be a side or a name in {entries.where(differing, 'winner')}, and "
+            f"The winner could be a side or a name in {reading.where(differing, 'winner')}, and "
             "the results differ. Write “first” or “second” for sides, or list the names under "
             "the headings winner and loser."
         )
     if unknown_sides <= unknown_names:
         return sides
     if not unknown_names:
-        _check_names_that_are_outcomes(entries, names)
+        _check_names_that_are_outcomes(reading, names)
     return names
 
 
-def _is_facemash_export(entries: Entries) -> bool:
-    return "left_id" in entries.cells and set(entries.cells["winner"]) <= {"left", "right", "tie"}
+def _is_facemash_export(reading: Reading) -> bool:
+    return "left_id" in reading.cells and set(reading.cells["winner"]) <= {"left", "right", "tie"}
 
 
-def _as_sides(entries: Entries) -> list[Outcome]:
-    spoken = {cell: word(cell) for cell in set(entries.cells["winner"])}
-    vocabulary = _side_vocabulary(entries.headings, set(spoken.values()))
-    meaning = {cell: vocabulary.get(said, NoResult.UNKNOWN) for cell, said in spoken.items()}
-    return [meaning[cell] for cell in entries.cells["winner"]]
-
-
-def _side_vocabulary(headings: dict[str, str], used: set[str]) -> dict[str, Outcome]:
+def _side_vocabulary(reading: Reading) -> dict[str, Outcome]:
+    headings, used = reading.headings, {*map(word, set(reading.cells["winner"]))}
     vocabulary = dict(_UNDECIDED)
     if side := side_asked_about(headings["winner"]):
         yes, no = (LEFT_WON, RIGHT_WON) if side == "left" else (RIGHT_WON, LEFT_WON)
@@ -96,8 +93,8 @@ def _side_vocabulary(headings: dict[str, str], used: set[str]) -> dict[str, Outc
     return vocabulary
 
 
-def _as_names(entries: Entries) -> list[Outcome]:
-    lefts, rights, winners = (entries.cells[role] for role in ("left", "right", "winner"))
+def _as_names(reading: Reading) -> list[Outcome]:
+    lefts, rights, winners = (reading.cells[role] for role in ("left", "right", "winner"))
     folded = {name: name.casefold() for name in {*lefts, *rights, *winners}}
     otherwise = {cell: _UNDECIDED.get(word(cell), NoResult.UNKNOWN) for cell in set(winners)}
 
@@ -112,15 +109,15 @@ def _as_names(entries: Entries) -> list[Outcome]:
     return list(map(outcome, lefts, rights, winners))
 
 
-def _check_names_that_are_outcomes(entries: Entries, outcomes: list[Outcome]) -> None:
+def _check_names_that_are_outcomes(reading: Reading, outcomes: list[Outcome]) -> None:
     """An item called "tie" can win only in a file where that word never means a draw."""
-    winners = entries.cells["winner"]
+    winners = reading.cells["winner"]
     suspects = {cell for cell in set(winners) if word(cell) in _UNDECIDED}
     as_name = [
         cell in suspects and outcome in (LEFT_WON, RIGHT_WON)
         for cell, outcome in zip(winners, outcomes, strict=True)
     ]
-    where = entries.where(as_name, "winner")
+    where = reading.where(as_name, "winner")
     if not where:
         return
     uses = {use for use in zip(winners, as_name, strict=True) if use[0] in suspects}
@@ -129,14 +126,14 @@ def _check_names_that_are_outcomes(entries: Entries, outcomes: list[Outcome]) ->
             f"The winner could be an item or an outcome in {where}. "
             "Write the winners as left, right or tie."
         )
-    entries.notes.append(f"Took the winner to be the item of that name in {where}.")
+    reading.notes.append(f"Took the winner to be the item of that name in {where}.")
 
 
-def _unknown_outcomes(entries: Entries, outcomes: list[Outcome]) -> VoteFileError:
-    heading = entries.headings["winner"]
-    where = entries.where((outcome is NoResult.UNKNOWN for outcome in outcomes), "winner")
+def _unknown_outcomes(reading: Reading, outcomes: list[Outcome]) -> VoteFileError:
+    heading = reading.headings["winner"]
+    where = reading.where((outcome is NoResult.UNKNOWN for outcome in outcomes), "winner")
     # No example is filled in, since only the file's author knows what 1 and 0 stand for.
-    if len(values := sorted(set(entries.cells["winner"]) - {words.FLAGGED_TIE})) <= SHOWN:
+    if len(values := sorted(set(reading.cells["winner"]) - {words.FLAGGED_TIE})) <= SHOWN:
         blanks = quote(",".join(f"{value}=?" for value in values))
         fix = f"Give --outcomes as {blanks}, with left, right, tie or skip for each question mark."
     else:

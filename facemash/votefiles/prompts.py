@@ -1,13 +1,14 @@
 """The table that gives each prompt of an arena its text."""
 
 import io
-from collections.abc import Iterable
+import operator
 from itertools import chain
 
 from facemash.votefiles import limits
-from facemash.votefiles.errors import VoteFileError, name_rows
+from facemash.votefiles.errors import VoteFileError
+from facemash.votefiles.reading import gather
 from facemash.votefiles.tables.opening import open_table
-from facemash.votefiles.tables.table import NoHeaderError, Row, heading_key, is_unstorable, tidy
+from facemash.votefiles.tables.table import NoHeaderError, Table, heading_key
 
 _NAMES = ("filename", "file", "name", "promptname", "image", "promptid", "id", "prompt")
 _TEXTS = ("prompttext", "prompt", "text", "caption", "description")
@@ -22,7 +23,7 @@ def read_prompts(data: bytes) -> dict[str, str]:
         )
     try:
         with open_table(io.BytesIO(data), lambda cells: bool(_positions(cells))) as table:
-            return _collect(table.rows, *_positions(table.header))
+            return _collect(table, *_positions(table.header))
     except NoHeaderError:
         pass
     try:
@@ -47,34 +48,27 @@ def _read_without_header(data: bytes) -> dict[str, str]:
         positions = _filled(table.header)
         if len(positions) != 2 or table.is_json:
             raise NoHeaderError(table.header)
-        return _collect(chain([(table.header_row, table.header)], table.rows), *positions)
+        table.rows = chain([(table.header_row, table.header)], table.rows)
+        return _collect(table, *positions)
 
 
 def _filled(cells: list[str]) -> list[int]:
     return [position for position, cell in enumerate(cells) if cell.strip()]
 
 
-def _collect(rows: Iterable[Row], *positions: int) -> dict[str, str]:
+def _collect(table: Table, name: int, text: int) -> dict[str, str]:
+    reading = gather(table, {"name": name, "text": text}, {})
+    reading.leave_out((not text for text in reading.cells["text"]), "with no text")
+    names, texts = reading.cells["name"], [t.replace("\r\n", "\n") for t in reading.cells["text"]]
+    if where := reading.where(not name for name in names):
+        raise VoteFileError(
+            f"The prompt has no name in {where}. Give the file name of its pictures."
+        )
     prompts: dict[str, str] = {}
-    unnamed, conflicting, damaged = [], [], []
-    for number, cells in rows:
-        name, text = (tidy(cells[place]) if place < len(cells) else "" for place in positions)
-        if not text:
-            continue
-        text = text.replace("\r\n", "\n")
-        if not name:
-            unnamed.append(number)
-        elif is_unstorable(name + text):
-            damaged.append(number)
-        elif prompts.setdefault(name, text) != text:
-            conflicting.append(number)
-    for numbers, message in (
-        (unnamed, "The prompt has no name in {}. Give the file name of its pictures."),
-        (damaged, "The text is damaged in {}. Type it again."),
-        (conflicting, "A prompt is given a second, different text in {}. Keep one of them."),
-    ):
-        if numbers:
-            raise VoteFileError(message.format(name_rows(numbers)))
+    if where := reading.where(map(operator.ne, map(prompts.setdefault, names, texts), texts)):
+        raise VoteFileError(
+            f"A prompt is given a second, different text in {where}. Keep one of them."
+        )
     if not prompts:
         raise VoteFileError("No prompt has a text. Write one beside each name.")
     return prompts

@@ -1,249 +1,153 @@
-"""From a file to its votes."""
+"""A table as it was understood: the columns in use, those unused, and the rows left out."""
 
-import operator
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import repeat
-from typing import BinaryIO, NamedTuple
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from itertools import compress, islice
+from operator import itemgetter
 
-from facemash.votefiles import counts, no_votes, words
-from facemash.votefiles.entries import Entries, gather
-from facemash.votefiles.errors import VoteFileError, enumerate_some, quote
-from facemash.votefiles.layouts import is_vote_header, layout_of, position_of
-from facemash.votefiles.options import Columns
-from facemash.votefiles.outcomes import read_results
-from facemash.votefiles.tables.opening import open_table
-from facemash.votefiles.tables.table import NoHeaderError, Table, heading_key
-from facemash.votefiles.times import settle_times
+from facemash.votefiles.errors import SHOWN, VoteFileError, enumerate_some, name_rows, quote
+from facemash.votefiles.layouts import Layout
+from facemash.votefiles.tables.formulas import unguard
+from facemash.votefiles.tables.table import Row, Table, is_unstorable, tidy
+from facemash.votefiles.times import read_time
+from facemash.votefiles.words import as_number
 
-_NESTED = "nested data, which is not read. Export a flat table, such as CSV"
+BATCH_ROWS = 500
 
-
-class FileVote(NamedTuple):
-    row: int
-    left: str
-    right: str
-    result: float  # the left side's score: 1, 0.5 or 0
-    voter: str | None = None
-    time: float | None = None  # Unix seconds
-    prompt: str | None = None
-    left_id: str | None = None
-    right_id: str | None = None
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
 
 
-@dataclass(frozen=True)
-class VoteFile:
-    votes: list[FileVote]
-    notes: list[str]  # sentences on whatever was left out
-    header: list[str]
-    used: dict[str, str]  # headings, by role
-    unused: list[str]  # the other columns that vary
+@dataclass
+class Reading:
+    """`headings` and `cells` are by role. Each distinct cell is stored once."""
+
+    headings: dict[str, str]
+    cells: dict[str, list[str]]
+    rows: list[int] = field(default_factory=list)
+    times: list[float | str | None] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
+    # Whole, by number.
+    first_rows: dict[int, list[str]] = field(default_factory=dict)
+    # The columns with no role that vary, by position, each with two of its values.
+    varying: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
     @property
-    def understanding(self) -> str:
-        roles = [f"{quote(heading)} as {role}" for role, heading in self.used.items()]
+    def unused(self) -> list[str]:
+        return [self.header[at] or f"column {at + 1}" for at in sorted(self.varying)]
+
+    @property
+    def summary(self) -> str:
+        roles = [f"{quote(heading)} as {role}" for role, heading in self.headings.items()]
         return f"Read the columns {enumerate_some(roles, len(roles))}."
 
-
-def read_votes(stream: BinaryIO, columns: Columns = Columns()) -> VoteFile:  # noqa: B008
-    """Read every vote in a seekable stream, or raise VoteFileError. The stream stays open."""
-    header: list[str] = []
-    try:
-        entries = _read_entries(stream, columns, header)
-        votes = _votes_in(entries, columns)
-    except VoteFileError as error:
-        error.header = header
-        raise
-    names = {at: entries.header[at] or f"column {at + 1}" for at in sorted(entries.unused)}
-    if names:
-        varying = [
-            f"{quote(name)} ({', '.join(quote(value[:20]) for value in entries.unused[at])})"
-            for at, name in names.items()
+    def note_unused(self) -> None:
+        columns = [
+            f"{quote(name)} ({', '.join(quote(value[:20]) for value in self.varying[at])})"
+            for name, at in zip(self.unused, sorted(self.varying), strict=True)
         ]
-        entries.notes.append(f"These columns vary, and were not used: {'; '.join(varying)}.")
-    return VoteFile(votes, entries.notes, header, entries.headings, [*names.values()])
+        if columns:
+            self.notes.append(f"These columns vary, and were not used: {'; '.join(columns)}.")
+
+    def leave_out(self, flags: Iterable[bool], reason: str) -> None:
+        keep = [not flag for flag in flags]
+        if all(keep):
+            return
+        dropped = [row for row, kept in zip(self.rows, keep, strict=True) if not kept]
+        count = "1 row" if len(dropped) == 1 else f"{len(dropped):,} rows"
+        self.notes.append(f"Left out {count} {reason}: {name_rows(dropped)}.")
+        self.rows = list(compress(self.rows, keep))
+        self.times = list(compress(self.times, keep))
+        self.cells = {role: list(compress(cells, keep)) for role, cells in self.cells.items()}
+
+    def where(self, flags: Iterable[bool], showing: str | None = None) -> str:
+        """The flagged rows in words, or "" for none, with their cells in the role `showing`."""
+        places = list(compress(range(len(self.rows)), flags))
+        if not places:
+            return ""
+        values = [self.cells[showing][place] for place in places[:SHOWN]] if showing else []
+        return name_rows([self.rows[place] for place in places], values)
 
 
-def _votes_in(entries: Entries, columns: Columns) -> list[FileVote]:
-    no_votes.leave_out_headers(entries)
-    if "valid" in entries.cells:
-        invalid = [not valid for valid in _flags(entries, "valid", if_empty=True)]
-        entries.leave_out(invalid, "marked as not valid")
-    no_votes.leave_out_pairless(entries)
-    tallies = None
-    if "loser" in entries.cells:
-        if columns.meanings:
-            raise VoteFileError("Give --outcomes only with --left and --right, not with a loser.")
-        results = _seat_winners(entries)
-    elif counts.has_tallies(entries):
-        tallies, results = counts.read_tallies(entries), [words.TIE] * len(entries.rows)
-    else:
-        results = _read_sides(entries, columns.meanings)
-    votes = _one_for_each_row(entries, results)
-    if tallies or "count" in entries.cells:
-        votes = _multiplied(entries, votes, tallies)
-    if not votes:
-        raise VoteFileError(" ".join(["The file holds no votes.", *entries.notes]))
-    return votes
-
-
-def _multiplied(
-    entries: Entries, rows: list[FileVote], tallies: list[counts.Tally] | None
-) -> list[FileVote]:
-    if tallies is None:
-        times = counts.read_counts(entries, "count")
-        tallies = [{vote.result: count} for vote, count in zip(rows, times, strict=True)]
-    elif "count" in entries.cells:
-        # Beside a number for each outcome, it can only be their total.
-        times = counts.read_counts(entries, "count")
-        if times != [sum(tally.values()) for tally in tallies]:
-            raise VoteFileError(
-                f"The column {quote(entries.headings['count'])} is not the sum of the outcomes' "
-                "counts. If the rest are ties, put them in a column headed ties."
-            )
-    counts.require_within_limit(total := sum(sum(tally.values()) for tally in tallies))
-    entries.notes.append(f"Took the counts as numbers of votes: {total:,} in all.")
-
-    def each() -> Iterator[FileVote]:
-        for vote, tally in zip(rows, tallies, strict=True):
-            alike = {result: vote._replace(result=result) for result in tally}
-            yield from map(alike.__getitem__, counts.spread(tally))
-
-    return [*each()]
-
-
-def _one_for_each_row(entries: Entries, results: list[float]) -> list[FileVote]:
-    def optional(role: str) -> Iterable[str | None]:
-        return (
-            (cell or None for cell in entries.cells[role])
-            if role in entries.cells
-            else repeat(None)
-        )
-
-    times, time_notes = settle_times(entries.rows, entries.times)
-    fields = zip(
-        entries.rows,
-        entries.cells["left"],
-        entries.cells["right"],
-        results,
-        optional("voter"),
-        times,
-        optional("prompt"),
-        optional("left_id"),
-        optional("right_id"),
-        strict=False,
-    )
-    entries.notes += time_notes
-    return list(map(FileVote._make, fields))
-
-
-def _read_entries(stream: BinaryIO, columns: Columns, header: list[str]) -> Entries:
-    """Fills in `header` as soon as it is known, for a message's sake."""
-    conditions = columns.conditions
-    try:
-        with open_table(stream, lambda cells: is_vote_header(cells, columns)) as table:
-            header += filter(None, map(str.strip, table.header))
-            layout = layout_of(table.header, columns)
-            for role in {"left", "right", "winner", "loser"} & layout.keys():
-                if (heading := table.header[layout[role]]) in table.nested:
-                    raise VoteFileError(f"The field {quote(heading)} holds {_NESTED}.")
-            wanted = {_column(table, heading): conditions[heading] for heading in conditions}
-            entries = gather(table, layout, wanted)
-            nested = (at for at, heading in enumerate(table.header) if heading in table.nested)
-            entries.unused |= dict.fromkeys(nested, ("nested data",))
-            return entries
-    except NoHeaderError as error:
-        header += error.cells
-        raise VoteFileError(_explain_missing_header(error, columns)) from None
-
-
-def _column(table: Table, heading: str) -> int:
-    if (position := position_of(table.header, heading)) is None:
-        raise VoteFileError(f"There is no column {quote(heading)}. Check --where.")
-    return position
-
-
-def _explain_missing_header(error: NoHeaderError, columns: Columns) -> str:
-    if not error.cells:
-        return str(error)
-    present = {heading_key(cell) for cell in error.cells}
-    for role, heading in columns.named.items():
-        if heading_key(heading) not in present:
-            return f"There is no column {quote(heading)}. {error} Check --{role}."
-    if error.nested:
-        fields = enumerate_some([*map(quote, error.nested[:5])], len(error.nested))
-        return f"No field holds the winner. {error} If it is in {fields}, that is {_NESTED}."
-    return (
-        f"No header names the columns of the votes. {error} If one column always holds the "
-        "winner's name and another the loser's, name them with --winner and --loser. If two hold "
-        "the pair and a third says which won, name them with --left, --right and --winner."
+def gather(table: Table, layout: Layout, conditions: dict[int, list[str]]) -> Reading:
+    """`conditions` has, by position, the values of which a row must have one."""
+    reading = Reading(
+        headings={role: tidy(table.header[position]) for role, position in layout.items()},
+        cells={role: [] for role in layout if role != "time"},
+        notes=list(table.notes),
+        header=[*map(tidy, table.header)],
     )
 
+    @cache
+    def tidied(cell: str) -> str:
+        text = tidy(cell if table.is_json else unguard(cell.lstrip(" ")))
+        if is_unstorable(text):
+            damaged.add(text)
+        return distinct.setdefault(text, text)
 
-def _flags(entries: Entries, role: str, if_empty: bool) -> list[bool]:
-    known = dict.fromkeys(words.YES, True) | dict.fromkeys(words.NO, False) | {"": if_empty}
-    meaning = {cell: known.get(words.word(cell)) for cell in set(entries.cells[role])}
-    flags = [meaning[cell] for cell in entries.cells[role]]
-    if where := entries.where((flag is None for flag in flags), role):
-        raise VoteFileError(
-            f"The column {quote(entries.headings[role])} is unclear in {where}. "
-            "Write TRUE or FALSE."
-        )
-    return [bool(flag) for flag in flags]
-
-
-def _ties(entries: Entries) -> list[bool]:
-    """The rows that a column beside the winner's calls a tie."""
-    ties = _flags(entries, "tie", False) if "tie" in entries.cells else [False] * len(entries.rows)
-    if "remark" in entries.cells:
-        return list(map(operator.or_, ties, _remarks(entries, {*words.TIES, "0.5"})))
-    return ties
-
-
-def _remarks(entries: Entries, wanted: set[str]) -> list[bool]:
-    found = {cell for cell in set(entries.cells["remark"]) if words.word(cell) in wanted}
-    return [cell in found for cell in entries.cells["remark"]]
-
-
-def _read_sides(entries: Entries, meanings: dict[str, str]) -> list[float]:
-    cells, ties = entries.cells, _ties(entries)
-    if any(ties):
-        cells["winner"] = [
-            words.FLAGGED_TIE if tied else cell
-            for tied, cell in zip(ties, cells["winner"], strict=True)
-        ]
-    results = read_results(entries, meanings)
-    if "opposite" in entries.cells:
-        _require_one_winner(entries)
-    return results
+    distinct, damaged = dict[str, str](), set[str]()
+    constant = set(range(len(table.header))) - {*layout.values(), *conditions}
+    for batch in _batches(_chosen_rows(table, conditions, reading.notes), len(table.header)):
+        numbers, rows = zip(*batch, strict=True)
+        reading.first_rows = reading.first_rows or dict(batch[:3])
+        first = next(iter(reading.first_rows.values()))
+        for position in [*constant]:
+            values = set(map(tidy, set(map(itemgetter(position), rows))))
+            if others := values - {tidy(first[position])}:
+                reading.varying[position] = tidy(first[position]), min(others)
+                constant.remove(position)
+        reading.rows += numbers
+        for role, column in reading.cells.items():
+            column += map(tidied, map(itemgetter(layout[role]), rows))
+        if "time" in layout:
+            reading.times += map(read_time, map(itemgetter(layout["time"]), rows))
+        else:
+            reading.times += [None] * len(batch)
+    for role, cells in reading.cells.items():
+        if damaged and (where := reading.where(map(damaged.__contains__, cells), role)):
+            raise VoteFileError(f"The text is damaged in {where}. Type it again.")
+        if role.endswith("_id"):
+            reading.cells[role] = _without_decimal_points(cells)
+    nested = (at for at, heading in enumerate(table.header) if heading in table.nested)
+    reading.varying |= dict.fromkeys(nested, ("nested data",))
+    return reading
 
 
-def _require_one_winner(entries: Entries) -> None:
-    """Beside "right_won", a no under "left_won" need not mean that the right side won."""
-    columns = entries.cells["winner"], entries.cells["opposite"]
-    said = {cell: words.word(cell) for column in columns for cell in set(column)}
-    if where := entries.where(
-        said[own] in words.NO if said[other] not in words.YES else said[own] in words.YES
-        for own, other in zip(*columns, strict=True)
-    ):
-        first, second = (quote(entries.headings[role]) for role in ("winner", "opposite"))
-        raise VoteFileError(
-            f"The columns {first} and {second} give no single winner in {where}. "
-            "If it was a tie, write 0.5 in both."
-        )
+def _chosen_rows(table: Table, conditions: dict[int, list[str]], notes: list[str]) -> Iterator[Row]:
+    if not conditions:
+        yield from table.rows
+        return
+    wanted = {position: {*map(_loosely, values)} for position, values in conditions.items()}
+    seen, kept, examples = 0, 0, dict[str, None]()
+    for number, cells in table.rows:
+        held = {at: "".join(cells[at : at + 1]) for at in wanted}
+        seen += 1
+        if all(_loosely(held[at]) in wanted[at] for at in wanted):
+            kept += 1
+            yield number, cells
+        elif len(examples) < SHOWN:
+            examples[", ".join(quote(f"{table.header[at]}={held[at]}") for at in held)] = None
+    if seen and not kept:
+        raise VoteFileError(f"No row matches --where. There are rows with {'; '.join(examples)}.")
+    notes.append(f"Read the {kept:,} of {seen:,} rows that match --where.")
 
 
-def _seat_winners(entries: Entries) -> list[float]:
-    """Give a winner-and-loser table sides: the winner is on the left unless the file disagrees."""
-    if "remark" in entries.cells:
-        entries.leave_out(_remarks(entries, words.SKIPS), "marked as skipped")
-    cells = entries.cells
-    lefts, rights = cells["left"], cells["right"] = cells["winner"], cells["loser"]
-    results = [words.LEFT_WON] * len(lefts)
-    ids = zip(cells.get("winner_id", ()), cells.get("right_choice_id", ()), strict=True)
-    for place, (winner_id, right_id) in enumerate(ids):
-        if winner_id and winner_id == right_id:
-            lefts[place], rights[place] = rights[place], lefts[place]
-            results[place] = words.RIGHT_WON
-    ties = zip(_ties(entries), results, strict=True)
-    return [words.TIE if tied else result for tied, result in ties]
+@lru_cache(maxsize=4096)
+def _loosely(value: str) -> str:
+    return as_number(tidy(value)).casefold()
+
+
+def _batches(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
+    while batch := list(islice(rows, BATCH_ROWS)):
+        for _, cells in batch:
+            if len(cells) < width:
+                cells += [""] * (width - len(cells))
+        yield batch
+
+
+def _without_decimal_points(ids: list[str]) -> list[str]:
+    """pandas and some spreadsheets save the id 12 as 12.0."""
+    whole = {cell: found[1] for cell in set(ids) if (found := _WHOLE_NUMBER.fullmatch(cell))}
+    return [whole.get(cell, cell) for cell in ids] if whole else ids

@@ -82,7 +82,7 @@ def allow_entry(slug: str, visitor: Visitor, replacing: str | None = None) -> No
     throttle().spend("ADDRESS_ENTRIES")
     release_connection()
     cast(SpoolingRequest, request).slot = slot = ExitStack()
-    slot.enter_context(site().shared(UploadSlots).one())
+    slot.enter_context(site().singleton(UploadSlots).one())
     most_bytes = entries.limits().max_file_bytes
     request.max_content_length = most_bytes + _ROOM_FOR_FIELDS
     request.max_form_parts = 10

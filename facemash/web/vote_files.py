@@ -8,16 +8,14 @@ from flask import request
 
 from facemash.errors import Problem
 from facemash.services.transfer import vote_import
-from facemash.votefiles import ROLES, Columns
+from facemash.votefiles.options import OPTIONS, ROLES, Columns
+from facemash.votefiles.votes import VoteFile
 from facemash.web import uploads
 
-FIELDS = (*ROLES, "where", "outcomes")
-_OPTION = re.compile(rf"(?<![\w“-])--({'|'.join(FIELDS)})\b")
+_OPTION = re.compile(rf"(?<![\w“-])--({'|'.join(OPTIONS)})\b")
 
 
-def receive(
-    slug: str, call_it: Callable[[str], str], only_look: bool = False
-) -> vote_import.Imported:
+def receive(slug: str, call_it: Callable[[str], str], only_look: bool = False) -> VoteFile:
     """Messages name the command's options. `call_it` gives the sender's own word for each."""
     file, form = uploads.uploaded("file")[0], request.form
     named = {role: form.get(role, "").strip() or None for role in ROLES}
@@ -29,11 +27,9 @@ def receive(
         return _OPTION.sub(lambda option: call_it(option[1]), message)
 
     try:
-        if only_look:
-            read = vote_import.preview(slug, stream, columns)
-        else:
-            read = vote_import.add_votes(slug, file.filename or "", stream, columns)
+        read = vote_import.add_votes(slug, file.filename or "", stream, columns, only_look)
     except Problem as refusal:
         refusal.message = reworded(refusal.message)
         raise
-    return read._replace(notes=[*map(reworded, read.notes)])
+    read.reading.notes = [*map(reworded, read.reading.notes)]
+    return read

@@ -21,7 +21,7 @@ def test_an_export_is_read_with_every_field():
         FileVote(2, "cat", "dog", 0, "v1", 86400, "pets", "7", "8"),
         FileVote(3, "cat", "dog", 0.5, None, None, None, None, None),
     ]
-    assert file.notes == []
+    assert file.reading.notes == []
 
 
 def test_ids_saved_with_a_decimal_point_are_restored():
@@ -32,7 +32,7 @@ def test_ids_saved_with_a_decimal_point_are_restored():
 def test_an_item_against_itself_is_left_out_unless_the_ids_differ():
     file = read("left,right,winner,left_id,right_id\ncat,cat,left,1,1\ncat,cat,right,1,2\n")
     assert [vote.row for vote in file.votes] == [3]
-    assert file.notes == ["Left out 1 row setting an item against itself: row 2."]
+    assert file.reading.notes == ["Left out 1 row setting an item against itself: row 2."]
 
 
 def test_the_winner_is_on_the_left_when_a_file_has_no_sides():
@@ -44,14 +44,14 @@ def test_a_draw_column_beside_winner_and_loser_is_obeyed():
 
 
 def test_a_weight_column_is_reported_as_unused():
-    assert "“weight”" in read("winner,loser,weight\ncat,dog,5\ncat,fox,1\n").notes[0]
+    assert "“weight”" in read("winner,loser,weight\ncat,dog,5\ncat,fox,1\n").reading.notes[0]
 
 
 def test_image_ranker_paths_stay_whole_and_removals_are_noted():
     file = read("Winner,Loser\nC:\\p\\a.jpg,/p/b.png\nNone,/p/b.png\n")
     assert [vote[1:3] for vote in file.votes] == [("C:\\p\\a.jpg", "/p/b.png")]
-    assert "removal" in file.notes[0]
-    assert "row 3" in file.notes[0]
+    assert "removal" in file.reading.notes[0]
+    assert "row 3" in file.reading.notes[0]
 
 
 def test_none_is_an_ordinary_name_among_names_that_are_not_paths():
@@ -80,7 +80,7 @@ def test_all_our_ideas_keeps_its_sides_and_drops_invalid_votes():
         "s,1,cat,dog,9,2,TRUE\ns,1,cat,dog,9,1,WAHR\ns,1,cat,dog,9,1,FALSE\n"
     )
     assert file.votes == [FileVote(2, "cat", "dog", 1, "s"), FileVote(3, "dog", "cat", 0, "s")]
-    assert file.notes == ["Left out 1 row marked as not valid: row 4."]
+    assert file.reading.notes == ["Left out 1 row marked as not valid: row 4."]
 
 
 def test_an_unclear_validity_is_refused():

@@ -48,15 +48,22 @@ def test_a_layout_gives_the_right_record(table, options, expected):
 
 def test_the_columns_read_and_those_that_vary_unread_are_named():
     file = read("id,Left,Right,Winner,round,question\n1,a,b,left,7,safe\n2,a,b,right,7,dull")
-    assert file.used == {"left": "Left", "right": "Right", "winner": "Winner"}
-    assert file.unused == ["id", "question"] and "“question” (“safe”, “dull”)" in file.notes[0]
+    assert file.reading.headings == {"left": "Left", "right": "Right", "winner": "Winner"}
+    assert (
+        file.reading.unused == ["id", "question"]
+        and "“question” (“safe”, “dull”)" in file.reading.notes[0]
+    )
 
 
 def test_rows_that_are_no_votes_are_left_out_and_reported():
     rows = ["Response ID,Best?,Worst?", ",,", "r1,a,b", "r2,,", "r3,NA,a", "r4,b,a"]
     file = read("\n".join(["ResponseId,winner,loser", *rows]))
     assert [vote.row for vote in file.votes] == [4, 7]
-    assert [re.search(r"row (\d+)\.$", note)[1] for note in file.notes[:3]] == ["2", "5", "6"]
+    assert [re.search(r"row (\d+)\.$", note)[1] for note in file.reading.notes[:3]] == [
+        "2",
+        "5",
+        "6",
+    ]
     assert results("winner,loser\nonly here,and here\na,b") == [1, 1]
 
 

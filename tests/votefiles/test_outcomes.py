@@ -48,13 +48,15 @@ def test_ones_and_zeros_need_a_heading_that_explains_them():
 
 def test_a_missing_answer_is_left_out_and_never_a_tie():
     file = read(votes_won_by("NaN", "right"))
-    assert [vote.result for vote in file.votes] == [0] and "no answer: row 2" in file.notes[0]
+    assert [vote.result for vote in file.votes] == [0] and "no answer: row 2" in file.reading.notes[
+        0
+    ]
 
 
 def test_skips_are_left_out_with_a_note():
     file = read(votes_won_by("skip", "right"))
     assert [(vote.row, vote.result) for vote in file.votes] == [(3, 0)]
-    assert file.notes == ["Left out 1 row marked as skipped: row 2."]
+    assert file.reading.notes == ["Left out 1 row marked as skipped: row 2."]
 
 
 @pytest.mark.parametrize(("name", "other"), [("left", "right"), ("A", "B"), ("1", "2")])
@@ -76,7 +78,7 @@ def test_an_export_always_gives_sides():
 def test_an_item_called_tie_can_win_where_that_word_never_means_a_draw():
     file = read(HEADER + "scarf,tie,tie\nscarf,hat,hat\nscarf,tie,draw\n")
     assert [vote.result for vote in file.votes] == [0, 0, 0.5]
-    assert "row 2" in file.notes[0]
+    assert "row 2" in file.reading.notes[0]
 
 
 def test_tie_as_both_a_name_and_an_outcome_is_refused():
@@ -109,4 +111,4 @@ def test_a_column_for_each_side_must_give_one_winner():
 def test_a_result_beside_winner_and_loser_can_be_a_draw_or_a_skip():
     file = read("winner,loser,result\nx,y,6-4\nx,y,skip\nx,y,Draw\nx,y,0.5")
     assert [(vote.row, vote.result) for vote in file.votes] == [(2, 1), (4, 0.5), (5, 0.5)]
-    assert file.notes == ["Left out 1 row marked as skipped: row 3."]
+    assert file.reading.notes == ["Left out 1 row marked as skipped: row 3."]

@@ -43,7 +43,7 @@ def test_all_our_ideas_gives_the_wins_and_losses_of_its_own_report(real_data):
     shown = {idea["Idea Text"].strip(): idea for idea in ideas if idea["Losses"] != "0"}
     assert wins == {text: int(idea["Wins"]) for text, idea in shown.items()}
     assert losses == {text: int(idea["Losses"]) for text, idea in shown.items()}
-    assert file.notes[0].startswith("Left out 55 rows marked as not valid")
+    assert file.reading.notes[0].startswith("Left out 55 rows marked as not valid")
 
 
 def test_the_tone_mapping_study_is_read_with_its_observers_and_scenes(real_data):

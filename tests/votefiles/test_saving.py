@@ -43,7 +43,7 @@ SAVED = {
 @pytest.mark.parametrize("way", SAVED)
 def test_the_way_of_saving_does_not_change_the_votes(way):
     assert matches(SAVED[way]) == EXPECTED
-    assert read(SAVED[way]).notes == []
+    assert read(SAVED[way]).reading.notes == []
 
 
 def test_windows_text_that_is_partly_valid_utf8_by_accident_is_read():
@@ -82,7 +82,7 @@ def test_json_objects_may_differ_in_their_keys():
 def test_files_joined_end_to_end_are_read():
     file = read(PLAIN.encode("utf-8-sig") * 2)
     assert [vote[1:4] for vote in file.votes] == EXPECTED * 2
-    assert file.notes == ["Left out 1 row repeating the header: row 4."]
+    assert file.reading.notes == ["Left out 1 row repeating the header: row 4."]
 
 
 def test_typed_workbook_cells_are_read_as_they_look():
@@ -92,7 +92,7 @@ def test_typed_workbook_cells_are_read_as_they_look():
 
 
 def test_a_second_sheet_of_votes_is_reported():
-    assert "“June”" in read(workbook(May=CELLS, June=CELLS)).notes[0]
+    assert "“June”" in read(workbook(May=CELLS, June=CELLS)).reading.notes[0]
 
 
 def test_each_name_is_stored_once():

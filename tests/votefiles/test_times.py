@@ -7,7 +7,7 @@ from tests.votefiles.samples import read
 
 def read_times(*cells):
     file = read("winner;loser;time\n" + "".join(f"a;b;{cell}\n" for cell in cells))
-    return [vote.time for vote in file.votes], file.notes
+    return [vote.time for vote in file.votes], file.reading.notes
 
 
 def utc(*parts):

@@ -13,7 +13,6 @@ from facemash.intake.names import PICTURE_ENDING, clean_path
 from facemash.services import sets
 from facemash.services.items import contenders
 from facemash.text import folded, line
-from facemash.votefiles import VoteFileError
 from facemash.votefiles.errors import name_rows
 from facemash.votefiles.lists import Label, read_labels
 
@@ -32,10 +31,7 @@ class Labelled(NamedTuple):
 
 def apply_table(slug: str, data: bytes) -> Labelled:
     """An empty cell changes nothing. Rows that name no picture, or several, are reported."""
-    try:
-        labels = read_labels(data)
-    except VoteFileError as error:
-        raise Invalid(str(error)) from None
+    labels = read_labels(data)
     faulty: defaultdict[str, list[Label]] = defaultdict(list)
     done: dict[int, Label] = {}
     with sets.changing(slug) as picture_set:

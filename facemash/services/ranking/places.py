@@ -24,10 +24,10 @@ def whole(rating: float) -> int:
 def page(picture_set: PictureSet, limit: int, offset: int, order: str) -> Ranking:
     ranking = standings.page(picture_set, limit, offset, order)
     first = place_of(picture_set, ranking.rows[0], order) if offset and ranking.rows else 1
-    return ranking._replace(rows=shared(ranking.rows, order, first))
+    return ranking._replace(rows=with_joint_places(ranking.rows, order, first))
 
 
-def shared(rows: list[RankedRow], order: str, first: int = 1) -> list[RankedRow]:
+def with_joint_places(rows: list[RankedRow], order: str, first: int = 1) -> list[RankedRow]:
     """Consecutive rows, each with its place for its rank. `first` is the first one's place."""
     places: dict[int, int] = {}
     return [

@@ -62,7 +62,7 @@ def get(
     A value that is `made_from` another goes with that very object.
     One that `may_lag` falls behind its counters rather than crowd out the votes.
     """
-    slots = site().shared(_Slots)
+    slots = site().singleton(_Slots)
     slot = (slots.named if isinstance(key, str) else slots.varied)(picture_set.id, key)
 
     def serves(stored: _Stored, even_if_behind: bool) -> bool:

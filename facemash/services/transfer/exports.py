@@ -1,6 +1,6 @@
 """A set's tables as files, streamed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from operator import attrgetter
 from typing import NamedTuple
@@ -9,14 +9,15 @@ from sqlalchemy import select
 
 from facemash.db import batches, db, snapshot
 from facemash.db.models import Contender, Item, Vote, Voter
+from facemash.rating.by_name import Ranked
 from facemash.rating.elo import DRAW, LOSS, WIN
 from facemash.services import votelog
 from facemash.services.items import measuring
 from facemash.services.ranking import standings, win_rates
 from facemash.services.sets import PictureSet
-from facemash.votefiles import write_csv, write_json, write_json_lines
+from facemash.votefiles.tables.writing import Rows, write_table
 
-RANKING_COLUMNS = ("rank", "title", "elo", "score", "low", "high", "wins", "losses", "ties")
+RANKING_COLUMNS = Ranked._fields
 PREFERENCE_COLUMNS = ("prompt", "chosen", "rejected", "chosen_contender", "rejected_contender")
 TABLES = ("votes", "ranking", "preferences", "results", "log")
 # Visitors may have these, once the results are public.
@@ -24,8 +25,6 @@ PUBLIC_TABLES = ("ranking", "results")
 MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "jsonl": "application/jsonl"}
 
 _WINNERS = {WIN: "left", LOSS: "right", DRAW: "tie"}
-
-Rows = Iterable[Sequence[object]]
 
 
 class _Vote(NamedTuple):
@@ -69,22 +68,16 @@ def export(
         )
         ranked = attrgetter(*RANKING_COLUMNS)
         if table == "ranking":
-            return write(RANKING_COLUMNS, map(ranked, ranking.rows), file_format)
+            return write_table(RANKING_COLUMNS, map(ranked, ranking.rows), file_format)
         files = _files_by_id(picture_set, for_visitor)
         rows = ((*ranked(row), row.credit, files.get(row.id, "")) for row in ranking.rows)
-        return write((*RANKING_COLUMNS, "credit", "file"), rows, file_format)
+        return write_table((*RANKING_COLUMNS, "credit", "file"), rows, file_format)
     if table == "log":
         return _with_prompts(picture_set, _Answer._fields, _log(picture_set), file_format)
     if table == "votes":
         return _with_prompts(picture_set, _Vote._fields, _votes(picture_set), file_format)
     picture_set.kind.require_preferences()
-    return write(PREFERENCE_COLUMNS, _preferences(picture_set), file_format)
-
-
-def write(columns: Sequence[str], rows: Rows, file_format: str) -> Iterator[bytes]:
-    if file_format == "csv":
-        return write_csv(columns, rows)
-    return write_json(columns, rows) if file_format == "json" else write_json_lines(columns, rows)
+    return write_table(PREFERENCE_COLUMNS, _preferences(picture_set), file_format)
 
 
 def iso_time(seconds: float | None) -> str | None:
@@ -98,7 +91,7 @@ def _with_prompts(
 ) -> Iterator[bytes]:
     """The last column is the prompt, which a gallery's table leaves out."""
     end = None if picture_set.kind.has_prompts else -1
-    return write(columns[:end], (row[:end] for row in rows), file_format)
+    return write_table(columns[:end], (row[:end] for row in rows), file_format)
 
 
 def _votes(picture_set: PictureSet) -> Iterator[_Vote]:

@@ -11,13 +11,13 @@ from filelock import FileLock
 from sqlalchemy import select
 
 from facemash.db import db
-from facemash.db.models import Contender, Item
+from facemash.db.models import Item
 from facemash.errors import Invalid
 from facemash.imaging import Refused, capture_time
 from facemash.imaging.files.formats import picture_format
 from facemash.intake import Batch, SourceFile
 from facemash.services import sets, votelog
-from facemash.services.items import adding, editing, media, upload
+from facemash.services.items import adding, contenders, editing, media, upload
 from facemash.services.sets import PictureSet
 from facemash.services.site import fact, save_fact, site
 from facemash.storage import FileMissing
@@ -162,7 +162,8 @@ def _record(picture_set: PictureSet, gone: set[int], moved: dict[int, str]) -> N
                 now[item.id] = before.get(item.id, item.hidden)
             hidden = item.id in gone or before.get(item.id, item.hidden)
             if hidden != item.hidden:
-                db.session.get_one(Contender, item.contender_id).hidden = item.hidden = hidden
+                item.hidden = hidden
+                contenders.follow([item])
         save_fact(_ABSENT, json.dumps(now))
 
 

@@ -5,57 +5,36 @@ import itertools
 import logging
 from collections import Counter
 from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from sqlalchemy import ColumnElement, func, select
 
 from facemash.db import db
 from facemash.db.models import Vote, VoteImport, Voter
-from facemash.errors import Conflict, Invalid
+from facemash.errors import Conflict
 from facemash.rating.elo import LOSS
 from facemash.services import sets, votelog
 from facemash.services.sets import PictureSet
 from facemash.services.sets.voter_keys import KnownBy
 from facemash.services.transfer.name_matching import Matcher, NoMatch
 from facemash.text import storable
-from facemash.votefiles import Columns, FileVote, VoteFile, VoteFileError, note_on_names, read_votes
+from facemash.votefiles import Columns, FileVote, VoteFileError, note_on_names, read_votes
+from facemash.votefiles.tables.opening import rewindable
+from facemash.votefiles.votes import VoteFile
 
 log = logging.getLogger(__name__)
 
 _FAULTS_NAMED = 10
 
 
-class Imported(NamedTuple):
-    votes: int
-    # What was left out, and what may have been misunderstood.
-    notes: list[str]
-    file: VoteFile
-
-
-def read(stream: BinaryIO, columns: Columns) -> VoteFile:
-    try:
-        return read_votes(stream, columns)
-    except VoteFileError as error:
-        raise Invalid(str(error), "bad_vote_file", columns=[*error.header]) from error
-
-
-def preview(slug: str, stream: BinaryIO, columns: Columns) -> Imported:
-    """What `add_votes` would add, or its refusal of the file's contents."""
-    file, matcher = read(stream, columns), Matcher(sets.find(slug))
-    try:
-        _match(matcher, file.votes)
-    except Invalid as refusal:
-        refusal.details["columns"] = file.header
-        raise
-    return Imported(len(file.votes), file.notes + _merged(matcher), file)
-
-
-def _merged(matcher: Matcher) -> list[str]:
-    return note_on_names("These were matched to one picture", matcher.merged())
-
-
-def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> Imported:
-    file = read(stream, columns)
+def add_votes(
+    slug: str, filename: str, stream: BinaryIO, columns: Columns, only_look: bool = False
+) -> VoteFile:
+    """With `only_look`, what would be added, or the refusal of the file's contents."""
+    file = read_votes(stream := rewindable(stream), columns)
+    if only_look:
+        _match(sets.find(slug), file)
+        return file
     filename = storable(filename)[:200] or "import"
     whole = _digest_of_bytes(stream)
     # Different rows of one file may go in one after another, but not beside the whole of it.
@@ -69,8 +48,7 @@ def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> I
         if earlier := db.session.scalar(imports.where(overlapping)):
             message = f"These votes were already imported, from {earlier}. Nothing was added."
             raise Conflict(message, "already_imported")
-        matcher = Matcher(picture_set)
-        pairs = _match(matcher, file.votes)
+        pairs = _match(picture_set, file)
         # A later export repeats an earlier one from its start; a joined file may end with one.
         _refuse_if_held(file.votes[0], *pairs[0])
         _refuse_if_held(file.votes[-1], *pairs[-1])
@@ -79,7 +57,7 @@ def add_votes(slug: str, filename: str, stream: BinaryIO, columns: Columns) -> I
         for digest in digests:
             db.session.add(VoteImport(set_id=picture_set.id, digest=digest, filename=filename))
     log.info("Imported %d votes into %s", len(file.votes), slug)
-    return Imported(len(file.votes), file.notes + _merged(matcher), file)
+    return file
 
 
 def _digest_of_bytes(stream: BinaryIO) -> str:
@@ -112,11 +90,11 @@ def _refuse_if_held(vote: FileVote, left: int, right: int) -> None:
         )
 
 
-def _match(matcher: Matcher, votes: list[FileVote]) -> list[list[int]]:
+def _match(picture_set: PictureSet, file: VoteFile) -> list[list[int]]:
     """The left and the right contender of each vote."""
-    pairs = []
+    matcher, pairs = Matcher(picture_set), []
     faults: dict[str, list[int]] = {}
-    for vote in votes:
+    for vote in file.votes:
         pair = []
         for name, public_id in ((vote.left, vote.left_id), (vote.right, vote.right_id)):
             try:
@@ -130,7 +108,9 @@ def _match(matcher: Matcher, votes: list[FileVote]) -> list[list[int]]:
         lines = [_describe(*fault) for fault in itertools.islice(faults.items(), _FAULTS_NAMED)]
         if len(faults) > _FAULTS_NAMED:
             lines.append(f"And {len(faults) - _FAULTS_NAMED:,} more like these.")
-        raise Invalid("\n".join(["Nothing was imported.", *lines]), "bad_vote_file")
+        header = [*filter(None, file.reading.header)]
+        raise VoteFileError("\n".join(["Nothing was imported.", *lines]), columns=header)
+    file.reading.notes += note_on_names("These were matched to one picture", matcher.merged())
     return pairs
 
 

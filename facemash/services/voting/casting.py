@@ -68,7 +68,7 @@ def cast(
     if choice not in RESULTS:
         raise Invalid(f"The choice must be one of: {', '.join(RESULTS)}.")
     click = _Click(visitor, token, RESULTS[choice], after, _duration(ms))
-    return site().shared(_queue).submit(slug, click)
+    return site().singleton(_queue).submit(slug, click)
 
 
 def _duration(ms: object) -> int | None:

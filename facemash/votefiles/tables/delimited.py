@@ -81,7 +81,7 @@ def _rows(text: TextIO, separator: str, first_line: int) -> Iterator[Row]:
                 _check_quotes(record, separator)
             if len(cells) > limits.COLUMNS:
                 raise VoteFileError(
-                    f"Row {number} has over {limits.COLUMNS:,} cells. Give each entry a row."
+                    f"Row {number} has over {limits.COLUMNS:,} cells. Give each vote or name a row."
                 )
             if is_filled(cells):
                 yield number, cells

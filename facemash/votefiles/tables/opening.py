@@ -24,6 +24,11 @@ _UNSUPPORTED = {
 }
 
 
+def rewindable(stream: BinaryIO) -> BinaryIO:
+    """Telling a file's format means going back to its start, which a pipe cannot."""
+    return stream if stream.seekable() else io.BytesIO(stream.read())
+
+
 @contextmanager
 def open_table(stream: BinaryIO, is_header: HeaderTest) -> Iterator[Table]:
     if stream.seek(0, io.SEEK_END) > limits.FILE_BYTES:

@@ -139,7 +139,7 @@ class _Scanner:
     def read_object(self) -> dict[str, Any]:
         if self._buffer[self._position] != "{":
             raise VoteFileError(
-                f"Row {self.line} is not a JSON object. Write each entry with named fields, "
+                f"Row {self.line} is not a JSON object. Write each row with named fields, "
                 'as in {"winner": "cat", "loser": "dog"}.'
             )
         while True:

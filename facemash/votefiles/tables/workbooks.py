@@ -75,7 +75,7 @@ def _check_rows(part: IO[bytes]) -> None:
         if tags > limits.XML_TAGS_AT_ONCE or length > limits.RECORD_CHARACTERS:
             raise VoteFileError(
                 f"The workbook has a row of over {limits.COLUMNS:,} cells, or a text or styles "
-                "too large to read. Give each entry a row, and save it as CSV."
+                "too large to read. Give each vote or name a row, and save it as CSV."
             )
         if _ROW_OR_TEXT_END.search(block):
             tags = length = 0

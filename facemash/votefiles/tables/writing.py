@@ -10,15 +10,22 @@ from itertools import chain, islice
 
 from facemash.votefiles.tables.formulas import guard, may_hold_formula
 
-CHUNK_CHARACTERS = 64 * 1024
-BATCH_ROWS = 64
+BATCH_ROWS = 256
 
 Rows = Iterable[Sequence[object]]
 
 _encode_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
-def write_csv(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+def write_table(columns: Sequence[str], rows: Rows, file_format: str) -> Iterator[bytes]:
+    """`file_format` is csv, json or jsonl."""
+    remaining = iter(rows)
+    batches = iter(lambda: list(islice(remaining, BATCH_ROWS)), [])
+    write = {"csv": _csv, "json": _json, "jsonl": _json_lines}[file_format]
+    return (text.encode(errors="replace") for text in write(columns, batches))
+
+
+def _csv(columns: Sequence[str], batches: Iterable[Rows]) -> Iterator[str]:
     """UTF-8 CSV. Without the byte-order mark, Excel garbles accents."""
     guard_text = lru_cache(maxsize=65_536)(guard)
 
@@ -31,25 +38,19 @@ def write_csv(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
             [guard_text(cell) if isinstance(cell, str) else cell for cell in row] for row in batch
         )
 
-    return _chunks(chain(["\ufeff", lines([columns])], map(lines, _batches(rows))))
+    return chain(["\ufeff" + lines([columns])], map(lines, batches))
 
 
-def write_json(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+def _json(columns: Sequence[str], batches: Iterable[Rows]) -> Iterator[str]:
     """An array of objects, one to a line."""
-
-    def pieces() -> Iterator[str]:
-        yield "["
-        separator = "\n"
-        for row in rows:
-            yield separator + _as_object(columns, row)
-            separator = ",\n"
-        yield "\n]\n"
-
-    return _chunks(pieces())
+    yield "["
+    for place, batch in enumerate(batches):
+        yield (",\n" if place else "\n") + ",\n".join(_as_object(columns, row) for row in batch)
+    yield "\n]\n"
 
 
-def write_json_lines(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
-    return _chunks(_as_object(columns, row) + "\n" for row in rows)
+def _json_lines(columns: Sequence[str], batches: Iterable[Rows]) -> Iterator[str]:
+    return ("".join(_as_object(columns, row) + "\n" for row in batch) for batch in batches)
 
 
 def _as_csv(rows: Rows) -> str:
@@ -65,22 +66,3 @@ def _as_object(columns: Sequence[str], row: Sequence[object]) -> str:
         # JSON has no way to write infinity or NaN.
         cells = (None if isinstance(c, float) and not math.isfinite(c) else c for c in row)
         return _encode_json(dict(zip(columns, cells, strict=True)))
-
-
-def _batches(rows: Rows) -> Iterator[Rows]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, BATCH_ROWS)):
-        yield batch
-
-
-def _chunks(pieces: Iterable[str]) -> Iterator[bytes]:
-    held: list[str] = []
-    size = 0
-    for piece in pieces:
-        held.append(piece)
-        size += len(piece)
-        if size >= CHUNK_CHARACTERS:
-            yield "".join(held).encode(errors="replace")
-            held, size = [], 0
-    if size:
-        yield "".join(held).encode(errors="replace")

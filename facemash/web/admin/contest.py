@@ -74,7 +74,7 @@ def close_voting(slug: str) -> Response:
 def reveal(slug: str) -> str:
     picture_set = sets.find(slug)
     ranking = standings.refitted(picture_set)
-    rows = places.shared(ranking.rows[:_REVEALED], picture_set.order)
+    rows = places.with_joint_places(ranking.rows[:_REVEALED], picture_set.order)
     # A picture that nobody has judged leads only by its starting rating.
     if rows and not rows[0].wins + rows[0].ties + rows[0].losses:
         rows = []

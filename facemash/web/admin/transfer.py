@@ -6,10 +6,11 @@ from werkzeug import Response
 from facemash.errors import Conflict, Invalid
 from facemash.services import sets
 from facemash.services.ranking import scoring
+from facemash.votefiles.options import OPTIONS
 from facemash.web import downloads, vote_files
 from facemash.web.admin.blueprint import pages
 
-_LABELS = {name: name.capitalize() for name in vote_files.FIELDS}
+_LABELS = {name: name.capitalize() for name in OPTIONS}
 _LABELS |= {"where": "Only rows where", "count": "Number of votes"}
 
 
@@ -28,7 +29,7 @@ def import_votes(slug: str) -> tuple[str, int]:
         header = refusal.details.get("columns", [])
         return _page(slug, refusal=refusal.message, header=header), refusal.status
     if only_look:
-        return _page(slug, preview=read, header=read.file.header), 200
+        return _page(slug, preview=read, header=read.reading.header), 200
     return _page(slug, imported=read), 200
 
 

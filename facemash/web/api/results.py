@@ -9,6 +9,7 @@ from facemash.services import sets
 from facemash.services.ranking import standings
 from facemash.services.sets import PictureSet
 from facemash.services.transfer import exports
+from facemash.votefiles.options import OPTIONS
 from facemash.web import downloads, embedding, identity, snapshots, uploads, vote_files
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import Json, maintainers_only, require_maintainer, routes
@@ -55,16 +56,16 @@ def export_best(query: Json, slug: str, kind: str) -> Response:
 
 @routes.route("/sets/<slug>/import", methods=["POST"])
 @maintainers_only(before_reading=uploads.allow_upload)
-@routes.doc(requestBody=schemas.multipart("file", False, *vote_files.FIELDS))
+@routes.doc(requestBody=schemas.multipart("file", False, *OPTIONS))
 @routes.response(200, schemas.ImportReply)
 def import_votes(slug: str) -> Json:
     """Add a file's votes: all or none. The text fields name its columns, where needed."""
-    imported = vote_files.receive(slug, "the field `{}`".format)
+    votes, reading = vote_files.receive(slug, "the field `{}`".format)
     return {
-        "imported": imported.votes,
-        "notes": imported.notes,
-        "columns": imported.file.used,
-        "unused": imported.file.unused,
+        "imported": len(votes),
+        "notes": reading.notes,
+        "columns": reading.headings,
+        "unused": reading.unused,
     }
 
 

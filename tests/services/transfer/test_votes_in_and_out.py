@@ -7,14 +7,13 @@ import pytest
 
 from facemash.errors import Conflict, Invalid
 from facemash.rating import by_name
-from facemash.rating.elo import Rule
 from facemash.services import sets
 from facemash.services.items import editing
 from facemash.services.maintenance import integrity, set_editing
 from facemash.services.ranking import scoring, standings
 from facemash.services.transfer import vote_import
 from facemash.services.voting import voters
-from facemash.votefiles import Columns, FileVote
+from facemash.votefiles import Columns
 from tests.support import pictures
 from tests.support.sets import Voter, exported, import_text, make_set
 
@@ -32,7 +31,7 @@ def test_an_export_imported_into_a_set_of_the_same_pictures_gives_the_same_ratin
     for _ in range(21):
         voter.vote(rng.choice(["left", "right", "tie"]))
 
-    assert import_text(exported("votes", file_format), "copy").votes == 21
+    assert len(import_text(exported("votes", file_format), "copy").votes) == 21
     assert exported("ranking", slug="copy") == exported("ranking")
     assert integrity.check().faults == []
 
@@ -86,7 +85,7 @@ def test_the_same_file_is_refused_under_other_columns_and_another_prompt_is_anot
     import_text(file)
     with pytest.raises(Conflict, match="already imported"):
         vote_import.add_votes("s", "v.csv", io.BytesIO(file.encode()), Columns(voter="who"))
-    assert import_text(file.replace("cat", "dog")).votes == 1
+    assert len(import_text(file.replace("cat", "dog")).votes) == 1
 
 
 def test_an_export_is_refused_by_a_set_that_has_some_of_its_votes():
@@ -105,14 +104,14 @@ def test_an_export_is_refused_by_a_set_that_has_some_of_its_votes():
 
 def test_an_import_says_when_two_names_matched_one_picture():
     make_set({"may/1.png": pictures.picture(1), "cat.png": pictures.picture(2)})
-    assert import_text("winner,loser\nmay/1.png,cat\njune/1.png,CAT").notes == [
+    assert import_text("winner,loser\nmay/1.png,cat\njune/1.png,CAT").reading.notes == [
         "These were matched to one picture: “may/1.png” and “june/1.png”."
     ]
 
 
 def test_ranking_a_file_says_when_names_differ_only_in_case_or_spacing():
-    votes = [FileVote(2, "Old fox", "cat", 1), FileVote(3, "old\xa0fox", "cat", 0)]
-    assert by_name.rank(votes, Rule(), prior=True).notes == [
+    file = io.BytesIO("winner,loser\nOld fox,cat\ncat,old\xa0fox".encode())
+    assert by_name.rank_file(file, Columns(), None, 1500, False)[1].notes == [
         "These look alike, but were ranked apart: “Old fox” and “old fox”."
     ]
 

@@ -1,0 +1,196 @@
+"""From a file to its votes."""
+
+import operator
+from itertools import repeat
+from typing import BinaryIO, NamedTuple
+
+from facemash.votefiles import counts, no_votes, words
+from facemash.votefiles.errors import VoteFileError, enumerate_some, quote
+from facemash.votefiles.layouts import is_vote_header, layout_of, position_of
+from facemash.votefiles.options import Columns
+from facemash.votefiles.outcomes import read_results
+from facemash.votefiles.reading import Reading, gather
+from facemash.votefiles.tables.opening import open_table, rewindable
+from facemash.votefiles.tables.table import NoHeaderError, Table, heading_key
+from facemash.votefiles.times import settle_times
+
+_NESTED = "nested data, which is not read. Export a flat table, such as CSV"
+
+
+class FileVote(NamedTuple):
+    row: int
+    left: str
+    right: str
+    result: float  # the left side's score: 1, 0.5 or 0
+    voter: str | None = None
+    time: float | None = None  # Unix seconds
+    prompt: str | None = None
+    left_id: str | None = None
+    right_id: str | None = None
+
+
+class VoteFile(NamedTuple):
+    votes: list[FileVote]
+    reading: Reading
+
+
+def read_votes(stream: BinaryIO, columns: Columns = Columns()) -> VoteFile:  # noqa: B008
+    """Read every vote, or raise VoteFileError. The stream stays open."""
+    stream = rewindable(stream)
+    header: list[str] = []
+    try:
+        reading = _read_table(stream, columns, header)
+        votes = _votes_in(reading, columns)
+    except VoteFileError as error:
+        error.details["columns"] = header
+        raise
+    reading.note_unused()
+    return VoteFile(votes, reading)
+
+
+def _votes_in(reading: Reading, columns: Columns) -> list[FileVote]:
+    no_votes.leave_out_headers(reading)
+    if "valid" in reading.cells:
+        invalid = [not valid for valid in _flags(reading, "valid", if_empty=True)]
+        reading.leave_out(invalid, "marked as not valid")
+    no_votes.leave_out_pairless(reading)
+    tallies: list[counts.Tally] = []
+    if "loser" in reading.cells:
+        if columns.meanings:
+            raise VoteFileError("Give --outcomes only with --left and --right, not with a loser.")
+        results = _seat_winners(reading)
+    elif counts.has_tallies(reading):
+        tallies, results = counts.read_tallies(reading), [words.TIE] * len(reading.rows)
+    else:
+        results = _read_sides(reading, columns.meanings)
+    votes = _one_for_each_row(reading, results)
+    if tallies or "count" in reading.cells:
+        tallies = counts.with_totals(reading, results, tallies)
+        rows, votes = votes, []
+        for vote, tally in zip(rows, tallies, strict=True):
+            alike = {result: vote._replace(result=result) for result in tally}
+            votes += map(alike.__getitem__, counts.spread(tally))
+    if not votes:
+        raise VoteFileError(" ".join(["The file holds no votes.", *reading.notes]))
+    return votes
+
+
+def _one_for_each_row(reading: Reading, results: list[float]) -> list[FileVote]:
+    times, time_notes = settle_times(reading.rows, reading.times)
+    reading.notes += time_notes
+    cells = reading.cells
+    voters, *details = (
+        (cell or None for cell in cells[role]) if role in cells else repeat(None)
+        for role in ("voter", "prompt", "left_id", "right_id")
+    )
+    sides = cells["left"], cells["right"]
+    return list(map(FileVote, reading.rows, *sides, results, voters, times, *details))
+
+
+def _read_table(stream: BinaryIO, columns: Columns, header: list[str]) -> Reading:
+    """Fills in `header` as soon as it is known, for a message's sake."""
+    conditions = columns.conditions
+    try:
+        with open_table(stream, lambda cells: is_vote_header(cells, columns)) as table:
+            header += filter(None, map(str.strip, table.header))
+            layout = layout_of(table.header, columns)
+            for role in {"left", "right", "winner", "loser"} & layout.keys():
+                if (heading := table.header[layout[role]]) in table.nested:
+                    raise VoteFileError(f"The field {quote(heading)} holds {_NESTED}.")
+            wanted = {_column(table, heading): conditions[heading] for heading in conditions}
+            return gather(table, layout, wanted)
+    except NoHeaderError as error:
+        header += error.cells
+        raise VoteFileError(_explain_missing_header(error, columns)) from None
+
+
+def _column(table: Table, heading: str) -> int:
+    if (position := position_of(table.header, heading)) is None:
+        raise VoteFileError(f"There is no column {quote(heading)}. Check --where.")
+    return position
+
+
+def _explain_missing_header(error: NoHeaderError, columns: Columns) -> str:
+    if not error.cells:
+        return str(error)
+    present = {heading_key(cell) for cell in error.cells}
+    for role, heading in columns.named.items():
+        if heading_key(heading) not in present:
+            return f"There is no column {quote(heading)}. {error} Check --{role}."
+    if error.nested:
+        fields = enumerate_some([*map(quote, error.nested[:5])], len(error.nested))
+        return f"No field holds the winner. {error} If it is in {fields}, that is {_NESTED}."
+    return (
+        f"No header names the columns of the votes. {error} If one column always holds the "
+        "winner's name and another the loser's, name them with --winner and --loser. If two hold "
+        "the pair and a third says which won, name them with --left, --right and --winner."
+    )
+
+
+def _flags(reading: Reading, role: str, if_empty: bool) -> list[bool]:
+    known = dict.fromkeys(words.YES, True) | dict.fromkeys(words.NO, False) | {"": if_empty}
+    meaning = {cell: known.get(words.word(cell)) for cell in set(reading.cells[role])}
+    flags = [meaning[cell] for cell in reading.cells[role]]
+    if where := reading.where((flag is None for flag in flags), role):
+        raise VoteFileError(
+            f"The column {quote(reading.headings[role])} is unclear in {where}. "
+            "Write TRUE or FALSE."
+        )
+    return [bool(flag) for flag in flags]
+
+
+def _ties(reading: Reading) -> list[bool]:
+    """The rows that a column beside the winner's calls a tie."""
+    ties = _flags(reading, "tie", False) if "tie" in reading.cells else [False] * len(reading.rows)
+    if "remark" in reading.cells:
+        return list(map(operator.or_, ties, _remarks(reading, {*words.TIES, "0.5"})))
+    return ties
+
+
+def _remarks(reading: Reading, wanted: set[str]) -> list[bool]:
+    found = {cell for cell in set(reading.cells["remark"]) if words.word(cell) in wanted}
+    return [cell in found for cell in reading.cells["remark"]]
+
+
+def _read_sides(reading: Reading, meanings: dict[str, str]) -> list[float]:
+    cells, ties = reading.cells, _ties(reading)
+    if any(ties):
+        cells["winner"] = [
+            words.FLAGGED_TIE if tied else cell
+            for tied, cell in zip(ties, cells["winner"], strict=True)
+        ]
+    results = read_results(reading, meanings)
+    if "opposite" in reading.cells:
+        _require_one_winner(reading)
+    return results
+
+
+def _require_one_winner(reading: Reading) -> None:
+    """Beside "right_won", a no under "left_won" need not mean that the right side won."""
+    columns = reading.cells["winner"], reading.cells["opposite"]
+    said = {cell: words.word(cell) for column in columns for cell in set(column)}
+    if where := reading.where(
+        said[own] in words.NO if said[other] not in words.YES else said[own] in words.YES
+        for own, other in zip(*columns, strict=True)
+    ):
+        first, second = (quote(reading.headings[role]) for role in ("winner", "opposite"))
+        raise VoteFileError(
+            f"The columns {first} and {second} give no single winner in {where}. "
+            "If it was a tie, write 0.5 in both."
+        )
+
+
+def _seat_winners(reading: Reading) -> list[float]:
+    """Give a winner-and-loser table sides: the winner is on the left unless the file disagrees."""
+    if "remark" in reading.cells:
+        reading.leave_out(_remarks(reading, words.SKIPS), "marked as skipped")
+    cells = reading.cells
+    lefts, rights = cells["left"], cells["right"] = cells["winner"], cells["loser"]
+    results = [words.LEFT_WON] * len(lefts)
+    ids = zip(cells.get("winner_id", ()), cells.get("right_choice_id", ()), strict=True)
+    for place, (winner_id, right_id) in enumerate(ids):
+        if winner_id and winner_id == right_id:
+            lefts[place], rights[place] = rights[place], lefts[place]
+            results[place] = words.RIGHT_WON
+    ties = zip(_ties(reading), results, strict=True)
+    return [words.TIE if tied else result for tied, result in ties]
