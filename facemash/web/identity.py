@@ -38,8 +38,8 @@ def is_maintainer() -> bool:
 
 def claims_to_be_a_maintainer(app: Flask, sent: Request) -> bool:
     """Needs neither the database nor the app's context."""
-    held = app.session_interface.open_session(app, sent) or {}
-    return bearer_token(sent) is not None or "maintainer" in held
+    held = app.session_interface.open_session(app, sent)
+    return bearer_token(sent) is not None or "maintainer" in (held or ())
 
 
 def bearer_token(sent: Request = request) -> str | None:
