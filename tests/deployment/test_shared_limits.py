@@ -53,7 +53,7 @@ def test_redis_holds_no_address_cookie_or_code_and_forgets_everything(limited, r
     assert cast(guest).status == 201
 
     held = stored_keys(redis)
-    cookies = [stranger.cookies["facemash_voter"], guest.cookies["facemash_code_cats"]]
+    cookies = [stranger.cookies["facemash_voter"], guest.cookies["facemash_cards"]]
     private = ["203.0.113", "2001:db8", "127.0.0.1", *(value.split(".")[0] for value in cookies)]
     assert sum("/VOTES/" in key for key in held) == 2
     assert [text for text in private if text in " ".join(held)] == []
