@@ -50,6 +50,7 @@ def add(
     texts.check(listed := texts.lines_of(read_text(lines.read())) if lines else [])
     if lines and not listed:
         raise Invalid("There are no texts in that file. Write one on each line.")
+    table = lists.read_labels(labels.read(lists.MOST_BYTES + 1)) if labels else None
     with opened_site():
         try:
             picture_set = set_editing.change(slug, chosen) if chosen else sets.find(slug)
@@ -61,10 +62,10 @@ def add(
             _sum_up(slug, report(texts.add(slug, listed)))
         else:
             _add_paths(picture_set, paths, own_labels)
-        if labels:
-            labelled = labelling.apply_table(slug, labels.read(lists.MOST_BYTES + 1))
-            tell(*labelled.notes)
-            click.echo(f"{slug}: labelled {plural(labelled.pictures, 'picture')}.")
+        if table:
+            labelled = labelling.apply_table(slug, *table)
+            tell(table[1].summary, *table[1].notes)
+            click.echo(f"{slug}: labelled {plural(len(labelled), 'picture')}.")
 
 
 def _add_paths(picture_set: PictureSet, paths: Sequence[Path], own_labels: bool) -> None:

@@ -254,6 +254,9 @@ class VoteImport(Base):
     set_id: Mapped[SetId]
     digest: Mapped[str]
     filename: Mapped[str]
+    # Its votes are the set's imported ones from this id to that.
+    first_vote: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    last_vote: Mapped[int] = mapped_column(BigInteger, server_default="0")
     created_at: Mapped[Created]
 
 

@@ -11,21 +11,22 @@ from facemash.votefiles.reading import Reading
 Tally = dict[float, int]
 
 
-def has_tallies(reading: Reading) -> bool:
-    """Whether "left_wins" and "right_wins" hold numbers of votes, and not a yes or a no."""
-    if "opposite" not in reading.cells:
-        return False
-    said = {
-        words.word(cell) for role in ("winner", "opposite") for cell in set(reading.cells[role])
-    }
+def has_tallies(reading: Reading, markers: set[str]) -> bool:
+    """Whether two columns hold each side's number of votes, and not a yes or a no."""
+    if "left_wins" in reading.cells or "opposite" not in reading.cells:
+        return "left_wins" in reading.cells
+    said = {*map(words.word, {*reading.cells["winner"], *reading.cells["opposite"]} - markers)}
     has_more_than_one = any(word.isdecimal() and word not in ("0", "1") for word in said)
     is_numeric = all(word.isdecimal() or not word for word in said)
     return has_more_than_one or (is_numeric and counts_wins(reading.headings["winner"]))
 
 
-def read_tallies(reading: Reading) -> list[Tally]:
-    is_left_first = side_asked_about(reading.headings["winner"]) == "left"
-    left, right = ("winner", "opposite") if is_left_first else ("opposite", "winner")
+def read_tallies(reading: Reading, markers: set[str]) -> list[Tally]:
+    reading.leave_out_holding(markers, ("winner", "opposite"), "with no answer")
+    left, right = "left_wins", "right_wins"
+    if left not in reading.cells:
+        is_left_first = side_asked_about(reading.headings["winner"]) == "left"
+        left, right = ("winner", "opposite") if is_left_first else ("opposite", "winner")
     roles = {left: words.LEFT_WON, right: words.RIGHT_WON, "tie": words.TIE}
     columns = {
         roles[role]: read_counts(reading, role, "0") for role in roles if role in reading.cells

@@ -11,6 +11,8 @@ class VoteFileError(Invalid):
     """A file that cannot be read. The message names the cause, the rows and the fix."""
 
     code = "bad_vote_file"
+    # The table as far as it was understood, for a page to show.
+    reading: object = None
 
 
 def quote(value: str) -> str:

@@ -11,7 +11,7 @@ Layout = dict[str, int]
 
 # Headings are written as `heading_key` gives them, the most trusted first.
 _STEMS = ["model", "condition", "item", "image", "picture", "option", "player", "img", "stimulus"]
-_STEMS += ["stim", "photo", "team", "candidate", "system", "name", "file", "id"]
+_STEMS += ["stim", "photo", "team", "candidate", "system", "name", "file", "id", "im"]
 _SIDES = [("left", "right"), ("a", "b"), ("first", "second")]
 _SIDES += [
     (stem + left, stem + right)
@@ -38,6 +38,10 @@ _DETAILS = {
     ),
     "count": ("count", "counts", "freq", "frequency", "nvotes", "numvotes", "votecount"),
 }
+# A vote needs one of these sets of roles.
+_ENOUGH = [{"winner", "loser"}, {"left", "right", "winner"}]
+_ENOUGH += [{"left", "right", "left_wins", "right_wins"}]
+ESSENTIAL = set[str]().union(*_ENOUGH)
 _FACEMASH_IDS = {"left_id": "leftid", "right_id": "rightid"}
 _ALL_OUR_IDEAS_IDS = {"winner_id": "winnerid", "right_choice_id": "rightchoiceid"}
 
@@ -63,14 +67,20 @@ def is_vote_header(header: list[str], columns: Columns) -> bool:
     return _match(header, columns) is not None
 
 
+def option_for(role: str) -> str:
+    return "--wins" if role.endswith("_wins") else f"--{role}"
+
+
 def layout_of(header: list[str], columns: Columns) -> Layout:
+    if columns.chosen is not None:
+        return _checked({role: at for role, at in columns.chosen.items() if at < len(header)})
     layout = _match(header, columns) or {}
     for role, heading in columns.named.items():
         if position_of(header, heading) is None:
-            raise VoteFileError(f"There is no column {quote(heading)}. Check --{role}.")
+            raise VoteFileError(f"There is no column {quote(heading)}. Check {option_for(role)}.")
     keys = [heading_key(heading) for heading in header]
     for role, position in layout.items():
-        named = getattr(columns, role, None)
+        named = columns.named.get(role)
         rivals = (
             [tidy(h) for h in header].count(tidy(named)) if named else keys.count(keys[position])
         )
@@ -78,7 +88,7 @@ def layout_of(header: list[str], columns: Columns) -> Layout:
             raise VoteFileError(
                 f"More than one column is called {quote(header[position])}. Rename or remove one."
             )
-    essential = [layout[role] for role in ("left", "right", "winner", "loser") if role in layout]
+    essential = [layout[role] for role in ESSENTIAL & layout.keys()]
     if len(set(essential)) < len(essential):
         raise VoteFileError(
             "One column is named for two purposes. Check the columns that you named."
@@ -86,12 +96,24 @@ def layout_of(header: list[str], columns: Columns) -> Layout:
     return layout
 
 
+def _checked(chosen: Layout) -> Layout:
+    if ESSENTIAL & chosen.keys() not in _ENOUGH:
+        raise VoteFileError(
+            "Choose a winner and a loser; or left, right, and the winner or each side's wins."
+        )
+    halves = (ids for ids in (_FACEMASH_IDS, _ALL_OUR_IDEAS_IDS) if ids.keys() - chosen.keys())
+    useless = set[str]().union(*halves, [] if {"left", "winner"} <= {*chosen} else ["opposite"])
+    return {role: at for role, at in chosen.items() if role not in useless}
+
+
 def _match(header: list[str], columns: Columns) -> Layout | None:
     positions = {heading_key(heading): position for position, heading in enumerate(header)}
+    named = columns.named
+    names_a_side = "left" in named or "right" in named
 
-    def find(named: str | None, *usual: str) -> int | None:
-        if named:
-            return position_of(header, named)
+    def find(role: str, *usual: str) -> int | None:
+        if role in named:
+            return position_of(header, named[role])
         return next((positions[key] for key in usual if key in positions), None)
 
     def complete(**roles: int | None) -> Layout:
@@ -99,23 +121,28 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
         return found if len(found) == len(roles) else {}
 
     def ids(usual: dict[str, str], taken: Layout) -> Layout:
-        found = complete(**{role: find(None, key) for role, key in usual.items()})
+        found = complete(**{role: find(role, key) for role, key in usual.items()})
         return found if set(found.values()).isdisjoint(taken.values()) else {}
 
     def with_sides() -> Layout:
-        if columns.loser and not (columns.left or columns.right):
+        if "loser" in named and not names_a_side:
             return {}
-        outcome = find(columns.winner, *_OUTCOMES, *filter(_SIDE_WON.fullmatch, positions))
-        for left, right in _SIDES:
-            if found := complete(
-                left=find(columns.left, left), right=find(columns.right, right), winner=outcome
-            ):
-                opposite = _opposite_question(header[found["winner"]], positions)
+        outcome = {"winner": find("winner", *_OUTCOMES, *filter(_SIDE_WON.fullmatch, positions))}
+        sides = [*_SIDES]
+        if "left_wins" in named:
+            outcome = {role: find(role) for role in ("left_wins", "right_wins")}
+            # Beside the two counts, two other columns can only be the pair.
+            if len(rest := [k for k, at in positions.items() if at not in outcome.values()]) == 2:
+                sides.append((rest[0], rest[1]))
+        for left, right in sides:
+            if found := complete(left=find("left", left), right=find("right", right), **outcome):
+                heading = header[found["winner"]] if "winner" in found else ""
+                opposite = _opposite_question(heading, positions)
                 return found | ids(_FACEMASH_IDS, found) | complete(opposite=opposite)
         return {}
 
     def with_loser() -> Layout:
-        if columns.left or columns.right:
+        if names_a_side or "left_wins" in named:
             return {}
         opposed = [
             (key, key.replace(won, lost))
@@ -124,20 +151,17 @@ def _match(header: list[str], columns: Columns) -> Layout | None:
             if won in key and not _NO_NAME.search(key)
         ]
         for winner, loser in (*_WINNERS_AND_LOSERS, *opposed):
-            if found := complete(
-                winner=find(columns.winner, winner), loser=find(columns.loser, loser)
-            ):
+            if found := complete(winner=find("winner", winner), loser=find("loser", loser)):
                 sides = ids(_ALL_OUR_IDEAS_IDS, found)
-                return found | sides | complete(remark=find(None, "result", "outcome"))
+                return found | sides | complete(remark=find("remark", "result", "outcome"))
         return {}
 
     layout = with_sides() or with_loser()
     if not layout:
         return None
     for role, usual in _DETAILS.items():
-        named = getattr(columns, role, None)
-        position = find(named, *usual)
-        if position is not None and (named or position not in layout.values()):
+        position = find(role, *usual)
+        if position is not None and (role in named or position not in layout.values()):
             layout[role] = position
     return layout
 

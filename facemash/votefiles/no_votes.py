@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 
-from facemash.votefiles import words
 from facemash.votefiles.reading import Reading
 from facemash.votefiles.tables.table import heading_key
 
@@ -16,7 +15,7 @@ _FILE_PATH = re.compile(r"[/\\]|\.[A-Za-z]{3,4}$")
 def leave_out_headers(reading: Reading) -> None:
     """Surveys write further header rows, and joining files leaves theirs among the votes."""
     headings = tuple(reading.headings[role] for role in reading.cells)
-    if reading.headings["winner"] in reading.cells["winner"]:
+    if headings[0] in next(iter(reading.cells.values())):
         rows = zip(*reading.cells.values(), strict=True)
         reading.leave_out((row == headings for row in rows), "repeating the header")
     first, second = _names(reading)
@@ -37,19 +36,20 @@ def _reads_as_header(reading: Reading, row: int, *names: str) -> bool:
     )
 
 
-def leave_out_pairless(reading: Reading) -> None:
+def leave_out_pairless(reading: Reading, markers: set[str]) -> None:
     first, second = _names(reading)
     if "loser" in reading.cells and "None" in first and all(map(_FILE_PATH.search, set(second))):
         # image-ranker records a removed picture as beaten by "None". Its real names are paths.
         removals = (winner == "None" for winner in first)
         reading.leave_out(removals, "recording a picture's removal (the winner is “None”)")
-    _leave_out_lacking(reading, {""}, "with no pair of names")
+    reading.leave_out_holding({""}, _name_roles(reading), "with no pair of names")
     # In our own exports, NA is a title.
     if "left_id" not in reading.cells:
-        _leave_out_lacking(reading, words.MISSING, "with a missing-value marker, such as NA")
+        roles = *_name_roles(reading), "tie", "count", "left_wins", "right_wins"
+        reading.leave_out_holding(markers, roles, "with a missing-value marker, such as NA")
         for role in {"voter", "prompt"} & reading.cells.keys():
-            if not words.MISSING.isdisjoint(cells := reading.cells[role]):
-                reading.cells[role] = ["" if cell in words.MISSING else cell for cell in cells]
+            if not markers.isdisjoint(cells := reading.cells[role]):
+                reading.cells[role] = ["" if cell in markers else cell for cell in cells]
     same: Iterable[bool] = map(operator.eq, *_names(reading))
     if "left_id" in reading.cells:
         # Two pictures may share a title.
@@ -58,13 +58,9 @@ def leave_out_pairless(reading: Reading) -> None:
     reading.leave_out(same, "setting an item against itself")
 
 
-def _leave_out_lacking(reading: Reading, markers: set[str], reason: str) -> None:
-    first, second = _names(reading)
-    if not (markers.isdisjoint(first) and markers.isdisjoint(second)):
-        pairs = zip(first, second, strict=True)
-        reading.leave_out((not markers.isdisjoint(pair) for pair in pairs), reason)
+def _name_roles(reading: Reading) -> tuple[str, str]:
+    return ("winner", "loser") if "loser" in reading.cells else ("left", "right")
 
 
-def _names(reading: Reading) -> tuple[list[str], list[str]]:
-    first, second = ("winner", "loser") if "loser" in reading.cells else ("left", "right")
-    return reading.cells[first], reading.cells[second]
+def _names(reading: Reading) -> list[list[str]]:
+    return [reading.cells[role] for role in _name_roles(reading)]

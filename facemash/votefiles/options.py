@@ -5,17 +5,20 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from facemash.votefiles.errors import VoteFileError, quote
-from facemash.votefiles.words import word
+from facemash.votefiles.words import MISSING, word
 
 ROLES = ("left", "right", "winner", "loser", "voter", "time", "prompt", "count")
 # The fields of `Columns`, each with its form and its help, for the command, the page and the API.
 OPTIONS = {role: ("COLUMN", f"The file's {role} column.") for role in ROLES} | {
+    "wins": ("LEFT_COLUMN,RIGHT_COLUMN", "Two columns that count each side's wins."),
+    "missing": ("VALUES", 'The markers of a missing value, as NA,null; "" for none.'),
     "where": ("COLUMN=VALUE", "Read only these rows."),
     "outcomes": ("1=left,...", "What the winner column's values mean."),
 }
 MEANINGS = ("left", "right", "tie", "skip")
 
 Cut = Callable[[str, str], tuple[str, str, str]]
+Values = str | Iterable[object] | None
 Pairs = str | Iterable[str] | Mapping[object, object] | None
 
 
@@ -31,14 +34,29 @@ class Columns:
     time: str | None = None
     prompt: str | None = None
     count: str | None = None
+    wins: Values = None
+    missing: Values = None
     # COLUMN=VALUE, or several.
     where: Pairs = None
     # 1=left,0=right
     outcomes: Pairs = None
+    # From a page, the position of each role's column. Then no other column is looked for.
+    chosen: dict[str, int] | None = None
 
     @property
     def named(self) -> dict[str, str]:
-        return {role: heading for role in ROLES if (heading := getattr(self, role))}
+        """Headings by role. In a notebook, one may be a number."""
+        named = {role: getattr(self, role) for role in ROLES}
+        if wins := _listed(self.wins):
+            if len(wins) != 2 or named["winner"] or named["loser"]:
+                raise VoteFileError("Give --wins two columns, and no --winner or --loser.")
+            named["left_wins"], named["right_wins"] = wins
+        return {role: str(heading) for role, heading in named.items() if heading not in (None, "")}
+
+    @property
+    def markers(self) -> set[str]:
+        """What stands for a missing value."""
+        return MISSING if self.missing is None else {*_listed(self.missing)}
 
     @property
     def conditions(self) -> dict[str, list[str]]:
@@ -63,9 +81,17 @@ class Columns:
         return meanings
 
 
+def _listed(given: object, separator: str | None = ",") -> list[str]:
+    if isinstance(given, str):
+        given = filter(str.strip, given.split(separator)) if separator else [given]
+    elif not isinstance(given, Iterable):
+        given = [] if given is None and separator else [given]
+    return [str(value).strip() for value in given]
+
+
 def _split(given: Pairs, option: str, form: str, cut: Cut) -> list[tuple[str, str]]:
     if isinstance(given, Mapping):
-        return [(str(key).strip(), str(value).strip()) for key, value in given.items()]
+        return [(str(key).strip(), value) for key in given for value in _listed(given[key], None)]
     texts = [given] if isinstance(given, str) else given or ()
     parts = [cut(text, "=") for text in texts if text.strip()]
     if wrong := next(("".join(part) for part in parts if not part[1]), None):

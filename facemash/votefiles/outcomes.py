@@ -21,14 +21,20 @@ _UNDECIDED: dict[str, Outcome] = {
     **dict.fromkeys(words.TIES, TIE),
     **dict.fromkeys(words.SKIPS, NoResult.SKIPPED),
 }
+_MEANINGS: dict[str, Outcome] = {
+    "left": LEFT_WON,
+    "right": RIGHT_WON,
+    "tie": TIE,
+    "skip": NoResult.SKIPPED,
+}
 _SCORES = {"1": LEFT_WON, "0.5": TIE, "0": RIGHT_WON}
 
 
-def read_results(reading: Reading, meanings: dict[str, str]) -> list[float]:
+def read_results(reading: Reading, meanings: dict[str, str], markers: set[str]) -> list[float]:
     """The left side's score in each row. Skipped ballots are left out of `reading`."""
     if "left_id" not in reading.cells:
-        unanswered = {cell for cell in words.MISSING if word(cell) not in meanings}
-        reading.leave_out(map(unanswered.__contains__, reading.cells["winner"]), "with no answer")
+        unanswered = {cell for cell in markers if word(cell) not in meanings}
+        reading.leave_out_holding(unanswered, ["winner"], "with no answer")
     outcomes = _as_told(reading, meanings) if meanings else _choose_reading(reading)
     if NoResult.UNKNOWN in outcomes:
         raise _unknown_outcomes(reading, outcomes)
@@ -37,14 +43,16 @@ def read_results(reading: Reading, meanings: dict[str, str]) -> list[float]:
 
 
 def _as_told(reading: Reading, meanings: dict[str, str]) -> list[Outcome]:
-    results: dict[str, Outcome] = {"left": LEFT_WON, "right": RIGHT_WON, **_UNDECIDED}
-    told = {said: results[meaning] for said, meaning in meanings.items()}
+    told = {said: _MEANINGS[meaning] for said, meaning in meanings.items()}
     return _look_up(reading, {words.FLAGGED_TIE: TIE, **told})
 
 
 def _look_up(reading: Reading, vocabulary: dict[str, Outcome]) -> list[Outcome]:
     cells = reading.cells["winner"]
     meaning = {cell: vocabulary.get(word(cell), NoResult.UNKNOWN) for cell in set(cells)}
+    if len(values := sorted(meaning.keys() - {words.FLAGGED_TIE})) <= SHOWN:
+        called = {outcome: name for name, outcome in _MEANINGS.items()}
+        reading.meanings = {value: called.get(meaning[value], "") for value in values}
     return [meaning[cell] for cell in cells]
 
 
@@ -66,6 +74,7 @@ def _choose_reading(reading: Reading) -> list[Outcome]:
         )
     if unknown_sides <= unknown_names:
         return sides
+    reading.meanings = {}
     if not unknown_names:
         _check_names_that_are_outcomes(reading, names)
     return names

@@ -6,7 +6,7 @@ from itertools import chain
 
 from facemash.votefiles import limits
 from facemash.votefiles.errors import VoteFileError
-from facemash.votefiles.reading import gather
+from facemash.votefiles.reading import Reading, gather
 from facemash.votefiles.tables.opening import open_table
 from facemash.votefiles.tables.table import NoHeaderError, Table, heading_key
 
@@ -57,7 +57,7 @@ def _filled(cells: list[str]) -> list[int]:
 
 
 def _collect(table: Table, name: int, text: int) -> dict[str, str]:
-    reading = gather(table, {"name": name, "text": text}, {})
+    gather(reading := Reading.begin(table), table, {"name": name, "text": text}, {})
     reading.leave_out((not text for text in reading.cells["text"]), "with no text")
     names, texts = reading.cells["name"], [t.replace("\r\n", "\n") for t in reading.cells["text"]]
     if where := reading.where(not name for name in names):

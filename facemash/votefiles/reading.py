@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from operator import itemgetter
 
 from facemash.votefiles.errors import SHOWN, VoteFileError, enumerate_some, name_rows, quote
@@ -23,16 +24,35 @@ _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
 class Reading:
     """`headings` and `cells` are by role. Each distinct cell is stored once."""
 
-    headings: dict[str, str]
-    cells: dict[str, list[str]]
+    header: list[str]
+    # 0 if no row of the file is the header.
+    header_row: int
+    # Whole, by number.
+    first_rows: dict[int, list[str]]
+    notes: list[str]
+    layout: Layout = field(default_factory=dict)
+    headings: dict[str, str] = field(default_factory=dict)
+    cells: dict[str, list[str]] = field(default_factory=dict)
     rows: list[int] = field(default_factory=list)
     times: list[float | str | None] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    header: list[str] = field(default_factory=list)
-    # Whole, by number.
-    first_rows: dict[int, list[str]] = field(default_factory=dict)
+    # Each value of a winner column that holds few, with its meaning or "".
+    meanings: dict[str, str] = field(default_factory=dict)
     # The columns with no role that vary, by position, each with two of its values.
     varying: dict[int, tuple[str, ...]] = field(default_factory=dict)
+
+    @classmethod
+    def begin(cls, table: Table) -> "Reading":
+        first = [*islice(table.rows, 3)]
+        table.rows = chain(first, table.rows)
+        return cls([*map(tidy, table.header)], table.header_row, dict(first), [*table.notes])
+
+    @contextmanager
+    def shown_on_refusal(self) -> Iterator[None]:
+        try:
+            yield
+        except VoteFileError as error:
+            error.reading, error.details["columns"] = self, [*filter(None, self.header)]
+            raise
 
     @property
     def unused(self) -> list[str]:
@@ -41,7 +61,10 @@ class Reading:
     @property
     def summary(self) -> str:
         roles = [f"{quote(heading)} as {role}" for role, heading in self.headings.items()]
-        return f"Read the columns {enumerate_some(roles, len(roles))}."
+        below = f", and nothing above row {self.header_row}" * (self.header_row > 1)
+        return (
+            f"Read the column{'s' * (len(roles) > 1)} {enumerate_some(roles, len(roles))}{below}."
+        )
 
     def note_unused(self) -> None:
         columns = [
@@ -62,6 +85,13 @@ class Reading:
         self.times = list(compress(self.times, keep))
         self.cells = {role: list(compress(cells, keep)) for role, cells in self.cells.items()}
 
+    def leave_out_holding(self, values: set[str], roles: Iterable[str], reason: str) -> None:
+        columns = [self.cells[role] for role in roles if role in self.cells]
+        if not all(map(values.isdisjoint, columns)):
+            self.leave_out(
+                (not values.isdisjoint(row) for row in zip(*columns, strict=True)), reason
+            )
+
     def where(self, flags: Iterable[bool], showing: str | None = None) -> str:
         """The flagged rows in words, or "" for none, with their cells in the role `showing`."""
         places = list(compress(range(len(self.rows)), flags))
@@ -71,14 +101,13 @@ class Reading:
         return name_rows([self.rows[place] for place in places], values)
 
 
-def gather(table: Table, layout: Layout, conditions: dict[int, list[str]]) -> Reading:
+def gather(
+    reading: Reading, table: Table, layout: Layout, conditions: dict[int, list[str]]
+) -> None:
     """`conditions` has, by position, the values of which a row must have one."""
-    reading = Reading(
-        headings={role: tidy(table.header[position]) for role, position in layout.items()},
-        cells={role: [] for role in layout if role != "time"},
-        notes=list(table.notes),
-        header=[*map(tidy, table.header)],
-    )
+    reading.layout = layout
+    reading.headings = {role: reading.header[position] for role, position in layout.items()}
+    reading.cells = {role: [] for role in layout if role != "time"}
 
     @cache
     def tidied(cell: str) -> str:
@@ -91,7 +120,8 @@ def gather(table: Table, layout: Layout, conditions: dict[int, list[str]]) -> Re
     constant = set(range(len(table.header))) - {*layout.values(), *conditions}
     for batch in _batches(_chosen_rows(table, conditions, reading.notes), len(table.header)):
         numbers, rows = zip(*batch, strict=True)
-        reading.first_rows = reading.first_rows or dict(batch[:3])
+        if not reading.rows:
+            reading.first_rows = dict(batch[:3])
         first = next(iter(reading.first_rows.values()))
         for position in [*constant]:
             values = set(map(tidy, set(map(itemgetter(position), rows))))
@@ -112,7 +142,6 @@ def gather(table: Table, layout: Layout, conditions: dict[int, list[str]]) -> Re
             reading.cells[role] = _without_decimal_points(cells)
     nested = (at for at, heading in enumerate(table.header) if heading in table.nested)
     reading.varying |= dict.fromkeys(nested, ("nested data",))
-    return reading
 
 
 def _chosen_rows(table: Table, conditions: dict[int, list[str]], notes: list[str]) -> Iterator[Row]:

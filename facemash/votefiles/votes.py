@@ -1,17 +1,18 @@
 """From a file to its votes."""
 
 import operator
+from contextlib import suppress
 from itertools import repeat
 from typing import BinaryIO, NamedTuple
 
 from facemash.votefiles import counts, no_votes, words
 from facemash.votefiles.errors import VoteFileError, enumerate_some, quote
-from facemash.votefiles.layouts import is_vote_header, layout_of, position_of
+from facemash.votefiles.layouts import ESSENTIAL, is_vote_header, layout_of, option_for, position_of
 from facemash.votefiles.options import Columns
 from facemash.votefiles.outcomes import read_results
 from facemash.votefiles.reading import Reading, gather
 from facemash.votefiles.tables.opening import open_table, rewindable
-from facemash.votefiles.tables.table import NoHeaderError, Table, heading_key
+from facemash.votefiles.tables.table import HeaderTest, NoHeaderError, Table, heading_key, tidy
 from facemash.votefiles.times import settle_times
 
 _NESTED = "nested data, which is not read. Export a flat table, such as CSV"
@@ -37,15 +38,20 @@ class VoteFile(NamedTuple):
 def read_votes(stream: BinaryIO, columns: Columns = Columns()) -> VoteFile:  # noqa: B008
     """Read every vote, or raise VoteFileError. The stream stays open."""
     stream = rewindable(stream)
-    header: list[str] = []
     try:
-        reading = _read_table(stream, columns, header)
-        votes = _votes_in(reading, columns)
-    except VoteFileError as error:
-        error.details["columns"] = header
-        raise
-    reading.note_unused()
-    return VoteFile(votes, reading)
+        return _read(stream, columns, lambda cells: is_vote_header(cells, columns))
+    except NoHeaderError as error:
+        likeliest = error.cells
+        refusal = VoteFileError(_explain_missing_header(error, columns), columns=likeliest)
+
+    def is_likeliest(cells: list[str]) -> bool:
+        return [*filter(None, map(tidy, cells))] == likeliest
+
+    if columns.chosen and likeliest:
+        return _read(stream, columns, is_likeliest)
+    with suppress(VoteFileError), open_table(stream, is_likeliest) as table:
+        refusal.reading = Reading.begin(table)
+    raise refusal
 
 
 def _votes_in(reading: Reading, columns: Columns) -> list[FileVote]:
@@ -53,16 +59,17 @@ def _votes_in(reading: Reading, columns: Columns) -> list[FileVote]:
     if "valid" in reading.cells:
         invalid = [not valid for valid in _flags(reading, "valid", if_empty=True)]
         reading.leave_out(invalid, "marked as not valid")
-    no_votes.leave_out_pairless(reading)
+    no_votes.leave_out_pairless(reading, columns.markers)
     tallies: list[counts.Tally] = []
     if "loser" in reading.cells:
         if columns.meanings:
             raise VoteFileError("Give --outcomes only with --left and --right, not with a loser.")
         results = _seat_winners(reading)
-    elif counts.has_tallies(reading):
-        tallies, results = counts.read_tallies(reading), [words.TIE] * len(reading.rows)
+    elif counts.has_tallies(reading, columns.markers):
+        tallies = counts.read_tallies(reading, columns.markers)
+        results = [words.TIE] * len(tallies)
     else:
-        results = _read_sides(reading, columns.meanings)
+        results = _read_sides(reading, columns)
     votes = _one_for_each_row(reading, results)
     if tallies or "count" in reading.cells:
         tallies = counts.with_totals(reading, results, tallies)
@@ -87,21 +94,21 @@ def _one_for_each_row(reading: Reading, results: list[float]) -> list[FileVote]:
     return list(map(FileVote, reading.rows, *sides, results, voters, times, *details))
 
 
-def _read_table(stream: BinaryIO, columns: Columns, header: list[str]) -> Reading:
-    """Fills in `header` as soon as it is known, for a message's sake."""
+def _read(stream: BinaryIO, columns: Columns, is_header: HeaderTest) -> VoteFile:
     conditions = columns.conditions
-    try:
-        with open_table(stream, lambda cells: is_vote_header(cells, columns)) as table:
-            header += filter(None, map(str.strip, table.header))
-            layout = layout_of(table.header, columns)
-            for role in {"left", "right", "winner", "loser"} & layout.keys():
-                if (heading := table.header[layout[role]]) in table.nested:
-                    raise VoteFileError(f"The field {quote(heading)} holds {_NESTED}.")
-            wanted = {_column(table, heading): conditions[heading] for heading in conditions}
-            return gather(table, layout, wanted)
-    except NoHeaderError as error:
-        header += error.cells
-        raise VoteFileError(_explain_missing_header(error, columns)) from None
+    with (
+        open_table(stream, is_header) as table,
+        (reading := Reading.begin(table)).shown_on_refusal(),
+    ):
+        layout = layout_of(table.header, columns)
+        for role in ESSENTIAL & layout.keys():
+            if (heading := table.header[layout[role]]) in table.nested:
+                raise VoteFileError(f"The field {quote(heading)} holds {_NESTED}.")
+        wanted = {_column(table, heading): conditions[heading] for heading in conditions}
+        gather(reading, table, layout, wanted)
+        votes = _votes_in(reading, columns)
+    reading.note_unused()
+    return VoteFile(votes, reading)
 
 
 def _column(table: Table, heading: str) -> int:
@@ -116,14 +123,15 @@ def _explain_missing_header(error: NoHeaderError, columns: Columns) -> str:
     present = {heading_key(cell) for cell in error.cells}
     for role, heading in columns.named.items():
         if heading_key(heading) not in present:
-            return f"There is no column {quote(heading)}. {error} Check --{role}."
+            return f"There is no column {quote(heading)}. {error} Check {option_for(role)}."
     if error.nested:
         fields = enumerate_some([*map(quote, error.nested[:5])], len(error.nested))
         return f"No field holds the winner. {error} If it is in {fields}, that is {_NESTED}."
     return (
         f"No header names the columns of the votes. {error} If one column always holds the "
         "winner's name and another the loser's, name them with --winner and --loser. If two hold "
-        "the pair and a third says which won, name them with --left, --right and --winner."
+        "the pair and a third says which won, name them with --left, --right and --winner. "
+        "If two count each side's wins, name them with --wins."
     )
 
 
@@ -152,14 +160,14 @@ def _remarks(reading: Reading, wanted: set[str]) -> list[bool]:
     return [cell in found for cell in reading.cells["remark"]]
 
 
-def _read_sides(reading: Reading, meanings: dict[str, str]) -> list[float]:
+def _read_sides(reading: Reading, columns: Columns) -> list[float]:
     cells, ties = reading.cells, _ties(reading)
     if any(ties):
         cells["winner"] = [
             words.FLAGGED_TIE if tied else cell
             for tied, cell in zip(ties, cells["winner"], strict=True)
         ]
-    results = read_results(reading, meanings)
+    results = read_results(reading, columns.meanings, columns.markers)
     if "opposite" in reading.cells:
         _require_one_winner(reading)
     return results

@@ -1,5 +1,6 @@
 import collections
 import doctest
+import importlib
 import subprocess
 import sys
 from pathlib import Path
@@ -91,3 +92,24 @@ def test_the_manuals_examples(pandas):
     page = Path(__file__).parents[2] / "docs" / "notebooks.md"
     failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert (failed, attempted > 5) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("library", "make"), [("pandas", "DataFrame"), ("polars", "DataFrame"), ("pyarrow", "table")]
+)
+def test_a_table_is_read_by_its_rows_and_a_gap_splits_no_id(library, make):
+    try:
+        module = importlib.import_module(library)
+    except ImportError:
+        unavailable(f"needs {library}: run make dev")
+    with pytest.warns(UserWarning, match="Left out 1 row"):
+        rows = facemash.rank(getattr(module, make)({"winner": [1, 2, None], "loser": [2, 3, 1]}))
+    assert [(row.title, row.wins) for row in rows] == [("1", 1), ("2", 1), ("3", 0)]
+
+
+def test_columns_can_be_numbers_and_where_takes_a_list(pandas):
+    votes = [(3, "oak", "elm", "x"), (1, "elm", "oak", "y"), (9, "elm", "oak", "z")]
+    for table in (votes, pandas.DataFrame(votes)):
+        with pytest.warns(UserWarning, match="2 of 3 rows|4 in all"):
+            best, _ = facemash.rank(table, count=0, winner=1, loser=2, where={3: ["x", "y"]})
+        assert (best.title, best.wins, best.losses) == ("oak", 3, 1)

@@ -161,3 +161,21 @@ def test_the_real_awkward_files(real_data, name):
     votes = read((real_data / "awkward" / name).read_bytes(), **options).votes
     assert record(votes, "img/oak.png" if name == "jspsych.csv" else "oak") == expected
     assert all("oak" in v.left + v.right or {v.left, v.right} == {"elm", "ash"} for v in votes)
+
+
+def test_two_columns_can_count_each_sides_wins():
+    assert results("x,y,w1,w2\na,b,0,2\na,c,1,0", wins="w1,w2") == [0, 0, 1]
+    assert results("x,y,w1,w2\na,b,0,1", wins="w2,w1") == [1]
+    assert "--wins" in refusal("x,y,w1,w2\na,b,0,2")
+    assert "two columns" in refusal("x,y,w1,w2\na,b,0,2", wins="w1")
+
+
+def test_a_missing_count_leaves_out_its_row():
+    file = read("left,right,win1,win2,tied\na,b,1,0,0\na,c,NA,NA,NA\nb,c,0,0,1\nb,c,NA,2,0")
+    assert [vote.result for vote in file.votes] == [1, 0.5]
+    assert [note[-6:] for note in file.reading.notes[:2]] == ["row 3.", "row 5."]
+
+
+@pytest.mark.parametrize(("missing", "rows"), [(None, [3]), ("", [2, 3]), ("-9, ?", [2])])
+def test_the_markers_of_a_missing_value_can_be_named(missing, rows):
+    assert [vote.row for vote in read("winner,loser\nNA,EU\nEU,-9", missing=missing).votes] == rows

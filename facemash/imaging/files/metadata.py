@@ -10,9 +10,13 @@ from PIL import ExifTags, Image, IptcImagePlugin
 from facemash.imaging.files.formats import picture_format
 from facemash.imaging.files.headers import open_image, read_header
 from facemash.imaging.limits import Limits
+from facemash.text import encoding_of
 
 _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_DEFAULT_TITLE = f".//{_DUBLIN_CORE}title//*[@{_LANGUAGE}='x-default']"
 _IPTC_TITLE, _IPTC_BYLINE = (2, 5), (2, 80)
+_EXIF_3_TITLE, _EXIF_3_PHOTOGRAPHER = 0xA436, 0xA437
 
 Labels = tuple[str, str]
 
@@ -22,6 +26,8 @@ def read_labels(data: bytes, limits: Limits) -> Labels:
     found: list[Labels] = []
     with suppress(Exception):  # decoders raise almost anything on bad input
         image = _opened(data, limits)
+        if image.format == "GIF" and (start := data.find(b"<x:xmpmeta")) > 0:  # Pillow leaves it
+            image.info["xmp"] = data[start : data.find(b"</x:xmpmeta>") + len(b"</x:xmpmeta>")]
         for read in (_from_xmp, _from_iptc, _from_exif, _from_png):
             with suppress(Exception):
                 found.append(read(image))
@@ -54,15 +60,17 @@ def _from_xmp(image: Image.Image) -> Labels:
     root = ElementTree.fromstring(image.info["xmp"].rstrip(b"\0 "))
     titles, artists = (
         [text.strip() for field in root.iter(_DUBLIN_CORE + name) for text in field.itertext()]
+        + [element.get(_DUBLIN_CORE + name, "") for element in root.iter()]
         for name in ("title", "creator")
     )
-    # Several titles are translations, the default first. Several creators are people.
-    return next(filter(None, titles), ""), ", ".join(filter(None, artists))
+    # Several titles are translations. Several creators are people.
+    default = (root.findtext(_DEFAULT_TITLE) or "").strip()
+    return default or next(filter(None, titles), ""), ", ".join(filter(None, artists))
 
 
 def _from_iptc(image: Image.Image) -> Labels:
     fields = IptcImagePlugin.getiptcinfo(image) or {}  # type: ignore[arg-type]
-    return _text(fields.get(_IPTC_TITLE, b"")), _text(fields.get(_IPTC_BYLINE, b""))
+    return _decoded(fields.get(_IPTC_TITLE, b""), fields.get(_IPTC_BYLINE, b""))
 
 
 def _from_exif(image: Image.Image) -> Labels:
@@ -72,17 +80,19 @@ def _from_exif(image: Image.Image) -> Labels:
         bytes(tags.get(name, b"")).decode("utf-16-le").strip("\0 ")
         for name in (names.XPTitle, names.XPAuthor)
     )
+    newer = tags.get_ifd(ExifTags.IFD.Exif)
+    texts = newer.get(_EXIF_3_TITLE), tags.get(names.Artist) or newer.get(_EXIF_3_PHOTOGRAPHER)
     # Pillow reads EXIF's text as Latin-1, whatever it is.
-    return title, author or _text(tags.get(names.Artist, "").encode("latin-1"))
+    other_title, artist = _decoded(*((text or "").encode("latin-1") for text in texts))
+    return title or other_title, author or artist
 
 
 def _from_png(image: Image.Image) -> Labels:
     return str(image.info.get("Title", "")), str(image.info.get("Author", ""))
 
 
-def _text(value: bytes | list[bytes]) -> str:
-    joined = b", ".join(value) if isinstance(value, list) else value
-    try:
-        return joined.decode().strip("\0 ")
-    except UnicodeDecodeError:
-        return joined.decode("cp1252", "replace").strip("\0 ")
+def _decoded(*values: bytes | list[bytes]) -> Labels:
+    """Together, since a few more letters tell the encoding better."""
+    fields = [(b", ".join(v) if isinstance(v, list) else v).strip(b"\0 ") for v in values]
+    encoding = encoding_of(b" ".join(fields))
+    return fields[0].decode(encoding, "replace"), fields[1].decode(encoding, "replace")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
+from contextlib import nullcontext
 
 from sqlalchemy import select
 
@@ -14,7 +14,8 @@ from facemash.services import sets
 from facemash.services.items import contenders
 from facemash.text import folded, line
 from facemash.votefiles.errors import name_rows
-from facemash.votefiles.lists import Label, read_labels
+from facemash.votefiles.lists import Label
+from facemash.votefiles.reading import Reading
 
 # From the strictest. Each is tried only if those before it match nothing.
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
@@ -24,17 +25,13 @@ _SPELLINGS: tuple[Callable[[str], str], ...] = (
 )
 
 
-class Labelled(NamedTuple):
-    pictures: int
-    notes: list[str]
-
-
-def apply_table(slug: str, data: bytes) -> Labelled:
-    """An empty cell changes nothing. Rows that name no picture, or several, are reported."""
-    labels = read_labels(data)
+def apply_table(
+    slug: str, labels: list[Label], reading: Reading, only_look: bool = False
+) -> list[Label]:
+    """Returns the rows that apply; an empty cell changes nothing. `reading` notes the others."""
     faulty: defaultdict[str, list[Label]] = defaultdict(list)
     done: dict[int, Label] = {}
-    with sets.changing(slug) as picture_set:
+    with nullcontext(sets.find(slug)) if only_look else sets.changing(slug) as picture_set:
         if not picture_set.kind.ranks_pictures:
             raise Invalid("An arena's pictures are named by their folders and prompts.")
         indexes = [defaultdict[str, list[Item]](list) for _ in _SPELLINGS]
@@ -50,16 +47,14 @@ def apply_table(slug: str, data: bytes) -> Labelled:
                 rows = name_rows([first.row, label.row])
                 raise Invalid(f"One picture is named differently in {rows}. Keep one of them.")
             else:
-                _relabel(found[0], label)
-    notes = [
+                title = line(label.title, f"The title in row {label.row}", 200, required=False)
+                credit = line(label.credit, f"The credit in row {label.row}", 200, required=False)
+                if not only_look:
+                    [item] = found
+                    item.title, item.credit = title or item.title, credit or item.credit
+                    contenders.follow([item])
+    reading.notes += [
         f"{fault} {name_rows([each.row for each in rows], [each.file for each in rows])}."
         for fault, rows in faulty.items()
     ]
-    return Labelled(len(done), notes)
-
-
-def _relabel(item: Item, label: Label) -> None:
-    title = line(label.title, f"The title in row {label.row}", 200, required=False)
-    credit = line(label.credit, f"The credit in row {label.row}", 200, required=False)
-    item.title, item.credit = title or item.title, credit or item.credit
-    contenders.follow([item])
+    return [*done.values()]

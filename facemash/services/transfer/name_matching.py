@@ -24,6 +24,8 @@ class Matcher:
     def __init__(self, picture_set: PictureSet) -> None:
         self._what = picture_set.kind.contender_noun
         self._known: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
+        # Each title and file name, exactly as it is written.
+        self.names = set[str]()
         self._matched: dict[tuple[str, str | None], int] = {}
         for contender, public_id, title, path in db.session.execute(
             select(Contender.id, Contender.public_id, Contender.title, Item.path)
@@ -31,6 +33,7 @@ class Matcher:
             .where(Contender.set_id == picture_set.id)
         ):
             keys = [("id", public_id[:FINGERPRINT]), ("title", title), ("loose", folded(title))]
+            self.names |= {title, picture_name(path or title)}
             if path is not None:
                 keys += [("path", tail) for tail in _tails(path)]
                 keys.append(("stem", _stem(path)))

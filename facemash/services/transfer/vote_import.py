@@ -5,9 +5,11 @@ import itertools
 import logging
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
 from typing import BinaryIO
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, delete, func, select
 
 from facemash.db import db
 from facemash.db.models import Vote, VoteImport, Voter
@@ -27,14 +29,18 @@ log = logging.getLogger(__name__)
 _FAULTS_NAMED = 10
 
 
+class AlreadyImported(VoteFileError, Conflict):
+    code = "already_imported"
+
+
 def add_votes(
     slug: str, filename: str, stream: BinaryIO, columns: Columns, only_look: bool = False
 ) -> VoteFile:
-    """With `only_look`, what would be added, or the refusal of the file's contents."""
+    """With `only_look`, everything is checked and nothing is added."""
+    if columns.missing is None:
+        # NA is a name where the set has it.
+        columns = replace(columns, missing=columns.markers - Matcher(sets.find(slug)).names)
     file = read_votes(stream := rewindable(stream), columns)
-    if only_look:
-        _match(sets.find(slug), file)
-        return file
     filename = storable(filename)[:200] or "import"
     whole = _digest_of_bytes(stream)
     # Different rows of one file may go in one after another, but not beside the whole of it.
@@ -43,21 +49,52 @@ def add_votes(
     overlapping: ColumnElement[bool] = VoteImport.digest.in_((whole, *digests))
     if not columns.conditions:
         overlapping |= VoteImport.digest.startswith(whole)
-    with sets.changing(slug) as picture_set:
+    opening = nullcontext(sets.find(slug)) if only_look else sets.changing(slug)
+    with file.reading.shown_on_refusal(), opening as picture_set:
         imports = select(VoteImport.filename).filter_by(set_id=picture_set.id)
         if earlier := db.session.scalar(imports.where(overlapping)):
-            message = f"These votes were already imported, from {earlier}. Nothing was added."
-            raise Conflict(message, "already_imported")
+            raise AlreadyImported(
+                f"These votes were already imported, from {earlier}. Nothing was added. "
+                "To read them differently, first remove that import under Export and import."
+            )
         pairs = _match(picture_set, file)
         # A later export repeats an earlier one from its start; a joined file may end with one.
         _refuse_if_held(file.votes[0], *pairs[0])
         _refuse_if_held(file.votes[-1], *pairs[-1])
+        if only_look:
+            return file
         voters = _enrol(picture_set, file.votes, filename)
+        newest = select(func.coalesce(func.max(Vote.id), 0)).where(Vote.set_id == picture_set.id)
+        before = db.session.scalars(newest).one()
         votelog.append_imported(picture_set, _for_the_log(picture_set, file.votes, pairs, voters))
+        first = db.session.scalar(
+            select(func.min(Vote.id)).where(Vote.set_id == picture_set.id, Vote.id > before)
+        )
+        ids = {"first_vote": first, "last_vote": db.session.scalar(newest)}
         for digest in digests:
-            db.session.add(VoteImport(set_id=picture_set.id, digest=digest, filename=filename))
+            db.session.add(
+                VoteImport(set_id=picture_set.id, digest=digest, filename=filename, **ids)
+            )
     log.info("Imported %d votes into %s", len(file.votes), slug)
     return file
+
+
+def imports_of(picture_set: PictureSet) -> dict[int, list[str]]:
+    """The file's name, by the id of its first vote. Those of earlier releases come as one."""
+    query = select(VoteImport.first_vote, VoteImport.filename).filter_by(set_id=picture_set.id)
+    names: dict[int, list[str]] = {}
+    for first, name in db.session.execute(query.distinct().order_by(VoteImport.first_vote)):
+        names.setdefault(first, []).append(name)
+    return names
+
+
+def remove(slug: str, first_vote: int) -> int:
+    """As if that import had never been. Returns how many votes it still had."""
+    with sets.changing(slug) as picture_set:
+        records = delete(VoteImport).filter_by(set_id=picture_set.id, first_vote=first_vote)
+        if not (last := db.session.scalars(records.returning(VoteImport.last_vote)).all()):
+            raise Conflict("That import has been removed already.")
+        return votelog.delete_imported(picture_set, first_vote, last[0])
 
 
 def _digest_of_bytes(stream: BinaryIO) -> str:
@@ -83,10 +120,9 @@ def _refuse_if_held(vote: FileVote, left: int, right: int) -> None:
     if (vote.left_id and vote.time is not None) and db.session.scalar(
         same.where(func.abs(Vote.cast_at - vote.time) < 0.001, Voter.label == vote.voter)
     ):
-        raise Conflict(
+        raise AlreadyImported(
             f"Row {vote.row} is a vote that this set already has. Nothing was added. "
-            "Keep only the new rows of this export.",
-            "already_imported",
+            "Keep only the new rows of this export."
         )
 
 
@@ -108,8 +144,7 @@ def _match(picture_set: PictureSet, file: VoteFile) -> list[list[int]]:
         lines = [_describe(*fault) for fault in itertools.islice(faults.items(), _FAULTS_NAMED)]
         if len(faults) > _FAULTS_NAMED:
             lines.append(f"And {len(faults) - _FAULTS_NAMED:,} more like these.")
-        header = [*filter(None, file.reading.header)]
-        raise VoteFileError("\n".join(["Nothing was imported.", *lines]), columns=header)
+        raise VoteFileError("\n".join(["Nothing was imported.", *lines]))
     file.reading.notes += note_on_names("These were matched to one picture", matcher.merged())
     return pairs
 

@@ -16,6 +16,7 @@ from facemash.services.votelog.appending import (
 from facemash.services.votelog.counting import COUNTED, count, counted, is_long
 from facemash.services.votelog.lookup import LoggedVote, Voter, items_of, pair_key
 from facemash.services.votelog.retracting import (
+    delete_imported,
     delete_some_votes,
     delete_votes_of,
     merge,
@@ -35,6 +36,7 @@ __all__ = [
     "append_imported",
     "count",
     "counted",
+    "delete_imported",
     "delete_some_votes",
     "delete_votes_of",
     "enrol_imported",

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
 
 from facemash.db import Prepared, db, models
 from facemash.db.models import Vote
@@ -78,6 +78,18 @@ def delete_votes_of(contender_id: int, prompt: str | None = None) -> int:
     theirs = (Vote.left_id == contender_id) | (Vote.right_id == contender_id)
     if prompt is not None:
         theirs &= Vote.prompt == prompt
+    return _delete(theirs)
+
+
+def delete_imported(picture_set: PictureSet, first: int, last: int) -> int:
+    """Deletes the imported votes with those ids and between them, and returns how many."""
+    imported = (Vote.set_id == picture_set.id) & Vote.pair.is_(None)
+    deleted = _delete(imported & Vote.id.between(first, last))
+    replay.request(picture_set)
+    return deleted
+
+
+def _delete(theirs: ColumnElement[bool]) -> int:
     answers = func.count(Vote.result)
     by_voter = select(
         Vote.voter_id, answers.label("answers"), (func.count() - answers).label("skipped")

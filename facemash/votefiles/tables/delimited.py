@@ -34,7 +34,7 @@ def read_delimited(text: TextIO, is_header: HeaderTest) -> Table:
         separator = declared[1]
     else:
         separator = _choose_separator(sample, is_header)
-    rows = _rows(text, separator, first_line=2 if declared else 1)
+    rows = read_rows(text, separator, first_line=2 if declared else 1)
     number, header = find_header(rows, is_header)
     return Table(number, header, _no_wider_than(len(header), rows, separator))
 
@@ -47,7 +47,7 @@ def _choose_separator(sample: str, is_header: HeaderTest) -> str:
         rows: list[Row] = []
         # The sample may end in the middle of a cell. Real faults show in the full reading.
         with suppress(VoteFileError):
-            parsed = _rows(io.StringIO(sample, newline=""), separator, first_line=1)
+            parsed = read_rows(io.StringIO(sample, newline=""), separator, first_line=1)
             rows.extend(islice(parsed, 2 * limits.HEADER_SEARCH_ROWS))
         try:
             _, header = find_header(iter(rows), is_header)
@@ -61,7 +61,7 @@ def _choose_separator(sample: str, is_header: HeaderTest) -> str:
     return SEPARATORS[seen.index(widest(seen))]
 
 
-def _rows(text: TextIO, separator: str, first_line: int) -> Iterator[Row]:
+def read_rows(text: TextIO, separator: str, first_line: int) -> Iterator[Row]:
     record: list[str] = []
     number = first_line
 

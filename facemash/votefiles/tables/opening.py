@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, TextIO
 
-import chardet
-
+from facemash.text import UNICODE_OR_WESTERN, encoding_of
 from facemash.votefiles import limits
 from facemash.votefiles.errors import VoteFileError
 from facemash.votefiles.tables.delimited import read_delimited
@@ -14,14 +13,17 @@ from facemash.votefiles.tables.records import looks_like_json, read_records
 from facemash.votefiles.tables.table import HeaderTest, Table
 from facemash.votefiles.tables.workbooks import open_workbook
 
-# Left to choose among all encodings, chardet misreads files with few accents.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_WORKBOOK = b"PK\x03\x04"
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook. Save it as xlsx or CSV",
     b"\x1f\x8b": "compressed with gzip. Unpack it first",
     b"PAR1": "in Parquet format. Convert it to CSV or JSON",
     b"%PDF-": "a PDF. Export the table as CSV, JSON or xlsx",
 }
+
+
+def is_text(data: bytes) -> bool:
+    return not data.startswith((_WORKBOOK, *_UNSUPPORTED))
 
 
 def rewindable(stream: BinaryIO) -> BinaryIO:
@@ -40,7 +42,7 @@ def open_table(stream: BinaryIO, is_header: HeaderTest) -> Iterator[Table]:
     for signature, description in _UNSUPPORTED.items():
         if start.startswith(signature):
             raise VoteFileError(f"The file is {description}.")
-    if start.startswith(b"PK\x03\x04"):
+    if start.startswith(_WORKBOOK):
         with open_workbook(stream, is_header) as table:
             yield table
     else:
@@ -59,11 +61,9 @@ def read_text(data: bytes) -> str:
 def _open_text(stream: BinaryIO) -> Iterator[TextIO]:
     """The stream as text, with its line endings untouched. The stream itself stays open."""
     stream.seek(0)
-    # All of it, since the first accent may be in the last row.
-    found = chardet.detect(stream.read(), include_encodings=_ENCODINGS, max_bytes=limits.FILE_BYTES)
+    encoding = encoding_of(stream.read(), UNICODE_OR_WESTERN)
     stream.seek(0)
-    # chardet names none for text that starts like a binary format, as "BMW" does.
-    text = io.TextIOWrapper(stream, found["encoding"] or "utf-8", newline="")
+    text = io.TextIOWrapper(stream, encoding, newline="")
     try:
         yield text
     except UnicodeError:

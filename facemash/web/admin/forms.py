@@ -137,5 +137,7 @@ class InvitationsForm(Form):
 
 
 class NamesForm(Form):
-    names = TextAreaField("Names", description="One on each line.")
-    file = FileField("Or a list in a file", description="Text, CSV or xlsx.")
+    names = TextAreaField("Names", description="Type one on each line, or paste a list.")
+    file = FileField(
+        "A list in a file", description="Text, CSV, xlsx or contact cards. You see its names first."
+    )

@@ -11,6 +11,7 @@ from facemash.web.admin.blueprint import back_to, flashing_refusals, pages, subm
 from facemash.web.admin.contest import chosen_reach
 from facemash.web.admin.forms import InvitationsForm, NamesForm
 from facemash.web.paging import requested_page
+from facemash.web.vote_files import chosen_columns, chosen_encoding
 
 _GUESTS_ONLY = "Only people with an invitation can vote now."
 
@@ -25,7 +26,11 @@ def invite_by_name(slug: str) -> Response | str:
     form = NamesForm()
     if form.validate():
         with form.marking_refusals():
-            names = _names(form)
+            names = _lines(form.names.data or "")
+            if request.form.get("step") != "import" and (page := _names_to_check(slug, form)):
+                return page
+            if not names:
+                raise Invalid("Write one name on each line, or choose a file.", field="names")
             made = len(invitations.issue_named(slug, names, only_new=True))
             if made:
                 flash(f"Invited {made:,}. {_GUESTS_ONLY}")
@@ -81,22 +86,40 @@ def invitation_cards(slug: str) -> str:
     )
 
 
-def _names(form: NamesForm) -> list[str]:
-    """Pasted lines are names as they stand, commas included. A tab parts a spreadsheet's cells."""
-    lines = (" ".join(line.split()) for line in (form.names.data or "").splitlines())
-    names = [*filter(None, lines)]
-    if form.file.data:
-        try:
-            names += lists.read_names(form.file.data.read(lists.MOST_BYTES + 1))
-        except VoteFileError as error:
-            raise Invalid(str(error), field="file") from None
-    if not names:
-        raise Invalid("Write one name on each line, or choose a file.", field="names")
-    return names
+def _lines(text: str) -> list[str]:
+    return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+
+
+def _names_to_check(slug: str, form: NamesForm) -> str | None:
+    """The page with what a file or a paste holds in the box. None for one name to a line."""
+    file = form.file.data
+    is_again = "step" in request.form
+    # The box is about to be filled, so a second look reads what was first put in it.
+    pasted = form.names.data or ""
+    if is_again and (file or request.form.get("pasted")):
+        pasted = request.form.get("pasted", pasted)
+    if not (file or pasted.strip()):
+        return None
+    data = file.read(lists.MOST_BYTES + 1) if file else pasted.encode("utf-8-sig", "replace")
+    try:
+        names, reading = lists.read_names(
+            data, chosen_columns() if is_again else None, chosen_encoding() if file else None
+        )
+    except VoteFileError as error:
+        return _page(slug, form, pasted=pasted, refusal=error.message, reading=error.reading)
+    lines = _lines(pasted)
+    if not (file or is_again) and names == lines:
+        return None
+    form.names.data = "\n".join([*lines, *names] if file else names)
+    form.names.raw_data = None
+    return _page(slug, form, pasted=pasted, names=names, reading=reading)
 
 
 def _page(
-    slug: str, by_name: NamesForm | None = None, by_number: InvitationsForm | None = None
+    slug: str,
+    by_name: NamesForm | None = None,
+    by_number: InvitationsForm | None = None,
+    **shown: object,
 ) -> str:
     picture_set = sets.find(slug)
     return render_template(
@@ -107,5 +130,6 @@ def _page(
         by_name=by_name or NamesForm(formdata=None),
         by_number=by_number or InvitationsForm(formdata=None),
         pager=requested_page(100),
+        **shown,
         **chosen_reach(),
     )

@@ -19,6 +19,7 @@ from facemash.web import failures, uploads
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
 from facemash.web.admin.edit_form import EditForm
 from facemash.web.paging import requested_page
+from facemash.web.vote_files import chosen_columns, chosen_encoding
 
 _PER_PAGE = 120
 _LINES = "application/x-ndjson"
@@ -85,14 +86,25 @@ def edit_pictures(slug: str) -> Response | str:
     return back_to(".pictures", slug=slug, page=request.args.get("page"), q=request.args.get("q"))
 
 
+@pages.get("/sets/<slug>/labels")
+def reload_labels(slug: str) -> Response:
+    return back_to(".pictures", slug=slug)
+
+
 @pages.post("/sets/<slug>/labels")
-def label(slug: str) -> Response:
-    with flashing_refusals():
-        table = uploads.uploaded("file")[0].read(lists.MOST_BYTES + 1)
-        labelled = labelling.apply_table(slug, table)
-        flash(f"Labelled {_pictures(labelled.pictures)}.")
-        for note in labelled.notes:
-            flash(note[:600], "warning")
+def label(slug: str) -> Response | str:
+    """The page asks for a preview first. A script that does not ask has its table used."""
+    only_look, reading = request.form.get("step") == "preview", None
+    try:
+        data = uploads.uploaded("file")[0].read(lists.MOST_BYTES + 1)
+        labels, reading = lists.read_labels(data, chosen_columns(), chosen_encoding())
+        labels = labelling.apply_table(slug, labels, reading, only_look)
+    except Invalid as refusal:
+        reading = getattr(refusal, "reading", reading)
+        return _page(sets.find(slug), refusal=refusal.message, reading=reading)
+    if only_look:
+        return _page(sets.find(slug), labels=labels, reading=reading)
+    flash(" ".join([f"Labelled {_pictures(len(labels))}.", reading.summary, *reading.notes])[:1000])
     return back_to(".pictures", slug=slug)
 
 

@@ -1,17 +1,27 @@
 """Importing votes, and downloading results."""
 
-from flask import render_template, request
+from flask import flash, render_template, request
 from werkzeug import Response
 
 from facemash.errors import Conflict, Invalid
 from facemash.services import sets
 from facemash.services.ranking import scoring
+from facemash.services.transfer import vote_import
+from facemash.text import ALPHABETS
 from facemash.votefiles.options import OPTIONS
 from facemash.web import downloads, vote_files
-from facemash.web.admin.blueprint import pages
+from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
 
 _LABELS = {name: name.capitalize() for name in OPTIONS}
-_LABELS |= {"where": "Only rows where", "count": "Number of votes"}
+_LABELS |= {
+    "where": "Only rows where",
+    "count": "Number of votes",
+    "wins": "Left wins and Right wins",
+}
+
+
+pages.add_app_template_global(vote_files.COLUMN_LABELS, "column_labels")
+pages.add_app_template_global(ALPHABETS, "alphabets")
 
 
 @pages.get("/sets/<slug>/transfer")
@@ -19,18 +29,31 @@ def transfer(slug: str) -> str:
     return _page(slug)
 
 
+@pages.get("/sets/<slug>/import")
+def reload_import(slug: str) -> Response:
+    return back_to(".transfer", slug=slug)
+
+
 @pages.post("/sets/<slug>/import")
-def import_votes(slug: str) -> tuple[str, int]:
+def import_votes(slug: str) -> Response | str | tuple[str, int]:
     """The page asks for a preview first. A script that does not ask has its file imported."""
     only_look = request.form.get("step") == "preview"
     try:
-        read = vote_files.receive(slug, lambda name: f"“{_LABELS[name]}”", only_look)
+        votes, reading = vote_files.receive(slug, lambda name: f"“{_LABELS[name]}”", only_look)
     except (Invalid, Conflict) as refusal:
-        header = refusal.details.get("columns", [])
-        return _page(slug, refusal=refusal.message, header=header), refusal.status
+        reading = getattr(refusal, "reading", None)
+        return _page(slug, refusal=refusal.message, reading=reading), refusal.status
     if only_look:
-        return _page(slug, preview=read, header=read.reading.header), 200
-    return _page(slug, imported=read), 200
+        return _page(slug, votes=votes, reading=reading)
+    flash(" ".join([f"Imported {_votes(len(votes))}.", reading.summary, *reading.notes])[:1000])
+    return back_to(".transfer", slug=slug)
+
+
+@pages.post("/sets/<slug>/imports/<int(max=9007199254740991):first_vote>/remove")
+def remove_import(slug: str, first_vote: int) -> Response:
+    with flashing_refusals():
+        flash(f"Removed the import, and its {_votes(vote_import.remove(slug, first_vote))}.")
+    return back_to(".transfer", slug=slug)
 
 
 @pages.get(
@@ -47,7 +70,12 @@ def download_best(slug: str, kind: str) -> Response:
     return downloads.delivery(picture_set, kind, best)
 
 
+def _votes(count: int) -> str:
+    return f"{count:,} vote{'s' * (count != 1)}"
+
+
 def _page(slug: str, **shown: object) -> str:
     picture_set = sets.find(slug)
+    shown["imports"] = vote_import.imports_of(picture_set)
     shown["progress"] = scoring.latest(picture_set).progress
-    return render_template("admin/transfer.html", picture_set=picture_set, labels=_LABELS, **shown)
+    return render_template("admin/transfer.html", picture_set=picture_set, **shown)

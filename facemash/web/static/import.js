@@ -1,15 +1,15 @@
-// Shows how a vote file is read without leaving the page, which would drop the chosen file.
+// Shows how a table is read without leaving the page, which would drop the chosen file.
+// The listeners are the document's, since an upload replaces the form of titles.
 
-const form = document.getElementById("import");
-const understood = document.getElementById("understood");
+const shown = () => document.getElementById("understood");
+const isOurs = (element) => element.closest("form")?.contains(shown());
+const remove = (selector) => shown().querySelector(selector)?.remove();
 let latest = 0;
 
-// What is imported must be what was shown.
-const outdate = () => understood.querySelector("[value=import]")?.remove();
-
-async function look() {
+async function look(form) {
   if (!form.reportValidity()) return;
-  outdate();
+  // What is acted on must be what was shown.
+  remove("[value=import]");
   const asked = ++latest;
   const body = new FormData(form);
   body.set("step", "preview");
@@ -26,17 +26,34 @@ async function look() {
     return form.submit();
   }
   const focused = document.activeElement.id;
-  understood.replaceChildren(...fresh.childNodes);
+  const scrolled = shown().querySelector(".scrolls")?.scrollLeft;
+  shown().replaceChildren(...fresh.childNodes);
+  shown().querySelector(".scrolls")?.scrollTo(scrolled, 0);
   if (focused) document.getElementById(focused)?.focus();
 }
 
-form.addEventListener("submit", (event) => {
-  if (event.submitter?.value === "import") return;
-  event.preventDefault();
-  look();
+// Captured, so that a look is not taken for the first half of a double click.
+document.addEventListener(
+  "submit",
+  (event) => {
+    if (!isOurs(event.target) || event.submitter?.value !== "preview") return;
+    event.preventDefault();
+    event.stopPropagation();
+    look(event.target);
+  },
+  true,
+);
+document.addEventListener("input", ({ target }) => {
+  if (target.closest("[data-choices]")) remove("[value=import]");
 });
-form.addEventListener("input", outdate);
-form.addEventListener("change", ({ target }) => {
-  if (target.type === "file") understood.querySelector("details")?.remove();
-  if (target.type === "file" || target.matches("select")) look();
+document.addEventListener("change", ({ target }) => {
+  if (!isOurs(target)) return;
+  if (target.type === "file") remove("[data-choices]");
+  if (target.name === "role") {
+    remove("[data-meanings]");
+    for (const other of shown().querySelectorAll("[name=role]")) {
+      if (other !== target && other.value === target.value) other.value = "";
+    }
+  }
+  if (target.type === "file" || target.matches("select")) look(target.form);
 });

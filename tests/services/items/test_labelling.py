@@ -7,13 +7,14 @@ from facemash.errors import Invalid
 from facemash.intake import Batch
 from facemash.services import sets
 from facemash.services.items import adding, labelling, listing, media
-from facemash.votefiles import VoteFileError, lists
+from facemash.votefiles import lists
 from tests.support import pictures
 from tests.support.sets import make_set
 
 XMP = """<x:xmpmeta xmlns:x="adobe:ns:meta/" xmlns:dc="http://purl.org/dc/elements/1.1/"
 xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:RDF><r:Description>
-<dc:title><r:Alt><r:li>Brume d'été</r:li><r:li>Mist</r:li></r:Alt></dc:title>
+<dc:title><r:Alt><r:li xml:lang="en">Mist</r:li>
+<r:li xml:lang="x-default">Brume d'été</r:li></r:Alt></dc:title>
 <dc:creator><r:Seq><r:li>Zoé</r:li><r:li>Ada</r:li></r:Seq></dc:creator>
 </r:Description></r:RDF></x:xmpmeta>""".encode()
 
@@ -33,12 +34,14 @@ def test_a_table_labels_the_pictures_that_it_names(app):
     table = "File;Title;Photographer\na/one.png;Mist;Ada\none;x;\ntwo.JPG;;Zoé\nfour;y;\n"
     with app.app_context():
         make_set({path: pictures.picture(path) for path in paths})
-        assert labelling.apply_table("s", table.encode()) == (
-            2,
-            ["Several pictures match row 3 (“one”).", "No picture matches row 5 (“four”)."],
-        )
+        rows, reading = lists.read_labels(table.encode())
+        assert len(labelling.apply_table("s", rows, reading)) == 2
+        assert reading.notes == [
+            "Several pictures match row 3 (“one”).",
+            "No picture matches row 5 (“four”).",
+        ]
         with pytest.raises(Invalid, match="rows 2 and 3"):
-            labelling.apply_table("s", b"file,title\nthree,A\nthree.png,B\n")
+            labelling.apply_table("s", *lists.read_labels(b"file,title\nthree,A\nthree.png,B\n"))
         assert labels() == [("Mist", "Ada"), ("one", ""), ("Two", "Zoé"), ("three", "")]
 
 
@@ -47,32 +50,22 @@ def test_a_batch_takes_the_pictures_own_fields(app):
     exif[ExifTags.Base.Artist] = "Zoé".encode()
     exif[ExifTags.Base.ImageDescription] = "OLYMPUS DIGITAL CAMERA"
     text.add_text("Title", "Dunes")
+    polish = Image.Exif()
+    polish[ExifTags.Base.Artist] = "Łucja Wąs".encode("cp1250")
     files = {
         "xmp.jpg": saved("JPEG", xmp=XMP, exif=exif),
         "exif.jpg": saved("JPEG", xmp=b"<broken", exif=exif),
         "text.png": saved("PNG", pnginfo=text),
+        "windows.jpg": saved("JPEG", exif=polish),
     }
     with app.app_context(), Batch(media.limits()) as batch:
         make_set(0)
         for name, file in files.items():
             batch.add_stream(name, file)
         list(adding.add(sets.find("s"), batch.files, own_labels=True))
-        assert labels() == [("Brume d'été", "Zoé, Ada"), ("exif", "Zoé"), ("Dunes", "")]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Ada Byron\nZoé Roy\n",
-        "```csv\n# Exported: today\nAda Byron\n---\nZoé Roy\n```",
-        "Members 2026\n\nName,Email\nAda Byron,a\nZoé Roy,z",
-        "Nom;Prénom\nByron;Ada\nRoy;Zoé",
-    ],
-)
-def test_names_are_read_with_or_without_a_heading(text):
-    assert lists.read_names(text.encode()) == ["Ada Byron", "Zoé Roy"]
-
-
-def test_several_columns_without_a_heading_are_not_guessed_at():
-    with pytest.raises(VoteFileError, match="several columns"):
-        lists.read_names(b"17,Ada Byron\n18,Alan Roy\n")
+        assert labels() == [
+            ("Brume d'été", "Zoé, Ada"),
+            ("exif", "Zoé"),
+            ("Dunes", ""),
+            ("windows", "Łucja Wąs"),
+        ]

@@ -36,12 +36,17 @@ def holder(app, code, slug="s"):
 
 def test_names_come_from_the_box_and_a_file_and_each_is_invited_once(api, admin):
     api.make_set(2)
-    sheet = "Email;First name;Last name\nz@example.org;Zoé;Brontë\n".encode("cp1252")
+    sheet = "Email;First name;Last name\nz@example.org;Zoé;Brontë\n".encode()
     page = admin.submit(
         "/admin/sets/s/guests",
         names="Byron, Ada\r\n\r\nbyron,  ada",
         file=(io.BytesIO(sheet), "m.csv"),
     )
+    box = "Byron, Ada\nbyron, ada\nZoé Brontë"
+    assert f"{box}</textarea>" in page.text and not listed(admin)
+    pasted = admin.submit("/admin/sets/s/guests", names="Ada <a@example.org>; Al <b@example.org>")
+    assert "Ada\nAl</textarea>" in pasted.text and not listed(admin)
+    page = admin.submit("/admin/sets/s/guests", names=box, step="import")
     assert "Invited 2." in page.text and "Left out 1 " in page.text
     assert [*listed(admin)] == ["Byron, Ada", "Zoé Brontë"]
     assert "Zoé Brontë" in admin.get("/admin/sets/s/invitations").text

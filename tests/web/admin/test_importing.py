@@ -1,6 +1,9 @@
 import io
 import itertools
 import random
+import re
+
+from tests.support import pictures
 
 POOLED = b"left,right,winner,question\np0,p1,left,safe\np0,p1,right,dull\np2,p1,tie,safe"
 
@@ -18,10 +21,52 @@ def test_the_page_shows_what_it_understood_before_it_imports(api, admin):
 
     page = look(POOLED)
     assert "<b>p1</b> beats <b>p0</b>" in page and "not used: “question”" in page
-    assert '<option value="question"' in page and api("GET", "/sets/s").json["votes"] == 0
-    refused = look(b"one,other,pick\np0,p1,0")
-    assert "“Left”, “Right” and “Winner”" in refused and '<option value="pick"' in refused
-    assert "Give “Outcomes”" in look(b"a,b,pick\np0,p1,0", winner="pick")
+    assert api("GET", "/sets/s").json["votes"] == 0
+    unknown, roles = b"one,other,pick\np0,p1,j", ["left", "right", "winner"]
+    assert "<td>p0</td><td>p1</td><td>j</td>" in look(unknown)
+    assert '<option value="j=right"' in look(unknown, role=roles)
+    assert "<b>p1</b> beats <b>p0</b>" in look(unknown, role=roles, meaning="j=right")
+    send(api, POOLED)
+    assert "already imported, from v.csv" in look(POOLED)
+
+
+def test_an_import_can_be_removed_and_read_another_way(api, admin, visitor):
+    api.make_set()
+    visitor.vote()
+    swapped = b"x,y\np0,p1\np0,p2"
+    send(api, b"winner,loser\np1,p2")
+    before = api("GET", "/sets/s/export/ranking").text
+    send(api, swapped, winner="y", loser="x")
+    _, remove = re.findall(r'action="([^"]+/remove)"', admin.get("/admin/sets/s/transfer").text)
+    assert "its 2 votes" in admin.submit(remove).text
+    assert api("GET", "/sets/s/export/ranking").text == before
+    assert "removed already" in admin.submit(remove).text
+    assert send(api, swapped, winner="x", loser="y").json["imported"] == 2
+
+
+def test_reloading_after_an_import_repeats_nothing(api, admin):
+    api.make_set()
+    page = admin.submit("/admin/sets/s/import", file=(io.BytesIO(POOLED), "v.csv"))
+    assert page.request.path == "/admin/sets/s/transfer" and "Imported 3 votes" in page.text
+    assert admin.client.get("/admin/sets/s/import").status_code == 303
+
+
+def test_an_import_keeps_a_picture_called_na(api):
+    api.make_set({name: pictures.picture(name) for name in ("NA.png", "EU.png")})
+    assert send(api, b"winner,loser\nNA,EU\nnull,EU").json["imported"] == 1
+
+
+def test_titles_are_shown_before_they_change(api, admin):
+    api.make_set()
+
+    def label(**fields):
+        file = io.BytesIO(b"p0.png,Old oak"), "t.csv"
+        return admin.submit("/admin/sets/s/labels", file=file, **fields).text
+
+    assert "no heading" in label(step="preview")
+    assert "<b>Old oak</b>" in label(step="preview", role=["file", "title"])
+    assert "Old oak" not in admin.get("/admin/sets/s").text
+    assert 'value="Old oak"' in label(step="import", role=["file", "title"])
 
 
 def test_parts_of_a_file_go_in_once_each_and_never_beside_the_whole(api):
