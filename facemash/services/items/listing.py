@@ -101,14 +101,16 @@ def among(picture_set: PictureSet, public_ids: Sequence[str]) -> ColumnElement[b
 
 def covers(picture_set: PictureSet, count: int) -> list[ItemRow]:
     """A few items to stand for the set, in an order that tells nothing about them."""
+    return cache.get(
+        picture_set, f"covers {count}", lambda: _covers(picture_set, count), follows=("uploads",)
+    )
+
+
+def _covers(picture_set: PictureSet, count: int) -> list[ItemRow]:
     # Identity has an index, but in an arena anyone could work it out from the contenders' names.
     order = Item.public_id if picture_set.kind.is_blind else Item.identity
     query = _ROWS.where(_is_visible(picture_set)).order_by(None).order_by(order).limit(count)
-
-    def find() -> list[ItemRow]:
-        return [*map(ItemRow._make, db.session.execute(query))]
-
-    return cache.get(picture_set, f"covers {count}", find, follows=("uploads",))
+    return [*map(ItemRow._make, db.session.execute(query))]
 
 
 def is_empty(picture_set: PictureSet) -> bool:

@@ -49,7 +49,7 @@ def add(slug: str, texts: Sequence[str]) -> list[Outcome]:
 
 def add_alone(slug: str, text: str, settle: Settle) -> Outcome:
     """As `adding.add_alone` does for a picture."""
-    with sets.changing(slug) as picture_set:
+    with sets.locking(slug) as picture_set:
         if not picture_set.texts:
             raise Conflict(translatable("This set takes pictures, not texts."))
         [outcome] = _insert(picture_set, [text])

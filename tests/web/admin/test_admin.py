@@ -119,7 +119,7 @@ def test_pictures_are_uploaded_renamed_hidden_and_deleted_without_scripts(admin,
 def test_a_search_that_finds_nothing_leads_back_to_all_the_pictures(admin, api):
     api.make_set()
     page = admin.get("/admin/sets/s?q=zebra").text
-    assert 'href="/admin/sets/s">Show all' in page and "Save names" not in page
+    assert 'href="/admin/sets/s">Show them all' in page and "Save names" not in page
 
 
 def test_the_import_form_reports_success_and_refusal(admin, api):

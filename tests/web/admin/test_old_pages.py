@@ -157,7 +157,7 @@ def test_dismiss_leaves_the_reports_that_came_after_the_page(admin, api, visitor
     visitor("POST", report, {"reason": "Stolen"})
     page = tab.send("/admin/sets/s/reports/dismiss")
     assert "Stolen" in page.text and "Blurred" not in page.text and "reported again" in page.text
-    assert "No picture has been reported" in page.send("/admin/sets/s/reports/dismiss").text
+    assert "Nothing has been reported" in page.send("/admin/sets/s/reports/dismiss").text
 
 
 class TestOnSqlite:

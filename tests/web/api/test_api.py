@@ -30,7 +30,7 @@ def test_a_set_from_creation_to_ranking(api, visitor):
     )
 
     uploaded = api.upload(pictures.named(2) | {"again.png": pictures.picture(0), "x.png": b"no"})
-    assert [item.keys() for item in uploaded.json["added"]] == [{"id", "title"}] * 2
+    assert [item.keys() for item in uploaded.json["added"]] == [{"id", "title", "text"}] * 2
     assert uploaded.json["duplicates"] == [{"filename": "again.png"}]
     assert uploaded.json["rejected"][0].keys() == {"filename", "reason"}
 

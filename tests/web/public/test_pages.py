@@ -143,7 +143,7 @@ def test_a_report_reaches_the_maintainers(api, admin, browser):
     assert "Not theirs" in admin.get("/admin/sets/s/reports").text
     asked = admin.submit("/admin/sets/s/pictures?from=reports", action="delete", item=item)
     assert 'href="/admin/sets/s/reports">Cancel' in asked.text
-    assert "No picture has" in admin.submit("/admin/sets/s/reports/dismiss", item=item).text
+    assert "Nothing has been" in admin.submit("/admin/sets/s/reports/dismiss", item=item).text
 
 
 @pytest.mark.parametrize(

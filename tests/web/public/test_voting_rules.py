@@ -27,7 +27,7 @@ def test_a_plain_form_gets_both_titles_both_changes_and_the_count(api, browser):
     api.make_set(2)
     after = browser.open("/s/s", "token").send(choice="right").text
     card = after.partition('id="changes"')[2].partition("<template")[0]
-    assert sorted(re.findall(r'class="name">(\w+)', card)) == ["p0", "p1"]
+    assert sorted(re.findall(r'class="name"[^>]*>(\w+)', card)) == ["p0", "p1"]
     assert re.findall(r"[−+]\d+", card) == ["−25", "+25"]
     assert "judged right won" in card and "Close call" in card and ">1 / 1<" in after
 
