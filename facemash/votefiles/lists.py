@@ -85,13 +85,14 @@ def read_labels(
 ) -> tuple[list[Label], Reading]:
     table, rows = _open(data, encoding, lambda cells: _is_enough(_label_columns(cells)))
     with (reading := Reading.begin(table)).shown_on_refusal():
-        if chosen is None and not _is_enough(chosen := _label_columns(table.header)):
+        found = _label_columns(table.header) if chosen is None else chosen
+        if chosen is None and not _is_enough(found):
             raise VoteFileError(
                 "The table has no heading that is known here. "
                 "Head one column “file”, and others “title”, “credit” or both."
             )
         layout = {
-            role: at for role, at in chosen.items() if role in _LABELS and at < len(table.header)
+            role: at for role, at in found.items() if role in _LABELS and at < len(table.header)
         }
         if not _is_enough(layout):
             raise VoteFileError("Choose the file's name, and a title, a credit or both.")

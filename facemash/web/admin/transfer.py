@@ -1,6 +1,7 @@
 """Importing votes, and downloading results."""
 
 from flask import flash, render_template, request
+from flask.blueprints import BlueprintSetupState
 from werkzeug import Response
 
 from facemash.errors import Conflict, Invalid
@@ -20,8 +21,9 @@ _LABELS |= {
 }
 
 
-pages.add_app_template_global(vote_files.COLUMN_LABELS, "column_labels")
-pages.add_app_template_global(ALPHABETS, "alphabets")
+@pages.record_once
+def _add_choices(state: BlueprintSetupState) -> None:
+    state.app.jinja_env.globals.update(column_labels=vote_files.COLUMN_LABELS, alphabets=ALPHABETS)
 
 
 @pages.get("/sets/<slug>/transfer")
@@ -41,12 +43,13 @@ def import_votes(slug: str) -> Response | str | tuple[str, int]:
     try:
         votes, reading = vote_files.receive(slug, lambda name: f"“{_LABELS[name]}”", only_look)
     except (Invalid, Conflict) as refusal:
-        reading = getattr(refusal, "reading", None)
-        return _page(slug, refusal=refusal.message, reading=reading), refusal.status
+        so_far = getattr(refusal, "reading", None)
+        return _page(slug, refusal=refusal.message, reading=so_far), refusal.status
     if only_look:
         return _page(slug, votes=votes, reading=reading)
     flash(" ".join([f"Imported {_votes(len(votes))}.", reading.summary, *reading.notes])[:1000])
-    return back_to(".transfer", slug=slug)
+    # Without an anchor of its own, the browser would keep the form's, and scroll past the message.
+    return back_to(".transfer", slug=slug, _anchor="top")
 
 
 @pages.post("/sets/<slug>/imports/<int(max=9007199254740991):first_vote>/remove")
