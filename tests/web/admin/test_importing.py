@@ -3,9 +3,16 @@ import itertools
 import random
 import re
 
+import pytest
+
 from tests.support import pictures
 
 POOLED = b"left,right,winner,question\np0,p1,left,safe\np0,p1,right,dull\np2,p1,tie,safe"
+
+
+@pytest.fixture
+def app(make_app, database_url):
+    return make_app(DATABASE_URL=database_url)
 
 
 def send(api, content, **fields):
