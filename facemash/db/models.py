@@ -208,6 +208,13 @@ class Voter(Base):
     skips: Mapped[Counter]
     # Kept, so that pictures or votes added to the set later take no completion code away.
     finished: Mapped[AddedFlag]
+    # Null until they have been asked.
+    consent: Mapped[bool | None]
+    consent_at: Mapped[float | None]
+    # Their practice answers.
+    practised: Mapped[int] = mapped_column(server_default="0")
+    # A JSON object of what is known of a participant's "link" and "screen".
+    details: Mapped[str] = mapped_column(server_default="{}")
     last_pair: Mapped[int | None] = mapped_column(BigInteger)
     # Under a quota, the pairs that this voter must answer next: "left,right left,right" item ids.
     hand: Mapped[str] = mapped_column(default="")
@@ -239,6 +246,8 @@ class Vote(Base):
     pair: Mapped[int | None] = mapped_column(BigInteger)
     attempt: Mapped[int]
     undone: Mapped[Flag]
+    # A practice answer is stored as undone, so it counts nowhere and leaves its pair open.
+    practice: Mapped[AddedFlag]
     # The ratings that the match began with. They let an undo replay only what came after it.
     left_before: Mapped[float | None]
     right_before: Mapped[float | None]

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
+from urllib.parse import quote
 
 from facemash.errors import Forbidden, NotFound, Problem, translatable
 from facemash.rating.sorting import OwnOrder
@@ -17,7 +18,7 @@ from facemash.services.items import listing
 from facemash.services.items.listing import ItemRow
 from facemash.services.items.media import Standing
 from facemash.services.sets import PictureSet
-from facemash.services.sets.voter_keys import KnownBy, VoterKey
+from facemash.services.sets.voter_keys import KnownBy, VoterKey, parts
 from facemash.services.votelog import Voter, lookup, pair_key
 
 _MESSAGES = {
@@ -25,6 +26,9 @@ _MESSAGES = {
     "closed": translatable("Voting has closed."),
     "invitation": translatable("Voting here needs an invitation."),
     "link": translatable("This link is incomplete"),
+    "consent": translatable("First say whether you agree to take part."),
+    "declined": translatable("You have chosen not to take part."),
+    "no_favourites": translatable("This set shows no favourites."),
     "quota": translatable("You have used all your votes."),
     "no_skips": translatable("You have no skips left."),
     "no_entries": translatable("This set is not taking entries now."),
@@ -53,6 +57,8 @@ class Visitor(NamedTuple):
     maintainer: str | None = None
     # The id that a study's link gave them.
     participant: str | None = None
+    # A maintainer in a browser, not a program with their token.
+    is_signed_in: bool = False
 
     def voter_keys(self, *ways: KnownBy) -> list[VoterKey]:
         """Those that are known in any of these ways, or else in all."""
@@ -116,6 +122,10 @@ def may_share(picture_set: PictureSet) -> bool:
     return may_see_pictures(picture_set, STRANGER)
 
 
+def refusal_of_favourites(picture_set: PictureSet) -> Problem | None:
+    return None if picture_set.favourites else _forbidden("no_favourites")
+
+
 def may_zoom(picture_set: PictureSet, visitor: Visitor) -> bool:
     """Full resolution is as good as the original."""
     return picture_set.full_resolution or visitor.maintainer is not None
@@ -159,10 +169,17 @@ def known_by(picture_set: PictureSet) -> KnownBy:
     return KnownBy.LINK if picture_set.voter_parameter else KnownBy.COOKIE
 
 
+def is_rehearsing(picture_set: PictureSet, visitor: Visitor) -> bool:
+    return picture_set.status == "draft" and visitor.is_signed_in
+
+
 def voter_of(picture_set: PictureSet, visitor: Visitor) -> Voter | None:
     """The visitor as a voter in this set; None if they lack the cookie, card or link for it."""
     if not may_see_set(picture_set, visitor):
         raise sets.no_such_set()
+    if is_rehearsing(picture_set, visitor):
+        key = KnownBy.REHEARSAL.key(visitor.maintainer or "")
+        return lookup.find_voter(picture_set, key) or Voter(key, excluded=True)
     way = known_by(picture_set)
     for key in visitor.voter_keys(way):
         if voter := lookup.find_voter(picture_set, key):
@@ -178,14 +195,20 @@ def own_pictures(picture_set: PictureSet, visitor: Visitor) -> set[int]:
     return {item for key in visitor.voter_keys() for item in own.get(key, ())} if own else set()
 
 
+def refusal_to_take_part(picture_set: PictureSet, voter: Voter | None) -> Problem | None:
+    if not (picture_set.is_open or (voter and voter.key.startswith(KnownBy.REHEARSAL))):
+        return _forbidden("not_open" if picture_set.is_early else "closed")
+    return None if voter else _forbidden("invitation" if picture_set.invite_only else "link")
+
+
 def refusal_to_vote(
     picture_set: PictureSet, voter: Voter | None, action: str = "choose"
 ) -> Problem | None:
     """`action` may also be tie, skip or undo."""
-    if not picture_set.is_open:
-        return _forbidden("not_open" if picture_set.is_early else "closed")
-    if voter is None:
-        return _forbidden("invitation" if picture_set.invite_only else "link")
+    if (refusal := refusal_to_take_part(picture_set, voter)) or voter is None:
+        return refusal
+    if picture_set.consent and not voter.consent:
+        return _forbidden("consent" if voter.consent is None else "declined")
     if action in _TURNED_OFF and action not in picture_set.allow:
         return Forbidden(_TURNED_OFF[action], "not_allowed")
     if action != "undo" and voter.votes >= (picture_set.votes_per_voter or math.inf):
@@ -201,6 +224,10 @@ def skips_left(picture_set: PictureSet, voter: Voter) -> int | None:
         return 0
     quota = picture_set.votes_per_voter
     return quota and max(0, max(3, quota // 5) - voter.skips)
+
+
+def practice_left(picture_set: PictureSet, voter: Voter) -> int:
+    return 0 if voter.votes or voter.skips else max(0, picture_set.practice - voter.practised)
 
 
 def may_throw_out(picture_set: PictureSet, visitor: Visitor) -> bool:
@@ -275,9 +302,18 @@ def leads_to_a_code(picture_set: PictureSet) -> bool:
 
 
 def completion(picture_set: PictureSet, visitor: Visitor) -> str | None:
-    """For a voter who has finished this set, and the sets that lead to it."""
-    is_earned = picture_set.completion and _has_finished_up_to(picture_set, visitor, set())
-    return picture_set.completion if is_earned else None
+    """For a voter who has finished this set and those that lead to it, or who has declined."""
+    if not (picture_set.completion or picture_set.declined):
+        return None
+    if (voter := voter_of(picture_set, visitor)) is None:
+        return None
+    if picture_set.consent and voter.consent is not None and not voter.consent:
+        code = picture_set.declined
+    else:
+        code = picture_set.completion if _has_finished_up_to(picture_set, visitor, set()) else None
+    way, who = parts(voter.key)
+    who = {KnownBy.LINK: who, KnownBy.REHEARSAL: "test"}.get(way, "")
+    return code and code.replace("{id}", quote(who, safe=""))
 
 
 def outro(picture_set: PictureSet, visitor: Visitor) -> str:
@@ -295,6 +331,8 @@ def readable_settings(picture_set: PictureSet, visitor: Visitor) -> dict[str, ob
     following = next_set(picture_set, visitor)
     return picture_set.settings | {
         "completion": None,
+        "declined": None,
+        "checks": [],
         "outro": outro(picture_set, visitor),
         "next_set": following and following.slug,
     }

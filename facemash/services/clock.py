@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 from flask import current_app
 
@@ -22,3 +23,9 @@ def source() -> Callable[[], float]:
 def chance() -> random.Random:
     source: random.Random = current_app.config.get("RANDOM", _RANDOM)
     return source
+
+
+def iso_time(seconds: float | None) -> str | None:
+    if seconds is None:
+        return None
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"

@@ -2,18 +2,20 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import null, select
 
 from facemash.db import db
-from facemash.db.models import Item
+from facemash.db.models import Contender, Item
 from facemash.rating import sorting
 from facemash.rating.pairing import Matchmaker
 from facemash.services.items import listing
 from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet, cache, prompts
+from facemash.text import folded
 
 
 class Picture(NamedTuple):
@@ -67,6 +69,35 @@ class Deck:
         self.pools = [[*group.values()] for group in self.groups]
         self.pair_count = sum(math.comb(len(pool), 2) for pool in self.pools)
         self.prompt_texts = prompts.texts_for(picture_set, [name for name in outputs if name])
+        # The contender ids of each pair with a known answer that is in play, the better first.
+        self.checks, self.unknown_checks = self._checks(picture_set)
+
+    def pairs_for(self, voter_key: str) -> int:
+        own = len(self.own.get(voter_key, ()))
+        return math.comb(len(self.by_id) - own, 2) if own else self.pair_count
+
+    def largest(self) -> tuple[int, int, int]:
+        """How many pictures may be on show at once, and their greatest width and height."""
+        every = [*self.by_id.values(), *self.references.values()]
+        width = max((picture.width for picture in every), default=0)
+        return 2 + bool(self.references), width, max((each.height for each in every), default=0)
+
+    def meetings(self, contenders: Iterable[int]) -> list[Pair]:
+        a, b = (self.number[contender] for contender in contenders)
+        return [(group[a], group[b]) for group in self.groups if a in group and b in group]
+
+    def _checks(self, picture_set: PictureSet) -> tuple[list[tuple[int, int]], list[Sequence[str]]]:
+        named, found, unknown = defaultdict[str, list[int]](list), [], []
+        titles = select(Contender.id, Contender.title).filter_by(set_id=picture_set.id)
+        for contender, title in db.session.execute(titles) if picture_set.checks else ():
+            named[folded(title)] += [contender] * (contender in self.number)
+        for check in picture_set.checks:
+            better, worse = (named[folded(title)] for title in check)
+            if len(better) == len(worse) == 1 and better != worse and self.meetings(better + worse):
+                found.append((better[0], worse[0]))
+            else:
+                unknown.append(check)
+        return found, unknown
 
     def matchmaker(self, picture_set: PictureSet) -> Matchmaker:
         """From the latest fit."""

@@ -14,6 +14,8 @@ def turn_json(turn: Turn) -> dict[str, Any]:
     reply = {"voter": {"votes": turn.votes, "skips_left": turn.skips_left}}
     if turn.choices_left is not None:
         reply["voter"]["choices_left"] = turn.choices_left
+    if turn.practice_left:
+        reply["voter"]["practice_left"] = turn.practice_left
     if (ballot := turn.ballot) is None:
         last_words = {"completion": turn.completion, "outro_html": markdown(turn.outro)}
         earned = {name: words for name, words in last_words.items() if words}

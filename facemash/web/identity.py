@@ -149,7 +149,9 @@ def _find_visitor(slug: str) -> Visitor:
         cards=_as_cards(_signed_cookie(_CARDS_COOKIE)) or _cards_of_single_sets(slug),
         participant=_from_hex(_signed_cookie(_PARTICIPANT_COOKIE + slug)),
     )
-    return who._replace(maintainer=signed_in.name) if (signed_in := maintainer()) else who
+    if (known := maintainer()) is None:
+        return who
+    return who._replace(maintainer=known.name, is_signed_in=bearer_token() is None)
 
 
 def _cards_of_single_sets(slug: str) -> tuple[str, ...]:

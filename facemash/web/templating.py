@@ -8,11 +8,11 @@ from flask_babel import format_datetime, format_decimal, format_percent, gettext
 from markupsafe import Markup
 
 from facemash.services import access
+from facemash.services.clock import iso_time
 from facemash.services.items import listing
 from facemash.services.ranking.places import whole
 from facemash.services.sets import PictureSet
 from facemash.services.sets.settings import DEFAULTS
-from facemash.services.transfer.exports import iso_time
 from facemash.web import embedding, identity, language, links, paging, security
 from facemash.web.markdown import markdown
 

@@ -48,6 +48,7 @@ def _gather_settings() -> None:
         is_overruled = row["voter_parameter"] or row["completion"] or row["display"] == "exact"
         if is_overruled and not (row["arena"] or row["even_exposure"]):
             settings["assist"] = False
+        settings["favourites"] = not (row["voter_parameter"] or row["completion"])
         change = sets.update().where(sets.c.id == row["id"]).values(settings=json.dumps(settings))
         op.get_bind().execute(change)
     for name in _ALL:

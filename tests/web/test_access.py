@@ -21,6 +21,7 @@ FOR_VISITORS = RESULTS | {
     *("public.entry_page", "public.enter", "public.withdraw_entry", "public.code_form"),
     "api.add_entry",
     "public.logo",
+    *("public.rearrange", "public.note_screen", "api.give_consent"),
     "public.go_on",
     *("public.report_form", "public.report", "admin.sign_in"),
     *("api.list_sets", "api.get_set", "api.get_ballot", "api.cast_vote", "api.undo_vote"),

@@ -1,6 +1,7 @@
 """Creates, changes and deletes sets."""
 
 import logging
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -107,6 +108,8 @@ def edit(slug: str, edits: Mapping[str, Edit]) -> PictureSet:
                 stored[time] = None
         settings = applied(DECLARED, stored, edits, problems)
         sets.save_settings(before, settings)
+        if settings["status"] != "draft":
+            votelog.delete_rehearsals(before)
         if rule_of(settings) != before.rule:
             replay.request(before)
     return sets.find(slug)
@@ -125,6 +128,8 @@ def _contradictions(settings: Mapping[str, Any], in_times: bool = True) -> Itera
         yield Invalid("An arena compares pictures, not texts.", field="texts")
     if settings["arena"] and settings["mode"] == "personal":
         yield Invalid("In an arena, voters cannot each rank everything.", field="mode")
+    if len(settings["checks"]) > (settings["votes_per_voter"] or math.inf):
+        yield Invalid("There are more of these than a voter has votes.", field="checks")
     opens, closes = (settings[name] for name in _TIMES)
     if in_times and settings["status"] in EARLY_STAGES and opens and closes and closes < opens:
         yield Invalid("Voting would close before it opens.", field="closes_at")

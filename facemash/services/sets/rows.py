@@ -67,6 +67,11 @@ class PictureSet(Settings):
         return self.captions and not self.kind.is_blind
 
     @property
+    def has_participants(self) -> bool:
+        """Its voters have been named by a link, or have agreed to be studied."""
+        return bool(self.voter_parameter or self.consent)
+
+    @property
     def order(self) -> str:
         return "elo" if self.mode == "classic" else "score"
 

@@ -19,6 +19,7 @@ from facemash.services.sets.values import (
     Moment,
     Number,
     Origins,
+    Pairs,
     Subset,
     declared_in,
 )
@@ -52,6 +53,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "allow": ["tie"],
         "voter_parameter": "PROLIFIC_PID",
         "display": "exact",
+        "favourites": False,
     },
 }
 
@@ -105,6 +107,9 @@ class Settings:
     ] = False
     full_resolution: Annotated[bool, Flag("Let visitors zoom to full resolution")] = False
     captions: Annotated[bool, Flag("Show titles and credits while voting")] = False
+    favourites: Annotated[bool, Flag("Show voters their favourites, and let them share those")] = (
+        True
+    )
     assist: Annotated[bool, Flag("Let what the pictures look like inform the score; never Elo")] = (
         False
     )
@@ -128,8 +133,33 @@ class Settings:
     ] = None
     completion: Annotated[
         str | None,
-        Line("Completion code or address", 500, optional=True, help="Only for those who finish."),
+        Line(
+            "Completion code or address",
+            500,
+            optional=True,
+            help="Only for those who finish. {id} in it becomes the participant's id.",
+        ),
     ] = None
+    consent: Annotated[
+        bool, Flag("Participants must agree to the words before the first pair", group="study")
+    ] = False
+    declined: Annotated[
+        str | None, Line("Code or address for those who decline", 500, optional=True, group="study")
+    ] = None
+    practice: Annotated[
+        int, Number("Practice pairs", 0, 100, group="study", help="Logged, and never counted.")
+    ] = 0
+    checks: Annotated[
+        Sequence[Sequence[str]],
+        Pairs(
+            "Pairs with a known answer",
+            group="study",
+            help="One to a line, by title: sharp > blurred. Every participant gets each of them.",
+        ),
+    ] = ()
+    min_ms: Annotated[
+        int, Number("Shortest viewing time", 0, 60_000, group="study", help="In milliseconds.")
+    ] = 0
     display: Annotated[
         str, Choice("Show pictures", _DISPLAYS, only_while_empty=True, help="Choose this first.")
     ] = "fit"

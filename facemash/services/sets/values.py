@@ -187,6 +187,27 @@ class Origins(Value):
         return text.replace(",", " ").split()
 
 
+class Pairs(Value):
+    """Of titles, the better first. A form has one to a line, as "better > worse"."""
+
+    control = "textarea"
+
+    def clean(self, value: list[list[str]]) -> list[list[str]]:
+        pairs = [[line(title, "A title", 500) for title in pair] for pair in value]
+        if len(pairs) > 100 or any(len({*pair}) != 2 or len(pair) != 2 for pair in pairs):
+            raise Invalid("Give up to 100 pairs of two different titles, as in: sharp > blurred.")
+        if len({*map(frozenset, pairs)}) < len(pairs):
+            raise Invalid("A pair is given twice.")
+        return pairs
+
+    def to_text(self, value: list[list[str]]) -> str:
+        return "\n".join(map(" > ".join, value))
+
+    def from_text(self, text: str) -> list[list[str]]:
+        rows = filter(str.strip, text.splitlines())
+        return [[*map(str.strip, row.split(" > " if " > " in row else ">"))] for row in rows]
+
+
 class KFactor(Value):
     """None for the standard tiers, a number, or a list of tiers."""
 

@@ -14,6 +14,8 @@ class KnownBy(StrEnum):
     CANCELLED_CARD = "cancelled:"
     LINK = "link:"
     ACCOUNT = "maintainer:"
+    # A maintainer who is trying a draft. Their answers are in no table, and go when it opens.
+    REHEARSAL = "rehearsal:"
     IMPORT = "import:"
     # From a file that did not say which side each picture was on.
     SIDELESS_IMPORT = "sideless:"

@@ -1,7 +1,6 @@
 """A set's tables as files, streamed."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -12,14 +11,17 @@ from facemash.db.models import Contender, Item, Vote, Voter
 from facemash.rating.by_name import Ranked
 from facemash.rating.elo import DRAW, LOSS, WIN
 from facemash.services import votelog
+from facemash.services.clock import iso_time
 from facemash.services.items import measuring
 from facemash.services.ranking import standings, win_rates
 from facemash.services.sets import PictureSet
+from facemash.services.sets.voter_keys import KnownBy
+from facemash.services.transfer import participants
 from facemash.votefiles.tables.writing import Rows, write_table
 
 RANKING_COLUMNS = Ranked._fields
 PREFERENCE_COLUMNS = ("prompt", "chosen", "rejected", "chosen_contender", "rejected_contender")
-TABLES = ("votes", "ranking", "preferences", "results", "log")
+TABLES = ("votes", "ranking", "preferences", "results", "log", "participants")
 # Visitors may have these, once the results are public.
 PUBLIC_TABLES = ("ranking", "results")
 MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "jsonl": "application/jsonl"}
@@ -72,18 +74,14 @@ def export(
         files = _files_by_id(picture_set, for_visitor)
         rows = ((*ranked(row), row.credit, files.get(row.id, "")) for row in ranking.rows)
         return write_table((*RANKING_COLUMNS, "credit", "file"), rows, file_format)
+    if table == "participants":
+        return write_table(*participants.table(picture_set), file_format)
     if table == "log":
         return _with_prompts(picture_set, _Answer._fields, _log(picture_set), file_format)
     if table == "votes":
         return _with_prompts(picture_set, _Vote._fields, _votes(picture_set), file_format)
     picture_set.kind.require_preferences()
     return write_table(PREFERENCE_COLUMNS, _preferences(picture_set), file_format)
-
-
-def iso_time(seconds: float | None) -> str | None:
-    if seconds is None:
-        return None
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
 def _with_prompts(
@@ -123,15 +121,27 @@ def _log(picture_set: PictureSet) -> Iterator[_Answer]:
     paths = select(Item.contender_id, Item.prompt, Item.path).filter_by(set_id=picture_set.id)
     log = (
         select(Vote.id, Vote.left_id, Vote.right_id, Vote.prompt, Vote.result, Vote.undone)
-        .add_columns(Vote.cast_at, Vote.ms, Voter.label, Voter.excluded)
+        .add_columns(Vote.cast_at, Vote.ms, Voter.label, Voter.excluded, Vote.practice)
         .outerjoin(Voter)
-        .where(Vote.set_id == picture_set.id)
+        .where(Vote.set_id == picture_set.id, ~KnownBy.REHEARSAL.matches(Voter.key))
     )
     with snapshot():
         names = {row.id: row.title for row in db.session.execute(titles)}
         files = {(row.contender_id, row.prompt): row.path for row in db.session.execute(paths)}
         for batch in batches(log, Vote.id):
-            for _, left, right, prompt, result, undone, time, ms, voter, excluded in batch:
+            for (
+                _,
+                left,
+                right,
+                prompt,
+                result,
+                undone,
+                time,
+                ms,
+                voter,
+                excluded,
+                practice,
+            ) in batch:
                 yield _Answer(
                     voter=voter,
                     left_file=files.get((left, prompt)),
@@ -140,7 +150,7 @@ def _log(picture_set: PictureSet) -> Iterator[_Answer]:
                     counted=result is not None and not undone and not excluded,
                     time=iso_time(time),
                     ms=ms,
-                    undone=undone,
+                    undone=undone and not practice,
                     excluded=excluded,
                     left=names[left],
                     right=names[right],

@@ -10,6 +10,7 @@ from facemash.services.votelog.appending import (
     Match,
     append,
     append_imported,
+    enrol,
     enrol_imported,
     new_contender,
 )
@@ -17,6 +18,7 @@ from facemash.services.votelog.counting import COUNTED, count, counted, is_long
 from facemash.services.votelog.lookup import LoggedVote, Voter, items_of, pair_key
 from facemash.services.votelog.retracting import (
     delete_imported,
+    delete_rehearsals,
     delete_some_votes,
     delete_votes_of,
     merge,
@@ -37,8 +39,10 @@ __all__ = [
     "count",
     "counted",
     "delete_imported",
+    "delete_rehearsals",
     "delete_some_votes",
     "delete_votes_of",
+    "enrol",
     "enrol_imported",
     "is_long",
     "items_of",

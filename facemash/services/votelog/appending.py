@@ -23,6 +23,7 @@ class Match(NamedTuple):
     pair: int
     attempt: int
     ms: int | None = None
+    practice: bool = False
 
 
 class Rated(NamedTuple):
@@ -54,7 +55,7 @@ _CONTEXT = ("set_id", "left_before", "right_before")
 _insert_voter = Prepared(
     lambda: (
         insert(models.Voter)
-        .values(**_given("set_id", "key", "label"), excluded=False, votes=0, skips=0, hand="")
+        .values(**_given("set_id", "key", "label", "excluded"), votes=0, skips=0, hand="")
         .returning(models.Voter.id)
     )
 )
@@ -69,7 +70,7 @@ _number_visitor = Prepared(
 _insert_vote = Prepared(
     lambda: (
         upsert(Vote)
-        .values(**_given(*Match._fields, *_CONTEXT, "voter_id", "cast_at"), undone=False)
+        .values(**_given(*Match._fields, *_CONTEXT, "voter_id", "cast_at", "undone"))
         .on_conflict_do_nothing()
         .returning(Vote.id)
     )
@@ -94,17 +95,23 @@ def new_contender(picture_set: PictureSet, public_id: str, title: str) -> int:
     return db.session.scalars(added).one()
 
 
+def enrol(picture_set: PictureSet, voter: Voter) -> int:
+    """The voter's id, from a new row if they have none yet."""
+    if voter.id is None:
+        names = {"key": voter.key, "label": _label(picture_set, voter.key)}
+        [[voter.id]] = _insert_voter(set_id=picture_set.id, excluded=voter.excluded, **names)
+    return int(voter.id)
+
+
 def append(picture_set: PictureSet, voter: Voter, match: Match) -> Appended | None:
     """None if the voter has made this attempt on the pair before. Follow with `add_to_count`."""
-    if voter.id is None:
-        label = _label(picture_set, voter.key)
-        [[voter.id]] = _insert_voter(set_id=picture_set.id, key=voter.key, label=label)
     sides = {side: rest for side, *rest in _sides(left=match.left_id, right=match.right_id)}
     (left_title, left), (right_title, right) = sides[match.left_id], sides[match.right_id]
     inserted = _insert_vote(
         **match._asdict(),
         set_id=picture_set.id,
-        voter_id=voter.id,
+        voter_id=enrol(picture_set, voter),
+        undone=match.practice,
         cast_at=picture_set.read_at,
         left_before=left,
         right_before=right,
@@ -113,8 +120,9 @@ def append(picture_set: PictureSet, voter: Voter, match: Match) -> Appended | No
         return None
     [[vote_id]] = inserted
     voter.last_pair = match.pair
-    tallies.count_answer(voter, match.result)
-    if match.result is None or voter.excluded:
+    voter.practised += match.practice
+    tallies.count_answer(voter, match.result, times=not match.practice)
+    if match.result is None or match.practice or voter.excluded:
         return Appended(vote_id, ())
     new_left, new_right = picture_set.rule.play(left, right, match.result)
     tallies.rate(match.left_id, new_left, match.result)

@@ -61,7 +61,10 @@ def load(picture_set: PictureSet) -> VoteArrays:
         batch["time"] = np.array(time, dtype=float)
         batch["prompt"] = [prompts.setdefault(name, len(prompts) - 1) for name in prompt]
         filled += len(rows)
-    votes = votes[:filled]
+    _, rehearsed = _ids_and_flags(picture_set, Voter, KnownBy.REHEARSAL.matches(Voter.key))
+    votes = (
+        votes[:filled][~rehearsed[votes["voter"][:filled]]] if rehearsed.any() else votes[:filled]
+    )
     counted = ~excluded[votes["voter"]]
     return VoteArrays(contender_ids, ~hidden, voter_ids, sided | sideless, sideless, votes, counted)
 

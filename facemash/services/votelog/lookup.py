@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, func, select
 from facemash.db import Prepared, db, models
 from facemash.db.models import Contender, Vote
 from facemash.services.sets import PictureSet
-from facemash.services.sets.voter_keys import VoterKey
+from facemash.services.sets.voter_keys import KnownBy, VoterKey
 
 
 @dataclass
@@ -23,6 +23,8 @@ class Voter:
     last_pair: int | None = None
     hand: str = ""
     finished: bool = False
+    consent: bool | None = None
+    practised: int = 0
 
 
 class LoggedVote(NamedTuple):
@@ -34,6 +36,7 @@ class LoggedVote(NamedTuple):
     pair: int
     attempt: int
     undone: bool
+    practice: bool
     left_before: float
     right_before: float
 
@@ -92,6 +95,7 @@ def has_been_judged(public_id: str) -> bool:
     """Whether the log has any answer on this picture of a gallery, counted or not."""
     its_own = select(Contender.id).filter_by(public_id=public_id).scalar_subquery()
     on_it = select(Vote.id).where((Vote.left_id == its_own) | (Vote.right_id == its_own))
+    on_it = on_it.join(models.Voter).where(~KnownBy.REHEARSAL.matches(models.Voter.key))
     return db.session.scalar(on_it.limit(1)) is not None
 
 

@@ -8,6 +8,7 @@ from facemash.db import Prepared, db, models
 from facemash.db.models import Vote
 from facemash.services import sets
 from facemash.services.sets import PictureSet
+from facemash.services.sets.voter_keys import KnownBy
 from facemash.services.votelog import replay, tallies
 from facemash.services.votelog.lookup import LoggedVote, Voter
 from facemash.services.votelog.tallies import Correction
@@ -105,6 +106,13 @@ def merge(picture_set: PictureSet, giver: int, heir: int) -> None:
     for own, other in ((Vote.left_id, Vote.right_id), (Vote.right_id, Vote.left_id)):
         db.session.execute(update(Vote).where(own == giver, other != heir).values({own: heir}))
     replay.request(picture_set)
+
+
+def delete_rehearsals(picture_set: PictureSet, maintainer: str | None = None) -> None:
+    """Everyone's, or one maintainer's. None of those answers counted."""
+    key, way = models.Voter.key, KnownBy.REHEARSAL
+    whose = way.matches(key) if maintainer is None else key == way.key(maintainer)
+    db.session.execute(delete(models.Voter).filter_by(set_id=picture_set.id).where(whose))
 
 
 def delete_some_votes(set_id: int) -> bool:

@@ -28,6 +28,7 @@ class Correction(NamedTuple):
     right: float
 
 
+_VOTERS_COUNTS = ("votes", "skips", "practised", "last_pair")
 _CONTENDER = update(Contender).filter_by(id=bindparam("contender"))
 _add_result = Prepared(
     lambda: _CONTENDER.values(
@@ -51,7 +52,7 @@ _set_voter = Prepared(
     lambda: (
         update(models.Voter)
         .filter_by(id=bindparam("voter"))
-        .values({name: bindparam(name) for name in ("votes", "skips", "last_pair")})
+        .values({name: bindparam(name) for name in _VOTERS_COUNTS})
     )
 )
 _add_to_count = Prepared(
@@ -74,7 +75,7 @@ def count_answer(voter: Voter, result: float | None, times: int = 1) -> None:
         voter.skips += times
     else:
         voter.votes += times
-    _set_voter(voter=voter.id, votes=voter.votes, skips=voter.skips, last_pair=voter.last_pair)
+    _set_voter(voter=voter.id, **{name: getattr(voter, name) for name in _VOTERS_COUNTS})
 
 
 def set_finished(voter: Voter, finished: bool) -> None:

@@ -119,7 +119,8 @@ def _cast(
 
     key = pair_key(left.id, right.id)
     sides = left.contender_id, right.contender_id
-    match = Match(*sides, left.prompt, click.result, key, claim.attempt, click.ms)
+    is_practice = access.practice_left(picture_set, voter) > 0
+    match = Match(*sides, left.prompt, click.result, key, claim.attempt, click.ms, is_practice)
     if (appended := votelog.append(picture_set, voter, match)) is None:
         raise _already_used(voter, claim) or _gone()
     if appended.rated and click.result is not None:
@@ -175,10 +176,11 @@ def _already_used(voter: Voter, claim: Claim) -> Conflict | None:
     # Another ballot for this pair may have had its sides the other way round.
     if result is not None and vote.left_id != left.contender_id:
         result = 1 - result
+    is_undone = bool(vote.undone and not vote.practice)
     return Conflict(
         translatable("This ballot has already been used."),
         "ballot_used",
-        vote={"id": str(vote.id), "choice": _CHOICES[result], "undone": bool(vote.undone)},
+        vote={"id": str(vote.id), "choice": _CHOICES[result], "undone": is_undone},
     )
 
 

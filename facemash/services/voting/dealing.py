@@ -20,6 +20,8 @@ from facemash.services.voting.ballots import Ballot, Claim
 # The pair on show, and the one that the page loads ahead.
 _HAND_SIZE = 2
 _RANDOM_TRIES = 30
+# With no quota, a voter has had every pair with a known answer after this many for each.
+_PAIRS_PER_CHECK = 10
 
 _save_hand = Prepared(
     lambda: update(models.Voter).filter_by(id=bindparam("voter")).values(hand=bindparam("hand"))
@@ -27,7 +29,7 @@ _save_hand = Prepared(
 
 
 class Turn(NamedTuple):
-    """A ballot, or why not: not_open, closed, invitation, link, quota, empty or exhausted."""
+    """A ballot, or why not: empty, exhausted, or the code of `access.refusal_to_vote`."""
 
     ballot: Ballot | None
     reason: str | None = None
@@ -36,6 +38,7 @@ class Turn(NamedTuple):
     skips: int = 0
     # An estimate, where the voter is finishing their own order.
     choices_left: int | None = None
+    practice_left: int = 0
     # Only for a voter who has finished.
     completion: str | None = None
     outro: str = ""
@@ -73,7 +76,7 @@ class Dealer:
         quota = self._set.votes_per_voter
         if refusal := access.refusal_to_vote(self._set, self._voter):
             return self._ending(refusal.code)
-        if showing and self._voter.votes + 1 == quota:
+        if showing and self._voter.votes + 1 - self._practice_left == quota:
             return self._ending("quota")
         held = self.pair_of(showing) if showing else None
         if quota:
@@ -90,7 +93,7 @@ class Dealer:
         voter, skips_left = self._voter, access.skips_left(self._set, self._voter)
         order = access.own_order(self._set, self._visitor, voter)
         left = order.choices_left() if order else None
-        return Turn(ballot, reason, voter.votes, skips_left, voter.skips, left)
+        return Turn(ballot, reason, voter.votes, skips_left, voter.skips, left, self._practice_left)
 
     def _ending(self, reason: str) -> Turn:
         return self.turn_with(None, reason)._replace(
@@ -121,7 +124,8 @@ class Dealer:
         return [pair for pair in pairs if not self.has_own(pair) and self.attempt(pair) is not None]
 
     def hand(self) -> list[Pair]:
-        seed = f"{self._set.id} {self._voter.key} {self._voter.votes + self._voter.skips}"
+        voter = self._voter
+        seed = f"{self._set.id} {voter.key} {voter.votes + voter.skips + voter.practised}"
         return self._filled(self.stored_hand(), random.Random(seed), informed=False)
 
     def keep_hand(self, hand: list[Pair]) -> None:
@@ -147,11 +151,26 @@ class Dealer:
             pictures = self.deck.to_sort
             coming = [(left.contender_id, right.contender_id) for left, right in held]
             candidates = ((pictures[a], pictures[b]) for a, b in order.next_pairs(rng, coming))
-        for pair in candidates:
+        for pair in itertools.chain(self._due_checks(held, rng), candidates):
             is_free = _key(pair) not in taken and not self.has_own(pair)
             if is_free and (attempt := self.attempt(pair)) is not None:
                 return (pair if rng.random() < 0.5 else (pair[1], pair[0])), attempt
         return None
+
+    def _due_checks(self, held: list[Pair], rng: random.Random) -> list[Pair]:
+        """They come at random moments, but all before the voter's last pair."""
+        if not (checks := self.deck.checks) or len(held) < self._practice_left:
+            return []
+        held = held[self._practice_left :]
+        had = [{*answer[:2]} for answer in lookup.answers_of(self._voter, not self._asks_twice)]
+        had += ({picture.contender_id for picture in pair} for pair in held)
+        due = [self.deck.meetings(check) for check in checks if {*check} not in had]
+        most = min(
+            self._set.votes_per_voter or _PAIRS_PER_CHECK * len(checks), self.deck.pair_count
+        )
+        if rng.random() * (most - self._voter.votes - len(held)) >= len(due):
+            return []
+        return [rng.choice(pairs) for pairs in rng.sample(due, len(due))]
 
     def _candidates(
         self, rng: random.Random, informed: bool, just_seen: Collection[int], taken: set[int]
@@ -206,6 +225,10 @@ class Dealer:
         standing = [vote.result for vote in attempts if not vote.undone]
         is_open = not standing or (standing == [None] and self._asks_twice)
         return len(attempts) if is_open else None
+
+    @property
+    def _practice_left(self) -> int:
+        return access.practice_left(self._set, self._voter)
 
     @cached_property
     def _asks_twice(self) -> bool:

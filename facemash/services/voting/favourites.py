@@ -54,6 +54,7 @@ class _Duel(NamedTuple):
 
 
 def of(picture_set: PictureSet, visitor: Visitor) -> Picks:
+    access.require(access.refusal_of_favourites(picture_set))
     voter = access.voter_of(picture_set, visitor)
     if voter is None or not voter.votes:
         return Picks(0, [])

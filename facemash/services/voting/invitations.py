@@ -80,9 +80,8 @@ def issued(picture_set: PictureSet) -> list[Guest]:
 
     def described(voter: Voter) -> Guest:
         answers = voter.votes + voter.skips
-        own = len(deck.own.get(voter.key, ()))
-        theirs = math.comb(len(deck.by_id) - own, 2) if own else deck.pair_count
-        finished = answers > 0 and (voter.votes >= quota or answers >= theirs)
+        is_done = voter.finished or voter.votes >= quota or answers >= deck.pairs_for(voter.key)
+        finished = answers > 0 and is_done
         code = printed(parts(voter.key)[1])
         entered = entries.get(voter.key, 0)
         return Guest(voter.id, voter.label, code, voter.votes, entered, answers > 0, finished)

@@ -19,6 +19,8 @@ def undo(slug: str, visitor: Visitor, vote_id: str) -> Turn:
         vote = lookup.find_vote(voter, int(vote_id)) if voter and is_id else None
         if voter is None or vote is None:
             raise NotFound(_NO_SUCH_VOTE)
+        if vote.practice:
+            raise Conflict(translatable("That was practice, and was not counted."), "too_late")
         if vote.undone:
             raise NotFound(_NO_SUCH_VOTE, vote={"id": str(vote.id), "undone": True})
         access.require(access.refusal_to_vote(picture_set, voter, "undo"))

@@ -123,9 +123,10 @@ class NewSetForm(NamingForm):
         chosen = {"preset": self.preset.data}
         if self.preset.data == "contest" and self.takes_entries.data:
             return chosen | {"status": "draft", "entries_per_voter": 2}
-        return (
-            chosen | {"arena": True} if self.preset.data == "study" and self.arena.data else chosen
-        )
+        if self.preset.data == "study":
+            careful = {"consent": True, "min_ms": 500}
+            return chosen | careful | {"status": "draft", "arena": self.arena.data}
+        return chosen
 
 
 class TokenForm(Form):

@@ -7,6 +7,7 @@ from werkzeug import Response
 
 from facemash.errors import NotFound, Repeated
 from facemash.services import sets, submissions
+from facemash.services.deck import deck_of
 from facemash.services.items import listing, texts
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
@@ -84,6 +85,7 @@ def settings(slug: str) -> Response | str:
         fields=form.fields(picture_set.settings),
         errors=form.errors,
         next_sets={chosen: chosen, "": "Nothing", **others},
+        unknown_checks=deck_of(picture_set, may_lag=False).unknown_checks,
         is_empty=listing.is_empty(picture_set),
     )
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from flask import flash, request, url_for
+from flask import flash, request, session, url_for
 from werkzeug import Response
 
 from facemash.errors import FieldProblems
@@ -11,6 +11,8 @@ from facemash.services.items import listing
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
 from facemash.services.sets.edits import Edit, fingerprint
+from facemash.services.voting import participating
+from facemash.web import identity
 from facemash.web.admin.blueprint import back_to, pages
 
 _NAMES = {"draft": "Draft", "entries": "Entries", "open": "Voting", "closed": "Closed"}
@@ -47,6 +49,13 @@ def change_stage(slug: str) -> Response:
     except FieldProblems:
         flash("The stage had changed since that page was opened, so nothing was done.", "error")
     return back_to(".share", slug=slug)
+
+
+@pages.post("/sets/<slug>/rehearse")
+def rehearse_again(slug: str) -> Response:
+    participating.start_rehearsal_again(slug, identity.visitor())
+    session.pop("started", None)
+    return back_to("public.vote", slug=slug)
 
 
 def _next_step(picture_set: PictureSet, waiting: int) -> Step:

@@ -60,7 +60,8 @@ def remove_import(slug: str, first_vote: int) -> Response:
 
 
 @pages.get(
-    "/sets/<slug>/<any(votes, preferences, results, log):table>.<any(csv, json, jsonl):file_format>"
+    "/sets/<slug>/<any(votes, preferences, results, log, participants):table>"
+    ".<any(csv, json, jsonl):file_format>"
 )
 def download_table(slug: str, table: str, file_format: str) -> Response:
     return downloads.table(sets.find(slug), table, file_format)

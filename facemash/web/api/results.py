@@ -33,7 +33,7 @@ def get_ranking(query: Json, slug: str) -> Response:
     return snapshot.response("application/json")
 
 
-@routes.route("/sets/<slug>/export/<any(votes, ranking, preferences, results, log):table>")
+@routes.route(f"/sets/<slug>/export/<any({', '.join(exports.TABLES)}):table>")
 @routes.doc(responses=_file_reply(*exports.MEDIA_TYPES.values()), security=[{"token": []}, {}])
 @routes.arguments(schemas.ExportQuery, location="query")
 def export_table(query: Json, slug: str, table: str) -> Response:

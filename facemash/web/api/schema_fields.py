@@ -73,6 +73,8 @@ def for_setting(value: values.Value) -> fields.Field[Any]:
             return Moment(allow_none=True)
         case values.Origins():
             return fields.List(fields.String())
+        case values.Pairs():
+            return fields.List(fields.List(fields.String(), validate=validate.Length(equal=2)))
         case values.KFactor():
             return KFactor()
     return fields.String(allow_none=value.optional)

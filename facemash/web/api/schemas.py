@@ -159,15 +159,23 @@ class Ballot(Schema):
 class VoterState(Schema):
     votes = _given(fields.Integer)
     skips_left = fields.Integer(required=True, allow_none=True)
+    practice_left = fields.Integer(metadata={"description": "While they practise."})
     choices_left = fields.Integer(metadata={"description": "In `personal`: an estimate."})
 
 
 class TurnReply(Schema):
     ballot = fields.Nested(Ballot, required=True, allow_none=True)
-    reason = _text("With no ballot: not_open, closed, invitation, link, quota, empty or exhausted.")
+    reason = _text(
+        "With no ballot: not_open, closed, invitation, link, consent, declined, quota, empty or "
+        "exhausted."
+    )
     completion = _text("The set's code or address, for a voter who has finished.")
     outro_html = _text("The set's outro, likewise.")
     voter = fields.Nested(VoterState, required=True)
+
+
+class Consent(Schema):
+    agreed = _given(Flag)
 
 
 class BallotQuery(Schema):

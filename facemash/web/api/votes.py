@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Response, request
 
-from facemash.services.voting import casting, dealing, favourites, undo
+from facemash.services.voting import casting, dealing, favourites, participating, undo
 from facemash.web import identity
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import invalid, json_body, routes
@@ -49,6 +49,15 @@ def cast_vote(slug: str) -> Response:
 def undo_vote(slug: str, id: str) -> Response:
     """Undo one of your own latest votes, and get its pair again."""
     return _reply(turn_json(undo.undo(slug, identity.rate_limited_visitor(), id)), 200)
+
+
+@routes.route("/sets/<slug>/consent", methods=["POST"])
+@routes.arguments(schemas.Consent)
+@routes.response(204)
+def give_consent(answer: dict[str, bool], slug: str) -> None:
+    """Agree to take part, or decline."""
+    identity.enrolled_visitor()
+    participating.record_consent(slug, identity.rate_limited_visitor(), answer["agreed"])
 
 
 @routes.route("/sets/<slug>/picks")

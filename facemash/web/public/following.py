@@ -1,19 +1,21 @@
 """Who a link says the voter is, and the way on to the next set as that same person."""
 
 import re
+from urllib.parse import urlencode
 
 from flask import redirect, request, url_for
 from werkzeug import Response
 
 from facemash.services import access, sets
 from facemash.services.sets import PictureSet
+from facemash.services.voting import participating
 from facemash.text import storable
 from facemash.web import embedding, identity
 from facemash.web.public.blueprint import pages
 from facemash.web.throttle import throttle
 
-# Braces are what is left when a platform has not filled its placeholder in.
-_PARTICIPANT = re.compile(r"[^{}\n\t]{1,100}")
+# A placeholder that a platform has not filled in leaves braces, or is like %SURVEY_CODE%.
+_PARTICIPANT = re.compile(r"[^{}\n\t]{1,100}(?<!%)(?<!%\])")
 
 
 def read_participant(picture_set: PictureSet) -> bool:
@@ -26,7 +28,25 @@ def read_participant(picture_set: PictureSet) -> bool:
     if given != identity.visitor().participant:
         throttle().spend("NEW_VOTERS")
         identity.accept_participant(picture_set.slug, given)
+    ours = (name, "lang", "pass", "by", "theme")
+    if others := {key: value for key, value in request.args.items() if key not in ours}:
+        participating.note(picture_set.slug, identity.rate_limited_visitor(), "link", others)
     return True
+
+
+def id_in_address(picture_set: PictureSet) -> dict[str, str]:
+    """So that a participant can take the page's address to another screen."""
+    name, who = picture_set.voter_parameter, identity.visitor().participant
+    return {name: who} if name and who else {}
+
+
+@pages.post("/s/<slug>/screen")
+@embedding.may_be_framed
+def note_screen(slug: str) -> tuple[str, int]:
+    if identity.visible_set(slug).has_participants:
+        screen = {name: request.form[name] for name in ("size", "pixel_ratio")}
+        participating.note(slug, identity.rate_limited_visitor(), "screen", screen)
+    return "", 204
 
 
 @pages.get("/s/<slug>/next")
@@ -42,4 +62,5 @@ def go_on(slug: str) -> Response:
         page, query["pass"] = ".embedded_vote", identity.pass_for(following.slug)
     if following.stage == "entries" and following.takes_entries:
         page = ".entry_page"
-    return redirect(url_for(page, slug=following.slug, **query), 303)
+    query = query or id_in_address(following)
+    return redirect(f"{url_for(page, slug=following.slug)}?{urlencode(query)}".rstrip("?"), 303)

@@ -53,6 +53,8 @@ def _can_be_featured(picture_set: PictureSet) -> bool:
         access.known_by(picture_set) != KnownBy.COOKIE
         or picture_set.votes_per_voter
         or picture_set.intro
+        or picture_set.consent
+        or picture_set.practice
         or picture_set.display == "exact"
     )
     return picture_set.is_open and not has_terms and listing.visible_count(picture_set) > 1

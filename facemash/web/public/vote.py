@@ -1,6 +1,7 @@
 """The voting page. Its script talks to the API; these forms are the way without one."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from flask import flash, redirect, render_template, request, session, url_for
 from flask_babel import gettext
@@ -12,7 +13,7 @@ from facemash.services.deck import deck_of
 from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
-from facemash.services.voting import casting, dealing, favourites, undo
+from facemash.services.voting import casting, dealing, favourites, participating, undo
 from facemash.services.voting.dealing import Turn
 from facemash.web import embedding, identity
 from facemash.web.ballot_json import turn_json
@@ -31,15 +32,19 @@ def vote(slug: str) -> str:
         return _page(picture_set, Turn(None, "link"))
     turn = dealing.next_turn(picture_set, identity.enrolled_visitor())
     has_started = turn.votes or turn.skips or _whose(picture_set) in session.get("started", [])
-    if picture_set.intro and turn.ballot and not has_started:
-        return render_template("public/intro.html", picture_set=picture_set)
+    is_unread = picture_set.intro and turn.ballot and not (has_started or picture_set.consent)
+    if is_unread or turn.reason == "consent":
+        largest = deck_of(picture_set).largest() if picture_set.display == "exact" else None
+        return render_template("public/intro.html", picture_set=picture_set, largest=largest)
     return _page(picture_set, turn)
 
 
 @pages.post("/s/<slug>/start")
 @embedding.may_be_framed
 def start(slug: str) -> Response | str:
-    """The visitor has read the introduction."""
+    """The visitor has read the introduction, and may have been asked to agree to it."""
+    if answer := request.form.get("agreed"):
+        participating.record_consent(slug, identity.rate_limited_visitor(), answer == "yes")
     session["started"] = [*session.get("started", [])[-4:], _whose(identity.visible_set(slug))]
     return back_to_vote(slug)
 
@@ -85,7 +90,10 @@ def take_back(slug: str) -> Response | str:
 
 def back_to_vote(slug: str) -> Response | str:
     """After a form. A frame has no session in which a message could outlast a redirect."""
-    return vote(slug) if embedding.is_framed() else redirect(url_for(".vote", slug=slug), 303)
+    if embedding.is_framed():
+        return vote(slug)
+    query = urlencode(following.id_in_address(identity.visible_set(slug)))
+    return redirect(f"{url_for('.vote', slug=slug)}?{query}".rstrip("?"), 303)
 
 
 def _whose(picture_set: PictureSet) -> str:
@@ -108,8 +116,9 @@ def _page(picture_set: PictureSet, turn: Turn) -> str:
 def booth(picture_set: PictureSet, turn: Turn) -> dict[str, Any]:
     """What `_booth.html` needs, beside the set."""
     visitor, whose = identity.visitor(), _whose(picture_set)
+    voter = access.voter_of(picture_set, visitor)
     undoable = [vote for owner, vote in session.get("undoable", []) if owner == whose]
-    is_over = turn.ballot is None and turn.votes > 0
+    is_over = turn.ballot is None and turn.votes > 0 and picture_set.favourites
     shows_meter = picture_set.culling and access.may_see_results(picture_set, visitor)
     return {
         "turn": turn_json(turn),
@@ -120,7 +129,7 @@ def booth(picture_set: PictureSet, turn: Turn) -> dict[str, Any]:
         "result": session.pop("result", None),
         "picks": favourites.of(picture_set, visitor) if is_over else None,
         "shows_changes": access.shows_changes(picture_set),
-        "pair_count": deck_of(picture_set).pair_count,
+        "pair_count": deck_of(picture_set).pairs_for(voter.key if voter else ""),
         "can_throw_out": access.may_throw_out(picture_set, visitor),
         "can_see_detail": access.may_zoom(picture_set, visitor),
         "scores": scoring.latest(picture_set) if shows_meter else None,

@@ -22,6 +22,8 @@ export class Stage {
       pair.style.setProperty("--stage-height", `${contentRect.height}px`);
       this.#checkFit();
     }).observe(pair.parentElement);
+    // Moving to another screen changes the pixel ratio, and not every browser says so.
+    if (this.isExact) setInterval(() => this.#checkFit(), 250);
   }
 
   get images() {

@@ -19,7 +19,7 @@ const setup = JSON.parse(form.dataset.setup);
 const stage = new Stage(form.querySelector(".pair"), setup.phone);
 const viewer = part("viewer") && new Viewer(part("viewer"), setup.detail, chosenInViewer);
 const resultCard = new ResultCard(part("changes"), part("result"), setup.media);
-const favourites = new Favourites(part("peek"), part("sheet"), part("mine"), setup.favouritesFrom ?? Infinity);
+const favourites = part("peek") && new Favourites(part("peek"), part("sheet"), part("mine"), setup.favouritesFrom ?? Infinity);
 const statusLine = new StatusLine(part("trouble"));
 const client = new VotingClient(setup, form.dataset.ledger, form.elements.csrf_token.value, { changed: render, settled });
 
@@ -39,6 +39,10 @@ function render() {
   if (part("skips-left")) part("skips-left").textContent = client.skipsLeft;
   if (setup.quota) part("quota").value = part("votes-cast").textContent = client.votes;
   if (part("goal")) renderGoal();
+  if (part("practice")) {
+    part("practice").hidden = !client.practiceLeft;
+    part("practice").querySelector("b").textContent = client.practiceLeft;
+  }
   if (part("sorted")) renderSorted();
   // On a slow link, the pair ahead must not take bandwidth from the first.
   for (const ballot of client.held.slice(0, shown ? undefined : 1)) {
@@ -47,7 +51,7 @@ function render() {
     stage.preload(ballot).catch(() => failedToLoad(ballot));
   }
   const isEnded = client.state === State.ENDED;
-  favourites.update(client.voter.votes, isEnded);
+  favourites?.update(client.voter.votes, isEnded);
   if (part("promise")) part("promise").hidden = !part("peek").hidden;
   const wanted = client.ballot;
   form.classList.toggle("waiting", !wanted || wanted !== shown);
@@ -109,6 +113,8 @@ function show(ballot, images) {
   returning = null;
   shown = ballot;
   stage.show(ballot, images);
+  // The controls look as they act, and the pictures stay as they are.
+  if (setup.minMs) form.querySelector(".controls").animate({ opacity: [0.3, 0.3] }, setup.minMs);
   form.classList.remove("waiting");
   form.elements.token.value = ballot.token;
   if (part("prompt")) part("prompt").textContent = ballot.prompt;
@@ -187,6 +193,7 @@ function act(button, debounceMs) {
   if (!isStuck && (!shown || shown !== client.ballot)) return;
   if (stage.isTooSmall && button.id !== "skip") return;
   if (button.id === "enlarge") return viewer.open(shown, stage.images);
+  if (!isStuck && stage.msOnScreen < setup.minMs) return;
   if (!debounce("choice", debounceMs)) return;
   statusLine.dismiss();
   if (button.dataset.throw) return client.throwOut(button.dataset.throw);
@@ -210,7 +217,7 @@ form.addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (viewer?.isOpen || favourites.isOpen || event.defaultPrevented || event.target.matches("input, .tier li, #prompt:focus-visible")) return;
+  if (viewer?.isOpen || favourites?.isOpen || event.defaultPrevented || event.target.matches("input, .tier li, #prompt:focus-visible")) return;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   // On a page with more below, these keys scroll, and none acts on a pair that is out of sight.
   if (setup.scrolls && (/^Arrow(Up|Down)$/.test(event.key) || stage.isScrolledAway)) return;
@@ -229,3 +236,8 @@ document.addEventListener("visibilitychange", () => document.hidden || client.re
 addEventListener("pageshow", ({ persisted }) => persisted && client.resume());
 addEventListener("storage", () => document.hidden || client.onStorageChange());
 client.run();
+
+if (setup.screen) {
+  const facts = { csrf_token: form.elements.csrf_token.value, size: `${screen.width}x${screen.height}`, pixel_ratio: devicePixelRatio };
+  fetch(setup.screen, { method: "POST", body: new URLSearchParams(facts) }).catch(() => {});
+}

@@ -67,8 +67,12 @@ export class VotingClient {
   }
 
   get votes() {
-    const coming = this.#unsent.filter(({ choice }) => choice !== "skip").length;
+    const coming = this.#unsent.slice(this.voter.practice_left).filter(({ choice }) => choice !== "skip").length;
     return Math.min(this.voter.votes + coming, this.setup.quota ?? Infinity);
+  }
+
+  get practiceLeft() {
+    return Math.max(0, (this.voter.practice_left ?? 0) - this.#unsent.length);
   }
 
   get skipsLeft() {

@@ -25,7 +25,9 @@ def test_the_links_id_is_the_voter_on_any_device(app, api):
     assert [row["label"] for row in api("GET", "/sets/s/voters").json["voters"]] == ["Zoë 1.a"]
 
 
-@pytest.mark.parametrize("query", ["", "?pid=", "?pid={{%25PID%25}}", "?pid=" + "x" * 101])
+@pytest.mark.parametrize(
+    "query", ["", "?pid=", "?pid={{%25PID%25}}", "?pid=%SURVEY_CODE%", "?pid=" + "x" * 101]
+)
 def test_a_link_without_an_id_explains_itself(app, api, query):
     api.make_set(**STUDY)
     device = arriving(app, query)
@@ -55,7 +57,7 @@ def test_the_next_set_is_voted_in_as_the_same_participant_or_guest(app, api):
     device = arriving(app, "?pid=p7")
     device.vote()
     assert "Next: Sharpness" in device.client.get("/s/s").text
-    assert device.client.get("/s/s/next").location == "/s/second"
+    assert device.client.get("/s/s/next").location == "/s/second?id=p7"
     device.vote(slug="second")
     assert api("GET", "/sets/second/voters").json["voters"][0]["label"] == "p7"
 
