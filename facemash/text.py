@@ -13,6 +13,8 @@ _UNSTORABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 UNICODE_OR_WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 ALPHABETS = {"cp1252": "Western European", "cp1250": "Central European", "cp1251": "Cyrillic"}
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+# Letters that Unicode does not take apart.
+_PLAIN_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "\u0131": "i"})
 _EXTENSION = re.compile(r"(?<=.)\.[a-z][a-z0-9]{1,3}$", re.IGNORECASE)
 
 
@@ -46,6 +48,12 @@ def line(
 def folded(text: str) -> str:
     """For comparing names regardless of letter case, spacing and a word processor's quotes."""
     return " ".join(storable(text).casefold().translate(_PLAIN_QUOTES).split())
+
+
+def unaccented(text: str) -> str:
+    """`folded`, for a search that is typed without accents. Other scripts' marks are kept."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return folded(bare).translate(_PLAIN_LETTERS)
 
 
 def picture_name(path: str) -> str:

@@ -18,6 +18,7 @@ COMMANDS = {
     "add": ("pictures:add", "Add files, folders or zips to a set."),
     "cull": ("culling:cull", "Find the best frames in a folder, privately."),
     "best": ("culling:best", "Write a set's best originals, or its star ratings."),
+    "publish": ("publishing:publish", "Write a set's results as a static site."),
     "export": ("votes:export", "Print the votes or the ranking of a set."),
     "import": ("votes:import_votes", "Add the votes in a file to a set."),
     "rank": ("votes:rank", "Rank the votes in a file. Needs no database."),

@@ -14,8 +14,8 @@ import click
 
 from facemash.cli import serving
 from facemash.cli.pictures import report
-from facemash.cli.terminal import named_set, opened_site, plural, tell, with_progress
-from facemash.errors import Conflict, Invalid
+from facemash.cli.terminal import named_set, opened_site, plural, require_new, tell, with_progress
+from facemash.errors import Invalid
 from facemash.services import accounts, sets
 from facemash.services.items import listing
 from facemash.services.maintenance import set_editing
@@ -68,7 +68,7 @@ def cull(
         if not private["DATA_DIR"].exists():
             raise Invalid(f"{folder} has not been culled yet. Run this without --to and --xmp.")
         with opened_site(private):
-            _require_new(to, xmp)
+            require_new(to, xmp)
             tell(_follow(named_set(_SLUG), folder))
             return _deliver(named_set(_SLUG), count, to, xmp)
 
@@ -100,7 +100,7 @@ def best(slug: str, count: int | None, to: Path | None, xmp: Path | None) -> Non
     """Write the best originals of SET, or its star ratings as XMP sidecars."""
     if not (to or xmp):
         raise click.UsageError("Say where to write, with --to or --xmp.")
-    _require_new(to, xmp)
+    require_new(to, xmp)
     with opened_site():
         _deliver(named_set(slug), count, to, xmp)
 
@@ -153,12 +153,6 @@ def _follow(picture_set: PictureSet, folder: Path) -> str:
         "refused": tally["rejected"],
     }
     return f"Frames: {', '.join(f'{count:,} {what}' for what, count in counts.items() if count)}."
-
-
-def _require_new(*places: Path | None) -> None:
-    for place in filter(None, places):
-        if place.exists() and (not place.is_dir() or any(place.iterdir())):
-            raise Conflict(f"{place} exists already. Name a new or empty folder, or a new zip.")
 
 
 def _deliver(picture_set: PictureSet, count: int | None, to: Path | None, xmp: Path | None) -> None:

@@ -6,11 +6,12 @@ The site's libraries take a second to import, so they wait until a command opens
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from facemash.errors import NotFound
+from facemash.errors import Conflict, NotFound
 
 if TYPE_CHECKING:
     from flask import Flask
@@ -21,17 +22,24 @@ T = TypeVar("T")
 
 
 @contextmanager
-def opened_site(overrides: Mapping[str, Any] | None = None) -> Iterator["Flask"]:
-    """The database and the store, without the pages."""
+def opened_site(
+    overrides: Mapping[str, Any] | None = None, with_pages: bool = False
+) -> Iterator["Flask"]:
+    """The database and the store. The pages take longer to load, and few commands need them."""
     from flask import Flask
 
     from facemash.db import db
     from facemash.services.site import open_site
     from facemash.settings import load_settings
 
-    app = Flask("facemash")
-    app.config.update(load_settings(overrides or {}))
-    open_site(app)
+    if with_pages:
+        from facemash.web import create_app
+
+        app = create_app(overrides)
+    else:
+        app = Flask("facemash")
+        app.config.update(load_settings(overrides or {}))
+        open_site(app)
     with app.app_context():
         try:
             yield app
@@ -48,6 +56,12 @@ def named_set(slug: str) -> "PictureSet":
     except NotFound:
         known = ", ".join(picture_set.slug for picture_set in sets.every_set()[:20]) or "none"
         raise NotFound(f"There is no set called {slug}. The sets here: {known}.") from None
+
+
+def require_new(*places: Path | None) -> None:
+    for place in filter(None, places):
+        if place.exists() and (not place.is_dir() or any(place.iterdir())):
+            raise Conflict(f"{place} exists already. Name a new or empty folder, or a new zip.")
 
 
 def tell(*lines: str) -> None:

@@ -44,7 +44,7 @@ def render_card(rendition: bytes) -> bytes:
     return workers.run(partial(checked, previews.card), rendition, FOR_RENDITIONS)
 
 
-def render_collage(renditions: Sequence[bytes]) -> bytes:
+def render_collage(renditions: Sequence[tuple[bytes, int]]) -> bytes:
     """A JPEG of up to five renditions, numbered, and each of them whole. The first is largest."""
     return workers.run(previews.collage, renditions, FOR_RENDITIONS)
 

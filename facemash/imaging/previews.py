@@ -47,11 +47,12 @@ def logo(data: bytes, header: Header) -> tuple[bytes, Size, str | None]:
     return _saved(image, "PNG", optimize=True), image.size, ground
 
 
-def collage(renditions: Sequence[bytes], limits: Limits) -> bytes:
+def collage(renditions: Sequence[tuple[bytes, int]], limits: Limits) -> bytes:
+    """Each comes with its place."""
     sheet = Image.new("RGB", (_WIDTH, _HEIGHT), "#141414")
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(0.6 * _BADGE)
     cells = zip(renditions, _LAYOUTS[len(renditions)], strict=True)
-    for place, (rendition, (left, top, right, bottom)) in enumerate(cells, 1):
+    for (rendition, place), (left, top, right, bottom) in cells:
         x, y = _corner(left, top)
         far_x, far_y = _corner(right, bottom)
         sheet.paste(_tile(rendition, (far_x - x - _GAP, far_y - y - _GAP)), (x, y))

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote
 
-from facemash.errors import Forbidden, NotFound, Problem, translatable
+from facemash.errors import Conflict, Forbidden, NotFound, Problem, translatable
 from facemash.rating.sorting import OwnOrder
 from facemash.services import sets
 from facemash.services.deck import deck_of
@@ -100,6 +100,16 @@ def refusal_of_results(picture_set: PictureSet, visitor: Visitor) -> Problem | N
     return None if may_see_results(picture_set, visitor) else _forbidden("results_hidden")
 
 
+def refusal_to_publish(picture_set: PictureSet) -> Problem | None:
+    """A published site is open to whoever finds it."""
+    if not may_see_set(picture_set, STRANGER):
+        state = "a draft" if picture_set.status == "draft" else "private"
+        return Conflict(f"This set is {state}, so it cannot be published. Change that first.")
+    if not may_see_results(picture_set, STRANGER):
+        return Conflict("The results are hidden, so they cannot be published. Show them first.")
+    return None
+
+
 def shows_changes(picture_set: PictureSet) -> bool:
     """Whether a voter learns what their vote did, and how it compares with the crowd's."""
     return picture_set.results == "public" and not picture_set.kind.is_blind
@@ -108,6 +118,12 @@ def shows_changes(picture_set: PictureSet) -> bool:
 def may_see_titles(picture_set: PictureSet, visitor: Visitor) -> bool:
     is_named = picture_set.captions or picture_set.texts or may_see_results(picture_set, visitor)
     return is_named and not picture_set.kind.is_blind and may_see_set(picture_set, visitor)
+
+
+def may_see_credits(picture_set: PictureSet, visitor: Visitor) -> bool:
+    """A text is its own title, so that says nothing of whether its author is named."""
+    is_named = picture_set.captions or may_see_results(picture_set, visitor)
+    return is_named and may_see_titles(picture_set, visitor)
 
 
 def may_see_pictures(picture_set: PictureSet, visitor: Visitor) -> bool:

@@ -27,11 +27,15 @@ def table(picture_set: PictureSet, name: str, file_format: str) -> Response:
 def delivery(picture_set: PictureSet, kind: str, best: int) -> Response:
     ranked = keepers.frames(picture_set, best)
     files = keepers.originals(ranked, best) if kind == "originals" else keepers.sidecars(ranked)
+    return zipped(files, f"{picture_set.slug}-{kind}.zip")
+
+
+def zipped(files: keepers.Files, filename: str) -> Response:
     rest = keepers.as_zip(files)
     # Until the first chunk is sent, a failure can be answered with its cause. A later one breaks
     # the connection, so that the zip cannot pass for whole.
     chunks = stream_with_context(chain([next(rest)], rest))
-    return _attachment(chunks, f"{picture_set.slug}-{kind}.zip", "application/zip")
+    return _attachment(chunks, filename, "application/zip")
 
 
 def _attachment(content: bytes | Iterator[bytes], filename: str, mimetype: str) -> Response:

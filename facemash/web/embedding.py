@@ -7,6 +7,7 @@ stays in the frame for as long as its address holds one.
 import functools
 from collections.abc import Callable
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from typing import Any, TypeVar
 
 from flask import Response, after_this_request, g, request, url_for
@@ -66,12 +67,17 @@ def is_framed() -> bool:
     return "frame" in g
 
 
+def theme() -> str | None:
+    """None for the device's own."""
+    return asked if (asked := request.args.get("theme")) in ("light", "dark") else None
+
+
 def frame_query() -> dict[str, Any]:
-    """What an address must hold for the frame to keep its voter and its language."""
+    """What an address must hold for the frame to keep its voter, its language and its theme."""
     if not is_framed():
         return {}
     held = identity.pass_for(g.frame.slug) if identity.has_pass() else None
-    query = {"pass": held, "lang": request.args.get("lang")}
+    query = {"pass": held, "lang": request.args.get("lang"), "theme": theme()}
     return {name: value for name, value in query.items() if value}
 
 
@@ -122,7 +128,9 @@ def _let_scripts_read(slug: str, response: Response) -> Response:
     response.vary.add("Origin")
     with suppress(NotFound):
         is_asked = request.origin and response.status_code < 500
-        if is_asked and request.origin in access.embedding_origins(sets.find(slug)):
+        allowed = access.embedding_origins(sets.find(slug)) if is_asked else []
+        # An IPv6 address has brackets, which are not to be read as a pattern's.
+        if any(fnmatchcase(request.origin or "", each.replace("[", "[[]")) for each in allowed):
             response.access_control_allow_origin = request.origin
             response.headers["Access-Control-Allow-Headers"] = "If-None-Match"
             response.headers["Access-Control-Expose-Headers"] = "ETag"

@@ -30,6 +30,7 @@ def init_app(app: Flask) -> None:
         covers_of=covers_of,
         frame_query=embedding.frame_query,
         is_framed=embedding.is_framed,
+        mount_shape=mount_shape,
         link_to=embedding.link_to,
         page_url=embedding.page_url,
         picture_query=embedding.picture_query,
@@ -38,7 +39,9 @@ def init_app(app: Flask) -> None:
         portrait_url=links.portrait_url,
         public_url=links.public_url,
         question_of=question_of,
+        size_of=listing.visible_count,
         style_nonce=security.style_nonce,
+        theme=embedding.theme,
         this_page_with=paging.this_page_with,
     )
     app.jinja_env.filters.update(
@@ -57,6 +60,14 @@ def init_app(app: Flask) -> None:
 
 def covers_of(picture_set: PictureSet, count: int) -> list[listing.ItemRow]:
     return listing.covers(picture_set, count) if access.may_share(picture_set) else []
+
+
+def mount_shape(picture_set: PictureSet, public_ids: list[str]) -> str:
+    """Portraits and landscapes are equally large only in a square."""
+    shown = listing.existing(picture_set, public_ids[: listing.MOST_AT_ONCE])
+    if all(item.width > 1.15 * item.height for item in shown):
+        return "wide"
+    return "tall" if all(item.height > 1.15 * item.width for item in shown) else "square"
 
 
 def question_of(picture_set: PictureSet) -> str:

@@ -28,7 +28,7 @@ def counting(monkeypatch, module, name):
         ("/api/v1/sets/s/export/ranking", scoring, "compute"),
         ("/s/s/ranking.json", scoring, "compute"),
         ("/api/v1/sets/s/ranking", standings, "page"),
-        ("/s/s/ranking/live", standings, "page"),
+        ("/s/s/ranking/live", places, "page"),
         ("/s/s/ranking?q=a", places, "_texts"),
         ("/s/s/breakdown", win_rates, "breakdown"),
         ("/s/s/breakdown", standings, "page"),
@@ -117,6 +117,6 @@ def test_a_search_shows_the_places_of_its_own_moment(api, visitor, browser, no_c
         page = browser.get(f"/s/s/ranking/live?view=table&q={words}").text
         return re.findall(r'<td class="rank">(\d+)', page)
 
-    assert places_for("p0") == ["1"]
+    assert places_for("p0") == []
     visitor.vote()
-    assert places_for("p") == ["1", "2", "2", "4"]
+    assert places_for("p") == ["1", "2"]

@@ -47,6 +47,10 @@ class RankedRow(NamedTuple):
     worst_rank: int
     provisional: bool
 
+    @property
+    def has_votes(self) -> bool:
+        return self.wins + self.ties + self.losses > 0
+
 
 class Ranking(NamedTuple):
     rows: list[RankedRow]

@@ -166,7 +166,10 @@ class Settings:
     allow: Annotated[Sequence[str], Subset("Voters can", _ACTIONS)] = tuple(_ACTIONS)
     embed_origins: Annotated[
         Sequence[str],
-        Origins("Sites that may embed this set", help="One to a line, like https://club.example."),
+        Origins(
+            "Sites that may embed this set",
+            help="One to a line, like https://club.example or https://*.club.example.",
+        ),
     ] = ()
     start: Annotated[float, Number("Start", *_RATINGS, group="elo")] = STANDARD["start"]
     floor: Annotated[float, Number("Floor", *_RATINGS, group="elo")] = STANDARD["floor"]

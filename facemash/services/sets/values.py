@@ -13,7 +13,9 @@ from facemash.text import line, storable
 
 _YEAR_3000 = 32_503_680_000
 _TO_THE_MINUTE = "%Y-%m-%dT%H:%M"
-_ORIGIN = re.compile(r"https?://([a-z0-9-]+(\.[a-z0-9-]+)*|\[[0-9a-f:]+\])(:\d{1,5})?", re.ASCII)
+# "*." stands for any subdomain, but never for all of ".com".
+_HOST = r"(\*\.[a-z0-9-]+\.)?[a-z0-9-]+(\.[a-z0-9-]+)*|\[[0-9a-f:]+\]"
+_ORIGIN = re.compile(rf"https?://({_HOST})(:\d{{1,5}})?", re.ASCII)
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class Favourite(NamedTuple):
     id: str
     # Empty where voters must not see titles.
     title: str
+    credit: str
 
 
 class Picks(NamedTuple):
@@ -88,11 +89,11 @@ def of(picture_set: PictureSet, visitor: Visitor) -> Picks:
 def named(picture_set: PictureSet, visitor: Visitor, public_ids: list[str]) -> list[Favourite]:
     """Those of the pictures that are still visible, in the order given."""
     shows_titles = access.may_see_titles(picture_set, visitor)
+    shows_credits = access.may_see_credits(picture_set, visitor)
     rows = {row.id: row for row in listing.existing(picture_set, public_ids) if not row.hidden}
     return [
-        Favourite(public_id, rows[public_id].title if shows_titles else "")
-        for public_id in public_ids
-        if public_id in rows
+        Favourite(row.id, row.title if shows_titles else "", row.credit if shows_credits else "")
+        for row in filter(None, map(rows.get, public_ids))
     ]
 
 

@@ -1,17 +1,24 @@
-"""The link to a voter's favourites. It holds them itself, signed, and nothing about the voter."""
+"""Links that are shared, and their previews.
+
+The link to a voter's favourites holds them itself, signed, and nothing about the voter.
+"""
 
 import base64
+from functools import partial
 
 from facemash.errors import Conflict, NotFound, translatable
 from facemash.imaging import render_collage
 from facemash.services import access
 from facemash.services.items import media
+from facemash.services.ranking import places
+from facemash.services.ranking.standings import RankedRow
 from facemash.services.sets import PictureSet, cache
 from facemash.services.site import site
 from facemash.services.voting import favourites
 from facemash.services.voting.favourites import Picks
 
 _ID_BYTES = 12
+_LEADERS = 3
 
 
 def token_for(picture_set: PictureSet, picks: Picks) -> str:
@@ -40,16 +47,30 @@ def read(picture_set: PictureSet, token: str) -> Picks:
     return Picks(int(votes), items, int(agreement) / 100 if shows_agreement else None)
 
 
-def preview(picture_set: PictureSet, picks: Picks) -> bytes:
-    """A JPEG of what `read` returned."""
-    if picture_set.texts:
+def is_own(picture_set: PictureSet, visitor: access.Visitor, shared: Picks) -> bool:
+    """Whether these are the visitor's favourites. The address cannot say, since it gets copied."""
+    own = favourites.of(picture_set, visitor)
+    best = [item.id for item in own.items[: favourites.TOP]]
+    return own.votes == shared.votes and best == [item.id for item in shared.items]
+
+
+def leaders(picture_set: PictureSet) -> list[RankedRow]:
+    """What the preview of a link to the ranking shows, to whoever gets it."""
+    if not access.may_see_results(picture_set, access.STRANGER):
+        return []
+    find = partial(places.leaders, picture_set, _LEADERS, picture_set.order)
+    return cache.get(picture_set, "leaders", find, may_lag=True).rows[:_LEADERS]
+
+
+def preview(picture_set: PictureSet, shown: dict[str, int]) -> bytes:
+    """A JPEG of the pictures with these ids, each with its place."""
+    if picture_set.texts or not shown:
         raise _gone()
-    ids = [item.id for item in picks.items]
 
     def draw() -> bytes:
-        return render_collage([media.rendition(item, "small") for item in ids])
+        return render_collage([(media.rendition(item, "small"), shown[item]) for item in shown])
 
-    return cache.get(picture_set, ("collage", *ids), draw, follows=())
+    return cache.get(picture_set, ("collage", *shown.items()), draw, follows=())
 
 
 def _gone() -> NotFound:

@@ -7,9 +7,9 @@ from werkzeug import Response
 
 from facemash.services import sets
 from facemash.services.maintenance import set_editing
-from facemash.services.ranking import places, standings
+from facemash.services.ranking import places
 from facemash.services.voting import reports
-from facemash.web import links
+from facemash.web import downloads, links, publication
 from facemash.web.admin.blueprint import back_to, pages
 
 _REVEALED = 10
@@ -23,6 +23,12 @@ def _for_the_tabs() -> dict[str, object]:
 @pages.get("/sets/<slug>/share")
 def share(slug: str) -> str:
     return render_template("admin/share.html", picture_set=sets.find(slug), **chosen_reach())
+
+
+@pages.get("/sets/<slug>/site.zip")
+def download_site(slug: str) -> Response:
+    top = max(1, request.args.get("top", 1, type=int)) if request.args.get("top") else None
+    return downloads.zipped(publication.files(sets.find(slug), top), f"{slug}-site.zip")
 
 
 @pages.get("/sets/<slug>/reports")
@@ -73,11 +79,10 @@ def close_voting(slug: str) -> Response:
 @pages.get("/sets/<slug>/reveal")
 def reveal(slug: str) -> str:
     picture_set = sets.find(slug)
-    ranking = standings.refitted(picture_set)
-    rows = places.with_joint_places(ranking.rows[:_REVEALED], picture_set.order)
-    # A picture that nobody has judged leads only by its starting rating.
-    if rows and not rows[0].wins + rows[0].ties + rows[0].losses:
-        rows = []
+    ranking = places.refitted(picture_set)
+    placed = [row for row in ranking.rows if row.rank]
+    # Nobody is named last before a room, unless they are also first.
+    rows = [row for row in placed if row.rank <= _REVEALED and row.rank < max(2, placed[-1].rank)]
     return render_template("admin/reveal.html", picture_set=picture_set, ranking=ranking, rows=rows)
 
 

@@ -10,7 +10,7 @@ from facemash.services.ranking import standings
 from facemash.services.sets import PictureSet
 from facemash.services.transfer import exports
 from facemash.votefiles.options import OPTIONS
-from facemash.web import downloads, embedding, identity, snapshots, uploads, vote_files
+from facemash.web import downloads, embedding, identity, publication, snapshots, uploads, vote_files
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import Json, maintainers_only, require_maintainer, routes
 from facemash.web.links import portrait_url
@@ -52,6 +52,16 @@ def export_best(query: Json, slug: str, kind: str) -> Response:
     """Download a zip of the best originals, or of XMP sidecars with star ratings."""
     picture_set = sets.find(slug)
     return downloads.delivery(picture_set, kind, query.get("best", picture_set.top_k))
+
+
+@routes.route("/sets/<slug>/publication")
+@maintainers_only()
+@routes.doc(responses=_file_reply("application/zip"))
+@routes.arguments(schemas.PublicationQuery, location="query")
+def export_publication(query: Json, slug: str) -> Response:
+    """Download a zip of the public results, as a site that needs no server."""
+    files = publication.files(sets.find(slug), query.get("top"))
+    return downloads.zipped(files, f"{slug}-site.zip")
 
 
 @routes.route("/sets/<slug>/import", methods=["POST"])

@@ -272,6 +272,10 @@ class ExportQuery(Schema):
     format = fields.String(validate=validate.OneOf(MEDIA_TYPES))
 
 
+class PublicationQuery(Schema):
+    top = fields.Integer(validate=validate.Range(min=1))
+
+
 class BestQuery(Schema):
     best = fields.Integer(validate=validate.Range(min=1))
 

@@ -22,7 +22,7 @@ def own_favourites(slug: str) -> str:
 def share_favourites(slug: str) -> Redirect:
     picture_set = identity.visible_set(slug)
     token = sharing.token_for(picture_set, favourites.of(picture_set, identity.visitor()))
-    return redirect(page_url(".shared_favourites", slug=slug, token=token, own=1), 303)
+    return redirect(page_url(".shared_favourites", slug=slug, token=token), 303)
 
 
 @pages.post("/s/<slug>/order")
@@ -37,17 +37,18 @@ def rearrange(slug: str) -> Redirect:
 @may_be_framed
 def shared_favourites(slug: str, token: str) -> str:
     picture_set = identity.visible_set(slug)
+    picks = sharing.read(picture_set, token)
     return render_template(
         "public/shared.html",
         picture_set=picture_set,
-        picks=sharing.read(picture_set, token),
+        picks=picks,
         token=token,
-        is_own="own" in request.args,
+        is_own=sharing.is_own(picture_set, identity.visitor(), picks),
     )
 
 
 @pages.get("/s/<slug>/favourites/<token>/preview.jpg")
 def favourites_preview(slug: str, token: str) -> Response:
     picture_set = identity.visible_set(slug)
-    picks = sharing.read(picture_set, token)
-    return Response(sharing.preview(picture_set, picks), mimetype="image/jpeg")
+    shown = {item.id: place for place, item in enumerate(sharing.read(picture_set, token).items, 1)}
+    return Response(sharing.preview(picture_set, shown), mimetype="image/jpeg")

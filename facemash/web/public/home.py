@@ -34,7 +34,6 @@ def index() -> str:
         "public/index.html",
         **live,
         sets=sorted(listed, key=_place_in_list),
-        sizes={picture_set.id: listing.visible_count(picture_set) for picture_set in listed},
     )
 
 
@@ -60,8 +59,9 @@ def _can_be_featured(picture_set: PictureSet) -> bool:
     return picture_set.is_open and not has_terms and listing.visible_count(picture_set) > 1
 
 
-def _place_in_list(picture_set: PictureSet) -> tuple[int, bool]:
-    return ("open", "entries", "closed").index(picture_set.stage), picture_set.invite_only
+def _place_in_list(picture_set: PictureSet) -> tuple[bool, int, bool]:
+    is_idle = listing.visible_count(picture_set) < 2 and not picture_set.takes_entries
+    return is_idle, ("open", "entries", "closed").index(picture_set.stage), picture_set.invite_only
 
 
 @pages.get("/ratings")

@@ -5,9 +5,10 @@ from urllib.parse import urlencode
 
 from flask import Response, render_template, request
 
-from facemash.errors import NotFound, translatable
+from facemash.errors import Invalid, NotFound, translatable
 from facemash.services.ranking import live_scores, places, scoring, standings, win_rates
 from facemash.services.sets import PictureSet, cache
+from facemash.services.voting import sharing
 from facemash.text import storable
 from facemash.web import downloads, embedding, identity, snapshots
 from facemash.web.language import current_language
@@ -15,8 +16,9 @@ from facemash.web.paging import Pager, requested_page
 from facemash.web.public.blueprint import pages
 
 _ROWS = 50
-# Three leaders, and then full rows of two, three or four.
-_TILES = 51
+# The leader, and then full rows of two or four.
+_TILES = 49
+_MOST_TOP = 500
 _MATRIX_SIZE = 30
 
 
@@ -31,13 +33,16 @@ class View(NamedTuple):
     pager: Pager
     # Only a maintainer is told that more votes would change little.
     for_maintainer: bool
-    # A frame has no cookie to remember its language by, so its addresses do.
+    # A frame has no cookie to remember its language and theme by, so its addresses do.
     kept_language: str | None
+    theme: str | None
+    # Only so many places.
+    top: int | None
 
     def query(self, **changes: object) -> str:
         """Relative, so that it serves the embedded page too."""
         own = {"view": self.layout, "sort": self.sort, "q": self.search, "page": self.pager.number}
-        own["lang"] = self.kept_language
+        own |= {"lang": self.kept_language, "theme": self.theme, "top": self.top}
         return "?" + urlencode({name: value for name, value in (own | changes).items() if value})
 
 
@@ -50,7 +55,18 @@ def ranking(slug: str) -> str:
         picture_set=picture_set,
         view=view,
         standings=_standings(picture_set, view).html,
+        leaders=[] if view.top else sharing.leaders(picture_set),
     )
+
+
+@pages.get("/s/<slug>/ranking/preview.jpg")
+def ranking_preview(slug: str) -> Response:
+    picture_set = identity.visible_set(slug)
+    leaders = {row.id: row.rank for row in sharing.leaders(picture_set)}
+    # One of a contender's own pictures would unblind it.
+    if picture_set.kind.is_blind:
+        raise NotFound(translatable("There is nothing at this address."))
+    return Response(sharing.preview(picture_set, leaders), mimetype="image/jpeg")
 
 
 @pages.get("/s/<slug>/ranking/live")
@@ -111,14 +127,20 @@ def _requested_view(picture_set: PictureSet) -> View:
     layout = request.args.get("view", "table" if wants_table else "gallery")
     is_gallery = layout == "gallery" and picture_set.kind.ranks_pictures
     is_for_a_frame = request.endpoint in ("public.embedded_ranking", "public.live_ranking")
+    top = request.args.get("top", 0, type=int)
+    # Ignoring it would show the very places that were meant to be left out.
+    if "top" in request.args and top < 1:
+        raise Invalid(translatable("“top” must be a whole number, from 1 up."))
     return View(
         current_language(),
         "gallery" if is_gallery else "table",
         sort,
-        storable(request.args.get("q", ""))[:100],
-        requested_page(_TILES if is_gallery else _ROWS),
+        "" if top else storable(request.args.get("q", ""))[:100],
+        Pager(1, top) if top else requested_page(_TILES if is_gallery else _ROWS),
         not is_gallery and identity.is_maintainer(),
         current_language() if "lang" in request.args and is_for_a_frame else None,
+        embedding.theme(),
+        min(top, _MOST_TOP) or None,
     )
 
 
@@ -126,7 +148,9 @@ def _standings(picture_set: PictureSet, view: View) -> snapshots.Snapshot:
     order, pager = view.sort or picture_set.order, view.pager
 
     def render() -> str:
-        if view.search:
+        if view.top:
+            ranking = places.leaders(picture_set, view.top, order)
+        elif view.search:
             ranking = places.search(picture_set, view.search, pager.size, pager.offset, order)
         else:
             ranking = places.page(picture_set, pager.size, pager.offset, order)

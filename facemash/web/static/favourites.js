@@ -5,24 +5,32 @@ const PREVIEW_EVERY = 5;
 
 export class Favourites {
   // `link` leads to the page that the server draws them on. It shows after `fromVotes` votes.
-  constructor(link, sheet, underEnding, fromVotes) {
+  // `offline()` says that the server could not be reached.
+  constructor(link, sheet, underEnding, fromVotes, offline) {
     Object.assign(this, { link, sheet, underEnding, fromVotes, drawnFor: null });
     link.addEventListener("click", async (event) => {
       event.preventDefault();
       const picks = await this.#fetch();
-      if (!picks) return location.assign(link.href);
+      if (!picks) return offline();
+      link.classList.remove("fresh");
       sheet.querySelector(".mine").replaceChildren(picks);
       if (!sheet.open) sheet.showModal();
     });
     sheet.addEventListener("click", ({ target }) => target === sheet && sheet.close());
-  }
-
-  get isOpen() {
-    return this.sheet.open;
+    // Sent as it is, the form would end on the browser's own error page.
+    document.getElementById("share-favourites").addEventListener("submit", async (event) => {
+      event.preventDefault();
+      if (await this.#fetch()) return event.target.submit();
+      sheet.close();
+      offline();
+    });
   }
 
   // `votes` is how many the server has.
   async update(votes, isOver) {
+    // Marked from the vote that earns them until they are opened, or the next preview.
+    if (this.link.hidden && votes === this.fromVotes) this.link.classList.add("fresh");
+    if (votes >= this.fromVotes + PREVIEW_EVERY) this.link.classList.remove("fresh");
     this.link.hidden = votes < this.fromVotes;
     const stage = isOver ? `over ${votes}` : Math.floor(votes / PREVIEW_EVERY);
     if (stage === this.drawnFor) return;

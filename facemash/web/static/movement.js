@@ -1,13 +1,22 @@
-// Marks how far each picture in the gallery has moved since the page was opened.
+// Marks how many others each one in the gallery has passed, or been passed by, since the page was
+// opened. Its place would not do: every newcomer to the ranking pushes all those below it down.
 
 const region = document.querySelector("[data-live]");
-const firstSeen = new Map();
+const passed = new Map();
+let before = new Map();
 
 function mark() {
-  for (const tile of region.querySelectorAll("[data-place]")) {
-    const { key, place } = tile.dataset;
-    if (!firstSeen.has(key)) firstSeen.set(key, Number(place));
-    const gained = firstSeen.get(key) - place;
+  const tiles = [...region.querySelectorAll("li[data-place]")];
+  const now = new Map(tiles.map(({ dataset }) => [dataset.key, Number(dataset.place)]));
+  const stayed = [...now.keys()].filter((key) => before.has(key));
+  for (const key of stayed) {
+    // Drawing level is half of passing.
+    const lead = (places) => stayed.reduce((sum, other) => sum + Math.sign(places.get(other) - places.get(key)), 0);
+    passed.set(key, (passed.get(key) ?? 0) + (lead(now) - lead(before)) / 2);
+  }
+  before = now;
+  for (const tile of tiles) {
+    const gained = Math.trunc(passed.get(tile.dataset.key) ?? 0);
     if (!gained) continue;
     const way = gained > 0 ? "up" : "down";
     const badge = tile.querySelector(".movement");

@@ -8,6 +8,7 @@ document.querySelectorAll("[data-offset]").forEach(localiseTimeField);
 document.querySelectorAll("[data-live]").forEach(keepLive);
 sendWaitingActions(document.getElementById("delivery"));
 followCards(document.body.dataset.cards);
+closeDialogsOnBack();
 
 document.addEventListener("click", async ({ target }) => {
   if (target.matches("[data-print]")) print();
@@ -15,6 +16,7 @@ document.addEventListener("click", async ({ target }) => {
     for (const box of target.form.querySelectorAll("[name=item]")) box.checked = target.checked;
   }
   if (target.closest("[data-share]")) await share(target.closest("[data-share]"));
+  if (target.closest("[data-poster]")) (await import("./poster.js")).openPoster(target.closest("[data-poster]"));
   if (target.matches("[data-copy]")) {
     const field = document.getElementById(target.dataset.copy);
     field.select();
@@ -36,6 +38,25 @@ async function share(button) {
   } catch {
     prompt(button.textContent.trim(), url);
   }
+}
+
+// While a dialog is open the history has one more entry, so that Back closes it and stays on the page.
+function closeDialogsOnBack() {
+  const open = () => document.querySelectorAll(":is(.viewer, .sheet)[open]");
+  let isRemoving = false;
+  function follow() {
+    if (isRemoving || Boolean(open().length) === Boolean(history.state?.dialog)) return;
+    if (open().length) return history.pushState({ dialog: true }, "");
+    isRemoving = true;
+    history.back();
+  }
+  if (history.state?.dialog) history.replaceState(null, "");
+  new MutationObserver(follow).observe(document.body, { subtree: true, attributeFilter: ["open"] });
+  addEventListener("popstate", () => {
+    if (!isRemoving) for (const dialog of open()) dialog.close();
+    isRemoving = false;
+    if (open().length) follow();
+  });
 }
 
 // A voting page that was left open must not take the next guest's votes as the last one's.

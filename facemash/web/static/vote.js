@@ -19,7 +19,7 @@ const setup = JSON.parse(form.dataset.setup);
 const stage = new Stage(form.querySelector(".pair"), setup.phone);
 const viewer = part("viewer") && new Viewer(part("viewer"), setup.detail, chosenInViewer);
 const resultCard = new ResultCard(part("changes"), part("result"), setup.media);
-const favourites = part("peek") && new Favourites(part("peek"), part("sheet"), part("mine"), setup.favouritesFrom ?? Infinity);
+const favourites = part("peek") && new Favourites(part("peek"), part("sheet"), part("mine"), setup.favouritesFrom ?? Infinity, () => statusLine.warn(setup.text.noFavourites));
 const statusLine = new StatusLine(part("trouble"));
 const client = new VotingClient(setup, form.dataset.ledger, form.elements.csrf_token.value, { changed: render, settled });
 
@@ -166,7 +166,8 @@ function settled(action) {
 function counted(action) {
   document.querySelectorAll(".flash").forEach((message) => message.remove());
   const done = action.choice === "skip" ? setup.text.skipped : setup.text.counted;
-  speak([done, resultCard.counted(action), client.ballot && setup.text.nextPair].filter(Boolean).join(" "));
+  const earned = favourites && client.votes === setup.favouritesFrom && `${part("peek").querySelector(".ready").textContent}.`;
+  speak([done, resultCard.counted(action), earned, client.ballot && setup.text.nextPair].filter(Boolean).join(" "));
 }
 
 // A screen reader stays silent if the text is the same as last time.
@@ -217,7 +218,7 @@ form.addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (viewer?.isOpen || favourites?.isOpen || event.defaultPrevented || event.target.matches("input, .tier li, #prompt:focus-visible")) return;
+  if (document.querySelector("dialog[open]") || event.defaultPrevented || event.target.matches("input, .tier li, #prompt:focus-visible")) return;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   // On a page with more below, these keys scroll, and none acts on a pair that is out of sight.
   if (setup.scrolls && (/^Arrow(Up|Down)$/.test(event.key) || stage.isScrolledAway)) return;

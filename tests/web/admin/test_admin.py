@@ -188,7 +188,7 @@ def test_the_reveal_says_when_first_place_is_too_close_to_call(admin, api, wins,
     votes = "winner,loser\n" + "p0,p1\n" * wins + "p1,p0\n" * (40 - wins)
     api.send_form("/sets/s/import", file=(io.BytesIO(votes.encode()), "v.csv"))
     page = admin.get("/admin/sets/s/reveal").text
-    assert page.index("<h2>p1") < page.index("<h2>p0")
+    assert "<h2>p0" in page and "p1" not in re.findall(r"\w+", page), "nobody is named last"
     assert ("It was close" in page) == too_close
 
 
@@ -198,8 +198,14 @@ def test_the_reveal_names_no_winner_without_votes(admin, api):
     assert "too few votes" in page and 'class="place' not in page
     api.vote()
     page = admin.get("/admin/sets/s/reveal").text
-    assert "too few votes" not in page and page.count('class="place') == 3
-    assert page.count("<p>0 votes</p>") == 1
+    assert "too few votes" not in page and page.count('class="place') == 1
+
+
+def test_the_reveal_counts_down_those_with_votes_and_leaves_out_last_place(admin, api):
+    api.make_set(6)
+    votes = b"winner,loser\np0,p1\np0,p2\np1,p2\np1,p3\np2,p3\np0,p3"
+    api.send_form("/sets/s/import", file=(io.BytesIO(votes), "v.csv"))
+    assert re.findall(r"<h2>(p\d)", admin.get("/admin/sets/s/reveal").text) == ["p2", "p1", "p0"]
 
 
 def test_an_upload_with_nothing_usable_says_why(admin, api):

@@ -1,5 +1,8 @@
 import html
+import io
 import re
+
+import pytest
 
 from tests.web.conftest import Tab
 
@@ -93,3 +96,48 @@ def test_a_guest_types_their_code_in_the_frame_and_gets_the_pictures(app, api):
     ]
     assert client.get(picture).status_code == 200
     assert client.get(picture.partition("?")[0]).status_code == 404
+
+
+@pytest.mark.parametrize("view", ["gallery", "table"])
+def test_top_leaves_out_the_other_places_whatever_else_is_asked(api, browser, view):
+    api.make_set(5)
+    votes = b"winner,loser\np2,p0\np2,p1\np3,p1\np2,p1"
+    api.send_form("/sets/s/import", file=(io.BytesIO(votes), "v.csv"))
+    page = browser.get(f"/s/s/embed/ranking?top=2&view={view}&q=p1&page=2").text
+    live = browser.get(html.unescape(re.search('data-live="([^"]+)', page)[1])).text
+    for text in (page, live):
+        assert re.findall(r"\bp\d\b(?=[< ])", text) == ["p2", "p3"] and "pager" not in text
+    for wrong in ("0", "-1", "three", ""):
+        assert browser.get(f"/s/s/embed/ranking?top={wrong}").status_code == 400
+
+
+def test_a_frame_keeps_its_theme_from_page_to_page(api, app):
+    api.make_set()
+    client = app.test_client(use_cookies=False)
+    assert 'data-theme="light"' in client.get("/s/s/embed/ranking?theme=light").text
+    assert "data-theme" not in client.get("/s/s/embed?theme=pink").text
+    voted = Tab(client, client.get("/s/s/embed?theme=dark"), "token").send(choice="left")
+    assert 'data-theme="dark"' in voted.text
+
+
+def test_a_wildcard_stands_for_the_subdomains_of_one_site(api, visitor):
+    api.make_set(embed_origins=["https://*.club.example", "http://[::1]:81"])
+    assert framers(visitor.client.get("/s/s/embed")) == "https://*.club.example http://[::1]:81"
+
+    def may_read(origin):
+        reply = visitor("GET", "/sets/s/ranking", headers={"Origin": origin})
+        return reply.access_control_allow_origin == origin
+
+    assert all(
+        map(may_read, ["https://a.club.example", "https://a.b.club.example", "http://[::1]:81"])
+    )
+    others = ["https://myclub.example", "http://a.club.example", "https://a.club.example:8", CLUB]
+    assert not any(map(may_read, [*others, "https://a.club.example.org"]))
+    for wrong in (
+        "*",
+        "https://*",
+        "https://*.com",
+        "https://a.*.example",
+        "https://*club.example",
+    ):
+        assert api("PATCH", "/sets/s", {"embed_origins": [wrong]}).status_code in (400, 422)

@@ -73,7 +73,7 @@ def test_a_shared_link_names_no_voter_and_follows_the_set(app, api, visitor, bro
     link = share(visitor)
     page = browser.get(link)
     assert visitor.client.get_cookie("facemash_voter").value[:16] not in link + page.text
-    assert re.findall(r'class="name">(\w+)', page.text) == ["p0", "p1", "p2"]
+    assert re.findall(r'class="name" dir="auto">(\w+)', page.text) == ["p0", "p1", "p2"]
     assert "100%" in page.text and 'id="link"' not in page.text
     address = re.search(r'property="og:image" content="([^"]+)', page.text)[1]
     preview = browser.get(address).data
@@ -103,5 +103,23 @@ def test_a_preview_shows_every_picture_whatever_its_shape(count):
     ):
         Image.new("RGB", size, colour).save(buffer := io.BytesIO(), "WEBP")
         renditions.append(buffer.getvalue())
-    sheet = Image.open(io.BytesIO(render_collage(renditions))).point(lambda v: 250 * (v > 220))
+    sheet = Image.open(io.BytesIO(render_collage([(each, 1) for each in renditions])))
+    sheet = sheet.point(lambda v: 250 * (v > 220))
     assert set(colours) <= {colour for pixels, colour in sheet.getcolors() if pixels > 1000}
+
+
+def test_only_its_owner_gets_the_owners_view_of_a_shared_link(app, api, visitor):
+    follow_taste(visitor, api.make_set())
+    link = share(visitor)
+    assert "Your link" in visitor.client.get(link).text
+    assert "Your link" not in Browser(app).get(f"{link}?own=1").text
+
+
+@pytest.mark.parametrize("captions", [True, False])
+def test_under_hidden_results_a_texts_author_is_named_only_with_captions(api, visitor, captions):
+    api("POST", "/sets", {"slug": "s", "results": "hidden", "captions": captions})
+    added = api("POST", "/sets/s/items", {"texts": ["Oak", "Elm"]}).json["added"]
+    for item in added:
+        api("PATCH", f"/sets/s/items/{item['id']}", {"credit": "Émile"})
+    visitor.vote()
+    assert ("Émile" in visitor.client.get("/s/s/favourites").text) == captions

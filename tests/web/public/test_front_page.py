@@ -45,3 +45,12 @@ def test_scripts_go_compressed_and_only_once(browser):
     assert gzip.decompress(zipped.data) == browser.get("/static/vote.js").data
     again = browser.get("/static/vote.js", headers={"If-None-Match": zipped.headers["ETag"]})
     assert (again.status_code, browser.get("/static/nothing.js").status_code) == (304, 404)
+
+
+def test_the_live_pair_links_to_its_ranking_and_an_empty_set_invites_no_vote(api, browser):
+    api.make_set()
+    api.make_set(1, "lonely")
+    page = browser.get("/").text
+    assert 'class="to-ranking" href="/s/s/ranking"' in page
+    assert 'primary" href="/s/s"' in page and 'primary" href="/s/lonely"' not in page
+    assert "Have your say" not in browser.get("/s/lonely/ranking").text

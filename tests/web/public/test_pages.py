@@ -74,7 +74,7 @@ def test_a_long_ranking_is_paged(api, browser):
         browser.get(f"/s/s/ranking?view=table&page={number}").text for number in (1, 2)
     )
     assert (first.count('<td class="rank">'), second.count('<td class="rank">')) == (50, 2)
-    assert '<td class="rank">1<' in second and "page=2" in first, "all are level, so all are first"
+    assert '<td class="rank">–<' in second and "page=2" in first, "with no votes, none has a place"
     for number in (3, 10**30):
         beyond = browser.get(f"/s/s/ranking?view=table&page={number}").text
         assert "ends at page 2." in beyond and "page=2" in beyond and " of 2" not in beyond
@@ -115,6 +115,7 @@ def test_a_pictures_page_has_its_chart_and_its_record_against_each_opponent(api,
 
 def test_a_certain_rank_is_not_shown_as_a_range(api, browser, monkeypatch):
     item = api.make_set(2)[0]
+    api.vote()
     row_of, certain = standings.row_of, {"provisional": False, "best_rank": 1, "worst_rank": 1}
     monkeypatch.setattr(standings, "row_of", lambda *which: row_of(*which)._replace(**certain))
     assert "</b> rank 1<" in browser.get(f"/s/s/items/{item}").text
