@@ -179,6 +179,8 @@ class Item(Base):
     review: Mapped[str | None] = mapped_column(
         CheckConstraint("review IS NULL OR hidden", name="ck_items_unapproved"), index=True
     )
+    # For the entrant.
+    decline_reason: Mapped[str | None]
     created_at: Mapped[Created]
 
 
@@ -219,7 +221,7 @@ class Voter(Base):
     # Under a quota, the pairs that this voter must answer next: "left,right left,right" item ids.
     hand: Mapped[str] = mapped_column(default="")
     # Their own arrangement of their finished order, if any: a JSON list of lists of public ids.
-    tiers: Mapped[str] = mapped_column(server_default="")
+    tiers: Mapped[str] = mapped_column(server_default="[]")
 
 
 class Vote(Base):

@@ -62,7 +62,7 @@ class Matchmaker:
         # Lists, as reading one element of an array takes several times as long.
         self._mean: list[float] = mean.tolist()
         self._variance: list[float] = variance.tolist()
-        self._games: list[int] = games.tolist()
+        self.games: list[int] = games.tolist()
         self._need = [self._need_of(item) for item in range(n)]
 
         need = np.array(self._need)
@@ -85,7 +85,7 @@ class Matchmaker:
             for item, residual in (a, result - chance), (b, chance - result):
                 mean[item] += variance[item] * slope * residual
                 variance[item] /= 1 + variance[item] * information
-                self._games[item] += 1
+                self.games[item] += 1
                 self._need[item] = self._need_of(item)
 
     def propose(
@@ -150,7 +150,7 @@ class Matchmaker:
     def _need_of(self, item: int) -> float:
         """How much one more even match for this item would serve the mode's goal."""
         if self._mode == "even":
-            return 1 / (1 + self._games[item])
+            return 1 / (1 + self.games[item])
         mean, variance = self._mean[item], self._variance[item]
         if self._mode == "top":
             need = variance * math.exp(-((mean - self._cut) ** 2) / (2 * variance))

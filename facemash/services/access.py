@@ -5,8 +5,6 @@ A `may_` function answers yes or no. A `refusal_` gives the reason against, or N
 
 import itertools
 import math
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -17,7 +15,7 @@ from facemash.services.deck import deck_of
 from facemash.services.items import listing
 from facemash.services.items.listing import ItemRow
 from facemash.services.items.media import Standing
-from facemash.services.sets import PictureSet
+from facemash.services.sets import PictureSet, series
 from facemash.services.sets.voter_keys import KnownBy, VoterKey, parts
 from facemash.services.votelog import Voter, lookup, pair_key
 
@@ -164,8 +162,14 @@ def may_have_picture(
 
 
 def next_set(picture_set: PictureSet, visitor: Visitor) -> PictureSet | None:
-    following = next(_sets_after(picture_set), None)
+    following = next(series.after(picture_set), None)
     return following if following and may_see_set(following, visitor) else None
+
+
+def categories(picture_set: PictureSet, visitor: Visitor) -> list[PictureSet]:
+    """The series that they may move about in. A participant takes a study's parts in turn."""
+    seen = [each for each in series.of(picture_set) if may_see_set(each, visitor)]
+    return seen if len(seen) > 1 and not picture_set.has_participants else []
 
 
 def embedding_origins(picture_set: PictureSet) -> list[str]:
@@ -314,7 +318,7 @@ def own_order(picture_set: PictureSet, visitor: Visitor, voter: Voter) -> OwnOrd
 
 
 def leads_to_a_code(picture_set: PictureSet) -> bool:
-    return bool(picture_set.completion) or any(s.completion for s in _sets_after(picture_set))
+    return bool(picture_set.completion) or any(s.completion for s in series.after(picture_set))
 
 
 def completion(picture_set: PictureSet, visitor: Visitor) -> str | None:
@@ -368,14 +372,6 @@ def _has_finished_up_to(picture_set: PictureSet, visitor: Visitor, later: set[in
     ]
     came_through = not earlier or any(_has_finished_up_to(s, visitor, later) for s in earlier)
     return came_through and has_finished(picture_set, visitor)
-
-
-def _sets_after(picture_set: PictureSet) -> Iterator[PictureSet]:
-    seen = {picture_set.slug}
-    with suppress(NotFound):
-        while (slug := picture_set.next_set) and slug not in seen:
-            seen.add(slug)
-            yield (picture_set := sets.find(slug))
 
 
 def _forbidden(code: str) -> Forbidden:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import segno
 from flask import Flask
-from flask_babel import format_datetime, format_decimal, format_percent, gettext
+from flask_babel import format_datetime, format_decimal, format_percent, get_locale, gettext
 from markupsafe import Markup
 
 from facemash.services import access
@@ -26,6 +26,9 @@ def init_app(app: Flask) -> None:
         maintainer=identity.maintainer,
         access=access,
         visitor=identity.visitor,
+        categories_of=lambda picture_set: access.categories(picture_set, identity.visitor()),
+        ordinal_form=lambda number: get_locale().ordinal_form(number),
+        placed_count=listing.visible_count,
         cards_mark=identity.cards_mark,
         covers_of=covers_of,
         frame_query=embedding.frame_query,

@@ -8,4 +8,4 @@ down_revision = "0009"
 
 
 def upgrade() -> None:
-    op.add_column("voters", sa.Column("tiers", sa.Text(), nullable=False, server_default=""))
+    op.add_column("voters", sa.Column("tiers", sa.Text(), nullable=False, server_default="[]"))

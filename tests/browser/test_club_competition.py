@@ -1,13 +1,13 @@
-"""A month at a camera club. One member uses a browser; the rest are simulated, over HTTP."""
+"""A season at a camera club. Two members share a browser; the rest are simulated, over HTTP."""
 
 from collections import Counter
 from urllib.parse import urlsplit
 
-from tests.browser.steps import as_uploads, assert_sound, choose, expect
+from tests.browser.steps import as_uploads, assert_sound, choose, expect, until
 from tests.support import pictures
 from tests.support.http import Client
 
-MEMBERS = [f"Member {number}" for number in range(1, 26)]
+MEMBERS = [f"Member {number}" for number in range(1, 8)]
 VOTES = 6
 NARROW = {"width": 320, "height": 640}
 
@@ -43,38 +43,38 @@ def set_up_two_categories(organiser):
     """Returns the members' personal links."""
     organiser.get_by_role("link", name="New set").click()
     organiser.get_by_label("Title").fill("Colour")
-    organiser.get_by_label("A contest night").check()
-    organiser.get_by_label("People send in their own pictures").check()
+    organiser.locator("[value=contest]").check()
+    organiser.locator("#takes_entries").check()
     assert_sound(organiser)
     press(organiser, "Create set")
+    invite(organiser, MEMBERS[:-1])
+    open_tab_of_the_set(organiser, "Settings")
+    organiser.locator("#votes_per_voter").fill(str(VOTES))
+    organiser.locator("details:has(#intro) > summary").click()
+    organiser.locator("#intro").fill("Taken **this year**, by you.")
+    press(organiser, "Save")
+    press(organiser, "Add a category", "link")
+    organiser.get_by_label("Title").fill("Mono")
+    press(organiser, "Add the category")
+    press(organiser, "Start taking entries in 2 categories")
+
     open_tab_of_the_set(organiser, "Guests")
-    organiser.get_by_label("Names").fill("\n".join(MEMBERS))
-    press(organiser, "Invite by name")
+    invite(organiser, MEMBERS[-1:])
     press(organiser, "Print the cards", "link")
     assert_sound(organiser)
-    lines = organiser.locator("textarea").input_value().splitlines()
-    press(organiser, "Back", "link")
+    return dict(
+        line.split("\t") for line in organiser.locator("textarea").input_value().splitlines()
+    )
 
-    open_tab_of_the_set(organiser, "Settings")
-    organiser.get_by_label("Votes per voter").fill(str(VOTES))
-    organiser.get_by_text("Your words").click()
-    organiser.get_by_label("Before the first pair").fill("Taken **this year**, by you.")
-    press(organiser, "Save")
-    settings = organiser.url
-    press(organiser, "Copy this set", "link")
-    organiser.get_by_label("Title").fill("Mono")
-    press(organiser, "Make the copy")
-    press(organiser, "Start taking entries")
-    organiser.goto(settings)
-    organiser.get_by_text("Your words").click()
-    organiser.get_by_label("Then go on to").select_option(label="Mono")
-    assert_sound(organiser)
-    press(organiser, "Save")
-    press(organiser, "Start taking entries")
-    return dict(line.split("\t") for line in lines)
+
+def invite(organiser, names):
+    organiser.locator("#names").fill("\n".join(names))
+    press(organiser, "Invite by name")
 
 
 def enter_from_a_phone(phone):
+    assert_sound(phone)
+    press(phone, "Enter Colour", "link")
     expect(phone.locator(".own-words strong")).to_have_text("this year")
     expect(phone.get_by_label("Credit")).to_have_value("Member 1")
     send(phone, "Notes", b"not a picture")
@@ -85,10 +85,16 @@ def enter_from_a_phone(phone):
     enter(phone, "Draft")
     press(phone, "Replace", "link")
     enter(phone, "Harbour")
-    enter(phone, "Orchard")
+    enter(phone, "Orchad")
+    phone.get_by_text("Correct the title").last.click()
+    phone.get_by_label("What it should say").last.fill("Orchard")
+    assert_sound(phone)
+    press(phone, "Save")
     expect(phone.locator(".entries h2")).to_have_text(["Harbour", "Orchard"])
     assert_sound(phone)
     press(phone, "Next: Mono", "link")
+    expect(phone.get_by_text("Category 2 of 2")).to_be_visible()
+    expect(phone.locator(".own-words strong")).to_be_hidden()
     enter(phone, "Stairs")
     enter(phone, "Fog")
 
@@ -104,61 +110,96 @@ def vote_for_the_best(member, slug, items, name):
     return seen
 
 
-def test_25_members_enter_two_categories_vote_and_see_the_winners(site, open_tab):
+def vote_in_both(phone, name, items):
+    press(phone, "Start voting")
+    for slug in ("colour", "mono"):
+        for _ in range(VOTES):
+            assert name not in [items[slug][item]["credit"] for item in choose(phone, "left")]
+        if slug == "colour":
+            expect(phone.get_by_role("heading", name="more to come")).to_be_visible()
+            assert_sound(phone)
+            press(phone, "Next: Mono", "link")
+    expect(phone.get_by_role("heading", name="Thank you for voting!")).to_be_visible()
+
+
+def test_two_months_of_two_categories_with_a_shared_phone_and_a_late_member(site, open_tab):
     organiser = site.sign_in(open_tab(f"{site.url}/admin"))
     links = set_up_two_categories(organiser)
     assert [*links] == MEMBERS
     phone = open_tab(links["Member 1"], "phone", offline_at_times=True, viewport=NARROW)
     enter_from_a_phone(phone)
-    phone.context.clear_cookies()
     others = {name: Client(site.url) for name in MEMBERS[1:]}
     for name, member in others.items():
+        member.get(urlsplit(links[name]).path)
         for slug in ("colour", "mono"):
-            member.get(urlsplit(links[name]).path.replace("colour", slug))
             for title in (f"{name} {slug} A", f"{name} {slug} B"):
                 assert member.enter(slug, f"{title}.jpg", photo(title)).status == 201
 
+    items = {}
     for slug in ("colour", "mono"):
         organiser.goto(f"{site.url}/admin/sets/{slug}/guests")
-        expect(organiser.locator("#stage")).to_contain_text("50 entries wait for approval")
-        press(organiser, "Review what waits", "link")
+        press(organiser, f"{2 * len(MEMBERS)} entries wait for approval", "link")
         press(organiser, "Approve Member 2 ")
-        if slug == "colour":
-            assert_sound(organiser)
-        press(organiser, "Approve all 49")
-        press(organiser, "Open voting")
-
+        assert_sound(organiser)
+        press(organiser, "Approve all")
         listed = site.maintainer.api("GET", f"/sets/{slug}/items").json["items"]
-        items, shown = {item["id"]: item for item in listed}, Counter()
+        items[slug] = {item["id"]: item for item in listed}
         assert Counter(item["credit"] for item in listed) == dict.fromkeys(MEMBERS, 2)
-        phone.goto(links["Member 1"])
-        if slug == "mono":
-            press(phone, "Next: Mono", "link")
-        press(phone, "Start")
-        for _ in range(VOTES):
-            shown.update(pair := choose(phone, "left"))
-            assert "Member 1" not in [items[item]["credit"] for item in pair]
-            if slug == "colour" and shown.total() == 2:
-                assert_sound(phone)
-        expect(phone.get_by_role("heading", name="Thank you for voting!")).to_be_visible()
-        for name, member in others.items():
-            shown.update(vote_for_the_best(member, slug, items, name))
-        assert len(shown) == 50 and max(shown.values()) <= 2 * shown.total() / 50
+    phone.goto(f"{site.url}/s/colour")
+    press(organiser, "Open voting in 2 categories")
+    expect(phone.get_by_role("button", name="Start voting")).to_be_visible()
 
-        open_tab_of_the_set(organiser, "Guests")
-        expect(organiser.locator("#turnout")).to_contain_text("25 started voting, 25 finished")
-        if slug == "colour":
-            organiser.get_by_text("Member 2", exact=True).click()
-            assert_sound(organiser)
-        press(organiser, "Close voting", "link")
-        press(organiser, "Close voting and reveal")
+    vote_in_both(phone, "Member 1", items)
+    phone.goto(links["Member 2"])
+    press(phone, "Vote in Colour", "link")
+    vote_in_both(phone, "Member 2", items)
+    for name in MEMBERS[2:]:
+        for slug in items:
+            seen = vote_for_the_best(others[name], slug, items[slug], name)
+            assert len({*seen}) == len(items[slug]) - 2, "each sees every entry but their own"
+
+    open_tab_of_the_set(organiser, "Guests")
+    expect(organiser.locator("#turnout")).to_contain_text(f"{len(MEMBERS)} finished")
+    organiser.get_by_text("Member 2", exact=True).click()
+    assert_sound(organiser)
+    press(organiser, "Close voting", "link")
+    press(organiser, "Close all 2 categories")
+    for last_step, role in (("Next: Mono", "link"), ("Show all the results", "button")):
         for _ in range(10):
             organiser.keyboard.press("ArrowRight")
-        press(organiser, "Show the ranking to everyone")
-        winner = Client(site.url).api("GET", f"/sets/{slug}/export/results?format=json").json[0]
-        assert winner["credit"] in MEMBERS and winner["wins"] > winner["losses"]
-        phone.goto(f"{site.url}/s/{slug}/ranking")
-        expect(phone.get_by_role("main")).to_contain_text(winner["title"])
+        press(organiser, last_step, role)
+
+    organiser.goto(f"{site.url}/admin/sets/colour")
+    press(organiser, "Make a copy for next time", "link")
+    organiser.get_by_label("Title", exact=True).fill("February colour")
+    organiser.get_by_label("Title for the copy of Mono").fill("February mono")
+    press(organiser, "Make the copy")
+    phone.goto(links["Member 1"])
+    expect(phone.locator(".placings li")).to_have_count(4)
+    expect(phone.locator(".placings li", has_text="Orchard")).to_contain_text(" of 14")
+    press(organiser, "Start taking entries in 2 categories")
+    expect(phone.get_by_role("link", name="Enter February colour")).to_be_visible()
+    assert_sound(phone)
+
+    site.maintainer.api("DELETE", "/sets/colour")
+    phone.goto(links[MEMBERS[-1]].replace("/g/", "/s/colour/join/"))
+    press(phone, "Enter February colour", "link")
+    expect(phone.get_by_label("Credit")).to_have_value(MEMBERS[-1])
+
+
+def test_a_waiting_vote_stays_with_its_guest_when_the_phone_changes_hands(site, open_tab):
+    slug = site.make_set(pictures.named(4))
+    made = site.maintainer.api("POST", f"/sets/{slug}/invitations", {"names": ["Ann", "Bob"]})
+    ann, bob = (f"{site.url}/s/{slug}/join/{each['code']}" for each in made.json["invitations"])
+    phone = open_tab(ann, "phone", offline_at_times=True)
+    phone.context.route("**/votes*", lambda route: route.abort())
+    choose(phone, "left")
+    phone.goto(bob)
+    phone.context.unroute("**/votes*")
+    phone.reload()
+    until(phone, lambda: site.votes(slug))
+    voters = site.maintainer.api("GET", f"/sets/{slug}/voters").json["voters"]
+    assert [(voter["label"], voter["votes"]) for voter in voters] == [("Ann", 1)]
 
 
 def test_entering_in_french_without_a_script(site, open_tab):
@@ -170,5 +211,6 @@ def test_entering_in_french_without_a_script(site, open_tab):
     phone.get_by_role("checkbox").check()
     press(phone, "Envoyer")
     expect(phone.locator(".entries")).to_contain_text("En attente de validation")
-    press(phone, "Retirer")
+    phone.get_by_text("Retirer…").click()
+    press(phone, "Oui")
     assert site.maintainer.api("GET", f"/sets/{slug}/items").json["total"] == 0

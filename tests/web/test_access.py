@@ -21,6 +21,8 @@ FOR_VISITORS = RESULTS | {
     *("public.entry_page", "public.enter", "public.withdraw_entry", "public.code_form"),
     "api.add_entry",
     "public.logo",
+    *("public.card_form", "public.guest_page", "public.live_guest_page"),
+    *("public.opening", "public.retitle_entry"),
     *("public.rearrange", "public.note_screen", "api.give_consent"),
     "public.go_on",
     *("public.report_form", "public.report", "admin.sign_in"),

@@ -36,12 +36,13 @@ class ItemRow(NamedTuple):
     entrant_key: VoterKey | None
     entered: bool
     text: str | None
+    decline_reason: str | None
 
 
 _ROWS = (
     select(Item.public_id, Item.title, Item.credit, Item.path, Item.hidden, Item.width, Item.height)
     .add_columns(Item.review.is_(None), Item.review, Voter.label, Item.entrant, Item.entered)
-    .add_columns(TEXT)
+    .add_columns(TEXT, Item.decline_reason)
     .outerjoin(Voter, and_(Voter.set_id == Item.set_id, Voter.key == Item.entrant))
     .order_by(Item.id)
 )

@@ -17,7 +17,7 @@ from facemash.errors import Conflict, Invalid, NotFound
 from facemash.rating.rules import check_elo, rule_of
 from facemash.services import sets, submissions, votelog
 from facemash.services.items import listing, media
-from facemash.services.sets import PictureSet, guests
+from facemash.services.sets import PictureSet, guests, series
 from facemash.services.sets.edits import Edit, applied
 from facemash.services.sets.settings import (
     DECLARED,
@@ -86,33 +86,39 @@ def free_slug(title: str) -> str:
     return next(slug for slug in candidates if slug not in taken)
 
 
-def change(slug: str, changes: Mapping[str, Any]) -> PictureSet:
-    return edit(slug, _as_edits(changes))
+def change(slug: str, changes: Mapping[str, Any], with_categories: bool = False) -> PictureSet:
+    return edit(slug, _as_edits(changes), with_categories)
 
 
-def edit(slug: str, edits: Mapping[str, Edit]) -> PictureSet:
-    with sets.changing(slug) as before:
-
-        def problems(settings: Mapping[str, Any]) -> Iterator[Invalid]:
-            yield from _contradictions(settings, not edits.keys().isdisjoint(_TIMES))
-            for name, value in DECLARED.items():
-                is_change = value.only_while_empty and settings[name] != getattr(before, name)
-                if is_change and not listing.is_empty(before):
-                    yield Invalid("This can change only while the set is empty.", field=name)
-
-        stored = before.settings
-        # Reopening, or going back to an early stage, would otherwise be undone by the clock.
-        status = edits["status"].value if "status" in edits else None
-        for time, statuses in (("closes_at", ["open"]), ("opens_at", EARLY_STAGES)):
-            if status in statuses and time not in edits and (stored[time] or 0) <= before.read_at:
-                stored[time] = None
-        settings = applied(DECLARED, stored, edits, problems)
-        sets.save_settings(before, settings)
-        if settings["status"] != "draft":
-            votelog.delete_rehearsals(before)
-        if rule_of(settings) != before.rule:
-            replay.request(before)
+def edit(slug: str, edits: Mapping[str, Edit], with_categories: bool = False) -> PictureSet:
+    """`with_categories` edits all of its series that are at its stage, or none."""
+    together = series.in_step_with(sets.find(slug)) if with_categories else [sets.find(slug)]
+    with sets.changing_all(each.slug for each in together) as locked:
+        for before in locked:
+            _edit(before, edits)
     return sets.find(slug)
+
+
+def _edit(before: PictureSet, edits: Mapping[str, Edit]) -> None:
+    def problems(settings: Mapping[str, Any]) -> Iterator[Invalid]:
+        yield from _contradictions(settings, not edits.keys().isdisjoint(_TIMES))
+        for name, value in DECLARED.items():
+            is_change = value.only_while_empty and settings[name] != getattr(before, name)
+            if is_change and not listing.is_empty(before):
+                yield Invalid("This can change only while the set is empty.", field=name)
+
+    stored = before.settings
+    # Reopening, or going back to an early stage, would otherwise be undone by the clock.
+    status = edits["status"].value if "status" in edits else None
+    for time, statuses in (("closes_at", ["open"]), ("opens_at", EARLY_STAGES)):
+        if status in statuses and time not in edits and (stored[time] or 0) <= before.read_at:
+            stored[time] = None
+    settings = applied(DECLARED, stored, edits, problems)
+    sets.save_settings(before, settings)
+    if settings["status"] != "draft":
+        votelog.delete_rehearsals(before)
+    if rule_of(settings) != before.rule:
+        replay.request(before)
 
 
 def _as_edits(changes: Mapping[str, Any]) -> dict[str, Edit]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, update
 
 from facemash.db import Prepared, models
+from facemash.rating.pairing import POOL
 from facemash.services import access, clock
 from facemash.services.access import Visitor
 from facemash.services.deck import Pair, deck_of
@@ -20,6 +21,8 @@ from facemash.services.voting.ballots import Ballot, Claim
 # The pair on show, and the one that the page loads ahead.
 _HAND_SIZE = 2
 _RANDOM_TRIES = 30
+# In a larger set, nobody has the votes to see every picture.
+_MOST_TO_COVER = 500
 # With no quota, a voter has had every pair with a known answer after this many for each.
 _PAIRS_PER_CHECK = 10
 
@@ -86,6 +89,10 @@ class Dealer:
         else:
             dealt = self._choose([held] if held else [], self._random, informed=True)
         if dealt is None:
+            # Nobody is told that there is no more by a deck that lags behind an upload.
+            if (fresh := deck_of(self._set, may_lag=False)) is not self.deck:
+                self.deck = fresh
+                return self.turn(showing)
             return self._ending("exhausted" if self.deck.groups else "empty")
         return self.turn_with(self.ballot(*dealt))
 
@@ -180,6 +187,8 @@ class Dealer:
         likely = self._random_pairs(rng)
         if informed:
             likely = itertools.chain(self._proposed_pairs(rng, just_seen), likely)
+        if self._set.pairing == "even" and self._set.votes_per_voter:
+            likely = itertools.chain(self._unseen_pairs(rng, informed, taken), likely)
         for left, right in likely:
             if left.id not in just_seen and right.id not in just_seen:
                 yield left, right
@@ -194,6 +203,23 @@ class Dealer:
         ]
         rng.shuffle(left_over)
         yield from sorted(left_over, key=lambda pair: sum(p.id in just_seen for p in pair))
+
+    def _unseen_pairs(self, rng: random.Random, informed: bool, taken: set[int]) -> Iterator[Pair]:
+        """So that half as many votes as there are pictures show a voter every one."""
+        deck = self.deck
+        if self._set.kind.has_prompts or not self._voter.votes < len(deck.by_id) <= _MOST_TO_COVER:
+            return
+        met = {side for answer in lookup.answers_of(self._voter, True) for side in answer[:2]}
+        had = self._own.union(*map(items_of, taken))
+        unseen = [p for p in deck.pools[0] if p.id not in had and p.contender_id not in met]
+        drawn = rng.sample(unseen, min(len(unseen), POOL))
+        if informed:
+            games = deck.matchmaker(self._set).games
+            drawn.sort(key=lambda picture: games[deck.number[picture.contender_id]])
+        yield from itertools.combinations(drawn, 2)
+        if len(drawn) == 1:
+            others = (picture for picture in deck.pools[0] if picture != drawn[0])
+            yield from ((drawn[0], other) for other in sorted(others, key=lambda _: rng.random()))
 
     def _proposed_pairs(self, rng: random.Random, just_seen: Collection[int]) -> Iterator[Pair]:
         deck = self.deck

@@ -17,7 +17,7 @@ from facemash.intake.names import clean_path
 from facemash.intake.source_file import stream_file
 from facemash.services import access, sets
 from facemash.services.access import Visitor
-from facemash.services.items import adding, editing, listing, media, texts
+from facemash.services.items import adding, contenders, editing, listing, media, texts
 from facemash.services.items.listing import DECLINED, WAITING, ItemRow
 from facemash.services.sets import PictureSet, guests
 from facemash.services.sets.voter_keys import VoterKey
@@ -143,6 +143,21 @@ def enter(slug: str, visitor: Visitor, sent: Sent, replacing: str | None = None)
     if replacing:
         media.discard([replacing])
     return outcome.id
+
+
+def retitle(slug: str, visitor: Visitor, public_id: str, typed: str) -> None:
+    """Unless its entrant is a guest, the new title needs approval, as the first did."""
+    if not 0 < len(title := one_line(typed)) <= LONGEST_LABEL:
+        raise Invalid(_TOO_LONG if title else translatable("The text is empty."))
+    with sets.changing(slug) as picture_set:
+        entry = _entry(picture_set, public_id)
+        access.require(access.refusal_to_change(picture_set, visitor, entry))
+        item = db.session.scalars(select(Item).filter_by(public_id=entry.id)).one()
+        is_trusted = picture_set.invite_only and not (picture_set.texts or entry.review)
+        item.title = title
+        contenders.follow([item])
+        if title != entry.title and not (is_trusted or (entry.hidden and entry.approved)):
+            editing.set_review([item], WAITING)
 
 
 def withdraw(slug: str, visitor: Visitor, public_id: str) -> None:

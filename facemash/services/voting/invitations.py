@@ -6,21 +6,22 @@ A guest is one person across all the sets that hold their code.
 import math
 import re
 import secrets
-from collections.abc import Sequence
+from collections import ChainMap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy import ColumnElement, func, select, update
 
-from facemash.db import db
+from facemash.db import db, upsert
 from facemash.db.models import Item, Set, Voter
 from facemash.errors import Conflict, Invalid
 from facemash.services import sets, submissions, votelog
 from facemash.services.access import Visitor
 from facemash.services.deck import deck_of
 from facemash.services.items import listing
-from facemash.services.sets import PictureSet, guests
+from facemash.services.sets import PictureSet, guests, series
 from facemash.services.sets.voter_keys import KnownBy, parts
-from facemash.services.votelog import lookup
 from facemash.text import folded, line
 
 MOST_AT_ONCE = 5000
@@ -50,25 +51,31 @@ class Guest(NamedTuple):
 def issue(slug: str, count: int, submission: str | None = None) -> list[Invitation]:
     """Adds numbered codes. From then on the set takes votes by invitation only."""
     _check_count(count, "count")
-    with sets.changing(slug) as picture_set:
+    with _changing_categories(slug) as (picture_set, *sisters):
         submissions.record(submission)
         ever = guests.of(picture_set) | guests.of(picture_set, KnownBy.CANCELLED_CARD)
         first = db.session.scalars(select(func.count()).where(ever)).one() + 1
-        return _add(picture_set, [f"Invitation {n}" for n in range(first, first + count)])
+        made = [Invitation(f"Invitation {n}", _new_code()) for n in range(first, first + count)]
+        return _add([picture_set, *sisters], made)
 
 
 def issue_named(slug: str, names: Sequence[str], only_new: bool = False) -> list[Invitation]:
     """A code for each name or, with `only_new`, for each that has none yet."""
     _check_count(len(names), "names")
     labels = [line(name, "A name", LONGEST_NAME, field="names") for name in names]
-    with sets.changing(slug) as picture_set:
+    with _changing_categories(slug) as categories:
+        made = [Invitation(label, _new_code()) for label in labels]
         if only_new:
-            known = db.session.scalars(select(Voter.label).where(guests.of(picture_set)))
-            spellings: dict[str, str | None] = dict.fromkeys(map(folded, known))
-            for label in labels:
-                spellings.setdefault(folded(label), label)
-            labels = [*filter(None, spellings.values())]
-        return _add(picture_set, labels) if labels else []
+            here, *elsewhere = map(_codes_by_name, categories)
+            # Someone who has a card for another category keeps it.
+            known = ChainMap(*elsewhere)
+            new = {folded(each.label): each for each in reversed(made)}
+            made = [
+                each._replace(code=known.get(name, each.code))
+                for each in made
+                if new[name := folded(each.label)] is each and name not in here
+            ]
+        return _add(categories, made) if made else []
 
 
 def issued(picture_set: PictureSet) -> list[Guest]:
@@ -106,7 +113,7 @@ def cancel(slug: str, guest_id: int, code: str) -> None:
 def replace(slug: str, guest_id: int, code: str) -> str:
     """A new code for the same person, in every set that has the old one: it is one card."""
     new, old = _new_code(), _guest(sets.find(slug), guest_id, code).key
-    slugs = _sets_holding(old)
+    slugs = sets_holding(old)
     with sets.changing_all(slugs) as locked:
         for picture_set in locked:
             if picture_set.slug == slug:
@@ -115,23 +122,22 @@ def replace(slug: str, guest_id: int, code: str) -> str:
     return printed(new)
 
 
-def open_card(picture_set: PictureSet, visitor: Visitor, typed: str) -> tuple[str, ...] | None:
-    """The cards that the visitor's device holds from now on; None unless the set issued this one.
+def open_card(visitor: Visitor, typed: str, slug: str | None = None) -> tuple[str, ...] | None:
+    """The cards that the device holds from now on; None unless this set, or any, holds this one.
 
     A card that has a set in common with it is someone else's, and goes.
     """
-    code = _stored(typed)
-    if not lookup.find_voter(picture_set, key := KnownBy.CARD.key(code)):
+    theirs = sets_holding(key := KnownBy.CARD.key(code := stored(typed)))
+    if not theirs or (slug and slug not in theirs):
         return None
-    theirs = _sets_holding(key)
     # What this device entered before there were invitations is this guest's.
     entered = Item.entrant.in_(visitor.voter_keys(KnownBy.COOKIE, KnownBy.LINK))
-    for slug in theirs.intersection(db.session.scalars(select(Set.slug).join(Item).where(entered))):
-        with sets.changing(slug) as now:
+    for each in theirs.intersection(db.session.scalars(select(Set.slug).join(Item).where(entered))):
+        with sets.changing(each) as now:
             if now.invite_only:
                 adopted = update(Item).where(entered, Item.set_id == now.id)
                 db.session.execute(adopted.values(entrant=key))
-    others = (c for c in visitor.cards if theirs.isdisjoint(_sets_holding(KnownBy.CARD.key(c))))
+    others = (c for c in visitor.cards if theirs.isdisjoint(sets_holding(KnownBy.CARD.key(c))))
     return (code, *others)[:_MOST_CARDS]
 
 
@@ -160,7 +166,7 @@ def printed(code: str) -> str:
     return f"{code[:5]}-{code[5:]}"
 
 
-def _stored(typed: str) -> str:
+def stored(typed: str) -> str:
     return re.sub("[^0-9A-Z]", "", typed.upper())
 
 
@@ -173,12 +179,28 @@ def _check_count(count: int, field: str) -> None:
         raise Invalid(f"Ask for 1 to {MOST_AT_ONCE:,} invitations at a time.", field=field)
 
 
-def _add(picture_set: PictureSet, labels: list[str]) -> list[Invitation]:
-    made = [(label, _new_code()) for label in labels]
+@contextmanager
+def _changing_categories(slug: str) -> Iterator[list[PictureSet]]:
+    """This set, then the others of its series, except any whose open link may be in use."""
+    sisters = series.of(sets.find(slug))
+    slugs = {slug, *(each.slug for each in sisters if each.invite_only or each.status == "draft")}
+    with sets.changing_all(slugs) as locked:
+        yield sorted(locked, key=lambda each: each.slug != slug)
+
+
+def _codes_by_name(picture_set: PictureSet) -> dict[str, str]:
+    rows = db.session.execute(select(Voter.label, Voter.key).where(guests.of(picture_set)))
+    return {folded(label): parts(key)[1] for label, key in rows}
+
+
+def _add(categories: list[PictureSet], made: list[Invitation]) -> list[Invitation]:
     rows = [{"key": KnownBy.CARD.key(code), "label": label} for label, code in made]
-    db.session.execute(insert(Voter).values(set_id=picture_set.id), rows)
-    sets.save_settings(picture_set, {"invite_only": True})
-    _assign_by_credit(picture_set, _unclaimed(picture_set))
+    for picture_set in categories:
+        db.session.execute(
+            upsert(Voter).values(set_id=picture_set.id).on_conflict_do_nothing(), rows
+        )
+        sets.save_settings(picture_set, {"invite_only": True})
+        _assign_by_credit(picture_set, _unclaimed(picture_set))
     return [Invitation(label, printed(code)) for label, code in made]
 
 
@@ -198,7 +220,7 @@ def _assign_by_credit(picture_set: PictureSet, which: ColumnElement[bool]) -> in
     return len(matched)
 
 
-def _sets_holding(key: str) -> set[str]:
+def sets_holding(key: str) -> set[str]:
     # Asked set by set, which has an index.
     holds = select(Voter.id).where(Voter.set_id == Set.id, Voter.key == key).exists()
     return {*filter(None, db.session.scalars(select(Set.slug).where(holds)))}
@@ -206,7 +228,7 @@ def _sets_holding(key: str) -> set[str]:
 
 def _guest(picture_set: PictureSet, guest_id: int, code: str) -> Voter:
     """By the code that the page showed, so that a repeated form does not act twice."""
-    query = select(Voter).filter_by(set_id=picture_set.id, key=KnownBy.CARD.key(_stored(code)))
+    query = select(Voter).filter_by(set_id=picture_set.id, key=KnownBy.CARD.key(stored(code)))
     if (voter := db.session.scalar(query)) is None or voter.id != guest_id:
         raise Conflict("That invitation has already been replaced or cancelled.")
     return voter

@@ -29,11 +29,12 @@ def of(picture_set: PictureSet, visitor: Visitor) -> tuple[list[list[str]], bool
     pictures = deck_of(picture_set).to_sort
     places = {pictures[item].public_id: place for item, place in order.places().items()}
     tiers: list[list[str]] = [[] for _ in NAMES]
-    if not (stored := db.session.scalar(select(Voter.tiers).filter_by(id=voter.id))):
+    theirs = select(Voter.tiers).filter_by(id=voter.id)
+    if not (stored := json.loads(db.session.scalars(theirs).one())):
         for item, place in places.items():
             tiers[min(place, bisect(_ABOVE, place / len(places)))].append(item)
         return tiers, False
-    tiers = [[item for item in tier if item in places] for tier in json.loads(stored)]
+    tiers = [[item for item in tier if item in places] for tier in stored]
     # An item that came later goes below the one that their answers put just above it.
     tier, position = tiers[0], 0
     for item in places:
@@ -49,8 +50,7 @@ def rearrange(slug: str, visitor: Visitor, tiers: Sequence[Sequence[str]]) -> No
         voter, now = access.voter_of(picture_set, visitor), of(picture_set, visitor)
         if not (voter and now) or (tiers and _contents(tiers) != _contents(now[0])):
             raise Conflict(_CHANGED)
-        stored = json.dumps(tiers) if tiers else ""
-        db.session.execute(update(Voter).filter_by(id=voter.id).values(tiers=stored))
+        db.session.execute(update(Voter).filter_by(id=voter.id).values(tiers=json.dumps(tiers)))
 
 
 def _contents(tiers: Sequence[Sequence[str]]) -> tuple[int, list[str]]:

@@ -8,6 +8,7 @@ from werkzeug import Response
 from facemash.services import sets
 from facemash.services.maintenance import set_editing
 from facemash.services.ranking import places
+from facemash.services.sets import series
 from facemash.services.voting import reports
 from facemash.web import downloads, links, publication
 from facemash.web.admin.blueprint import back_to, pages
@@ -72,8 +73,10 @@ def confirm_closing(slug: str) -> Response | str:
 
 @pages.post("/sets/<slug>/close")
 def close_voting(slug: str) -> Response:
-    set_editing.change(slug, {"status": "closed"})
-    return back_to(".reveal", slug=slug)
+    is_for_all = "categories" in request.form
+    first = series.in_step_with(sets.find(slug))[0].slug if is_for_all else slug
+    set_editing.change(slug, {"status": "closed"}, is_for_all)
+    return back_to(".reveal", slug=first)
 
 
 @pages.get("/sets/<slug>/reveal")
@@ -88,7 +91,7 @@ def reveal(slug: str) -> str:
 
 @pages.post("/sets/<slug>/publish")
 def publish(slug: str) -> Response:
-    set_editing.change(slug, {"results": "public"})
+    set_editing.change(slug, {"results": "public"}, "categories" in request.form)
     return back_to("public.ranking", slug=slug)
 
 

@@ -41,7 +41,8 @@ def review_entries(slug: str) -> Response:
         elif action == "delete":
             done, found = "Deleted", editing.delete(slug, shown, missing_ok=True)
         elif action in ("approve", "decline"):
-            found = editing.set_approved(slug, shown, action == "approve", missing_ok=True)
+            reason = request.form.get("reason", "")
+            found = editing.set_approved(slug, shown, action == "approve", True, reason)
             done = f"{action.capitalize()}d"
         else:
             raise Invalid("An entry can be approved, declined or deleted.")

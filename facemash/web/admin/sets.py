@@ -1,6 +1,7 @@
 """Listing, creating, changing and deleting sets."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from flask import flash, render_template, request
 from werkzeug import Response
@@ -10,7 +11,7 @@ from facemash.services import sets, submissions
 from facemash.services.deck import deck_of
 from facemash.services.items import listing, texts
 from facemash.services.maintenance import set_editing
-from facemash.services.sets import PictureSet
+from facemash.services.sets import PictureSet, series
 from facemash.services.sets.edits import Edit
 from facemash.services.sets.settings import DECLARED, EARLY_STAGES
 from facemash.services.voting import reports
@@ -46,7 +47,9 @@ def new_set() -> Response | str:
     if form.validate_on_submit():
         with form.marking_refusals():
             if not (lines := texts.lines_of(form.lines.data or "")):
-                return back_to(".pictures", slug=_create(form, form.settings()))
+                # People will send in its pictures, so inviting them comes first.
+                page = ".guests_page" if "entries_per_voter" in form.settings() else ".pictures"
+                return back_to(page, slug=_create(form, form.settings()))
             texts.check(lines)
             slug = _create(form, form.settings() | {"texts": True})
             texts.add(slug, lines)
@@ -56,16 +59,33 @@ def new_set() -> Response | str:
 
 @pages.route("/sets/<slug>/copy", methods=["GET", "POST"])
 def copy_set(slug: str) -> Response | str:
+    """With `?category`, the copy joins the end of the series. Otherwise it is for next time."""
     original, form = sets.find(slug), NamingForm()
+    categories, is_category = series.of(original), "category" in request.args
     # Last month's results were published, which this month's must not be from the start.
     hides_results = original.stage == "closed"
+    fresh: dict[str, object] = {"status": "draft", "next_set": None}
+    fresh |= {"results": "hidden"} if hides_results else {}
     if form.validate_on_submit():
         with form.marking_refusals():
-            fresh = {"status": "draft", "next_set": None}
-            chosen = fresh | {"results": "hidden"} if hides_results else fresh
-            return back_to(".pictures", slug=_create(form, chosen, copy_of=slug))
+            stage = {"status": original.status} if is_category and original.is_early else {}
+            copies = {slug: _create(form, fresh | stage, copy_of=slug)}
+            for other in categories:
+                if title := request.form.get(f"title-{other.slug}", "").strip():
+                    named = NamingForm(formdata=None, title=title)
+                    copies[other.slug] = _create(named, fresh, copy_of=other.slug)
+            order = [copies[each.slug] for each in categories if each.slug in copies]
+            earlier = [each.slug for each in categories if each.slug != copies[slug]][-1]
+            for first, second in pairwise([earlier, *order] if is_category else order):
+                set_editing.change(first, {"next_set": second})
+            return back_to(".guests_page" if original.invite_only else ".pictures", slug=order[0])
     return render_template(
-        "admin/copy_set.html", picture_set=original, form=form, hides_results=hides_results
+        "admin/copy_set.html",
+        picture_set=original,
+        form=form,
+        hides_results=hides_results,
+        series=categories,
+        is_category=is_category,
     )
 
 
@@ -112,7 +132,7 @@ def _create(form: NamingForm, settings: Mapping[str, object], copy_of: str | Non
     """The new set's slug."""
     chosen = {"title": form.title.data, **settings}
     slug = (form.slug.data or "").strip()
-    key = submission(chosen, slug)
+    key = submission(chosen, slug, copy_of)
     try:
         slug = slug or set_editing.free_slug(form.title.data)
         return set_editing.create(slug, chosen, key, copy_of).slug

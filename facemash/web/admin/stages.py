@@ -1,5 +1,6 @@
 """Where a set stands, and the one step that comes next."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from werkzeug import Response
 from facemash.errors import FieldProblems
 from facemash.services.items import listing
 from facemash.services.maintenance import set_editing
-from facemash.services.sets import PictureSet
+from facemash.services.sets import PictureSet, series
 from facemash.services.sets.edits import Edit, fingerprint
 from facemash.services.voting import participating
 from facemash.web import identity
@@ -30,21 +31,31 @@ class Stage(NamedTuple):
     names: dict[str, str]
     waiting: int
     next_step: Step
+    categories: list[PictureSet]
+    # How many of those a step moves together.
+    in_step: int
+    # The votes with which each voter sees every picture, if they have fewer now.
+    full_quota: int | None
 
 
+@pages.app_template_filter()
 @pages.app_template_global()
 def stage_of(picture_set: PictureSet) -> Stage:
     has_entries = picture_set.entries_per_voter or picture_set.status == "entries"
     names = {status: name for status, name in _NAMES.items() if has_entries or status != "entries"}
     waiting = listing.unapproved_counts().get(picture_set.id, 0)
-    return Stage(names, waiting, _next_step(picture_set, waiting))
+    categories, half = series.of(picture_set), math.ceil(listing.visible_count(picture_set) / 2)
+    in_step = sum(each.stage == picture_set.stage for each in categories)
+    is_short = picture_set.entries_per_voter and (picture_set.votes_per_voter or half) < half
+    full_quota = half if is_short and picture_set.pairing == "even" else None
+    return Stage(names, waiting, _next_step(picture_set, waiting), categories, in_step, full_quota)
 
 
 @pages.post("/sets/<slug>/stage")
 def change_stage(slug: str) -> Response:
     edit = Edit(request.form["status"], fingerprint(request.form["shown"]))
     try:
-        changed = set_editing.edit(slug, {"status": edit})
+        changed = set_editing.edit(slug, {"status": edit}, "categories" in request.form)
         flash("Voting is open." if changed.is_open else "The set is taking entries.")
     except FieldProblems:
         flash("The stage had changed since that page was opened, so nothing was done.", "error")
@@ -67,11 +78,12 @@ def _next_step(picture_set: PictureSet, waiting: int) -> Step:
         if picture_set.results == "hidden":
             return step("Reveal the results", ".reveal")
         return step("Make a copy for next time", ".copy_set")
-    if waiting:
-        return step("Review what waits", ".entries_page")
     if stage == "draft" and replace(picture_set, status="entries").takes_entries:
         return step("Start taking entries", ".change_stage", "entries")
-    if listing.visible_count(picture_set) < 2:
+    # One empty category does not hold up the others.
+    if max(map(listing.visible_count, series.in_step_with(picture_set))) < 2:
+        if waiting:
+            return step("Review what waits", ".entries_page")
         if picture_set.takes_entries:
             return step("Hand out the link", ".share")
         return step("Add texts" if picture_set.texts else "Add pictures", ".pictures")
@@ -81,6 +93,6 @@ def _next_step(picture_set: PictureSet, waiting: int) -> Step:
         return step("Start judging", "public.vote")
     if picture_set.culling:
         return step("Get the best", ".transfer")
-    if not picture_set.votes:
+    if not (picture_set.votes or picture_set.entries_per_voter):
         return step("Hand out the link", ".share")
     return step("Close voting…", ".confirm_closing")

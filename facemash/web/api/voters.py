@@ -53,7 +53,7 @@ def invite(wanted: Json, slug: str) -> Json:
     root = links.reach().roots[0]
 
     def described(invitation: invitations.Invitation) -> Json:
-        path = url_for("public.join", slug=slug, code=invitation.code)
+        path = url_for("public.guest_page", code=invitation.code)
         return {**invitation._asdict(), "url": links.public_url(path, root)}
 
     if len(wanted) != 1:

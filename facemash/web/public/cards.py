@@ -1,12 +1,16 @@
-"""Opening a guest's card."""
+"""Opening a guest's card, and the page of their own to which it leads."""
 
-from flask import flash, redirect, render_template, request
+from contextlib import suppress
+
+from flask import flash, redirect, render_template, request, url_for
 from flask_babel import gettext
 from werkzeug import Response
 
-from facemash.services import access
+from facemash.errors import NotFound
+from facemash.services import access, sets
 from facemash.services.sets import PictureSet, guests
-from facemash.services.voting import invitations
+from facemash.services.sets.voter_keys import KnownBy, parts
+from facemash.services.voting import invitations, season
 from facemash.web import identity
 from facemash.web.embedding import is_framed, may_be_framed, page_url
 from facemash.web.public.blueprint import pages
@@ -19,6 +23,13 @@ def guest_name(picture_set: PictureSet) -> str | None:
     """None for anyone but a guest, and empty for one whose invitation has no name."""
     voter = picture_set.invite_only and access.voter_of(picture_set, identity.visitor())
     return guests.name_of(picture_set, voter.key) if voter else None
+
+
+@pages.app_template_global()
+def own_page_url(picture_set: PictureSet) -> str | None:
+    voter = picture_set.invite_only and access.voter_of(picture_set, identity.visitor())
+    way, code = parts(voter.key) if voter else (None, "")
+    return url_for("public.guest_page", code=code) if way == KnownBy.CARD else None
 
 
 @pages.get("/s/<slug>/join")
@@ -34,23 +45,67 @@ def code_form(slug: str) -> Response | str:
 @pages.post("/s/<slug>/join")
 @may_be_framed
 def type_code(slug: str) -> Response | str:
-    return join(slug, request.form["code"])
+    picture_set = identity.visible_set(slug)
+    if _open_card(request.form["code"], slug):
+        return _lead_into(picture_set)
+    flash(gettext("That code is not one of this set's. Check it and try again."), "error")
+    # Or they would go on as the guest who had this device before.
+    if guest_name(picture_set) is not None:
+        return code_form(slug) if is_framed() else redirect(page_url(".code_form", slug=slug), 303)
+    return _lead_into(picture_set)
 
 
 @pages.get("/s/<slug>/join/<code>")
 def join(slug: str, code: str) -> Response | str:
-    picture_set = identity.visible_set(slug)
+    """A card that names a set outlives it."""
+    with suppress(NotFound):
+        picture_set = identity.visible_set(slug)
+        if picture_set.stage != "closed" and _open_card(code, slug):
+            return _lead_into(picture_set)
+    return redirect(url_for(".guest_page", code=code), 303)
+
+
+@pages.route("/g", methods=["GET", "POST"])
+def card_form() -> Response | str:
+    if request.method == "POST":
+        return redirect(
+            url_for(".guest_page", code=invitations.stored(request.form["code"]) or "-"), 303
+        )
+    return render_template("public/guest.html")
+
+
+@pages.get("/g/<code>")
+def guest_page(code: str) -> str | tuple[str, int]:
+    if not _open_card(code):
+        return render_template("public/guest.html", is_wrong=True), 404
+    return _season_page("public/guest.html", code)
+
+
+@pages.get("/g/<code>/live")
+def live_guest_page(code: str) -> str:
+    """It opens no card, or a tab left open would take the device from the next guest."""
     throttle().check("WRONG_CODES")
-    if cards := invitations.open_card(picture_set, identity.visitor(), code):
+    if not invitations.sets_holding(KnownBy.CARD.key(invitations.stored(code))):
+        throttle().spend("WRONG_CODES")
+        raise sets.no_such_set()
+    return _season_page("public/_season.html", code)
+
+
+def _season_page(template: str, code: str) -> str:
+    name, theirs = season.of_guest(invitations.stored(code))
+    return render_template(template, code=code, name=name, season=theirs)
+
+
+def _open_card(code: str, slug: str | None = None) -> bool:
+    throttle().check("WRONG_CODES")
+    if cards := invitations.open_card(identity.visitor(), code, slug):
         identity.accept_cards(cards)
     else:
         throttle().spend("WRONG_CODES")
-        flash(gettext("That code is not one of this set's. Check it and try again."), "error")
-        # Or they would go on as the guest who had this device before.
-        if guest_name(picture_set) is not None:
-            return (
-                code_form(slug) if is_framed() else redirect(page_url(".code_form", slug=slug), 303)
-            )
+    return bool(cards)
+
+
+def _lead_into(picture_set: PictureSet) -> Response | str:
     if picture_set.is_early and picture_set.takes_entries and not is_framed():
-        return redirect(page_url(".entry_page", slug=slug), 303)
-    return back_to_vote(slug)
+        return redirect(page_url(".entry_page", slug=picture_set.slug), 303)
+    return back_to_vote(picture_set.slug)

@@ -42,6 +42,17 @@ def enter(slug: str) -> Response | str | tuple[str, int]:
     return _back(slug)
 
 
+@pages.post("/s/<slug>/retitle")
+@may_be_framed
+def retitle_entry(slug: str) -> Response | str:
+    try:
+        entries.retitle(slug, identity.visitor(), request.form["item"], request.form["title"])
+        flash(gettext("The title is corrected."))
+    except (Invalid, Forbidden, NotFound) as refusal:
+        flash(gettext(refusal.message), "error")
+    return _back(slug)
+
+
 @pages.post("/s/<slug>/withdraw")
 @may_be_framed
 def withdraw_entry(slug: str) -> Response | str:

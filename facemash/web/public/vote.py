@@ -13,7 +13,7 @@ from facemash.services.deck import deck_of
 from facemash.services.ranking import scoring
 from facemash.services.sets import PictureSet
 from facemash.services.site import site
-from facemash.services.voting import casting, dealing, favourites, participating, undo
+from facemash.services.voting import casting, dealing, favourites, participating, season, undo
 from facemash.services.voting.dealing import Turn
 from facemash.web import embedding, identity
 from facemash.web.ballot_json import turn_json
@@ -31,12 +31,19 @@ def vote(slug: str) -> str:
     if not following.read_participant(picture_set):
         return _page(picture_set, Turn(None, "link"))
     turn = dealing.next_turn(picture_set, identity.enrolled_visitor())
-    has_started = turn.votes or turn.skips or _whose(picture_set) in session.get("started", [])
+    has_started = turn.votes or turn.skips or _reading(picture_set) in session.get("started", [])
     is_unread = picture_set.intro and turn.ballot and not (has_started or picture_set.consent)
     if is_unread or turn.reason == "consent":
         largest = deck_of(picture_set).largest() if picture_set.display == "exact" else None
         return render_template("public/intro.html", picture_set=picture_set, largest=largest)
     return _page(picture_set, turn)
+
+
+@pages.get("/s/<slug>/opening")
+@embedding.may_be_framed
+def opening(slug: str) -> str:
+    """What a waiting page polls."""
+    return render_template("public/_opening.html", picture_set=identity.visible_set(slug))
 
 
 @pages.post("/s/<slug>/start")
@@ -45,7 +52,7 @@ def start(slug: str) -> Response | str:
     """The visitor has read the introduction, and may have been asked to agree to it."""
     if answer := request.form.get("agreed"):
         participating.record_consent(slug, identity.rate_limited_visitor(), answer == "yes")
-    session["started"] = [*session.get("started", [])[-4:], _whose(identity.visible_set(slug))]
+    session["started"] = [*session.get("started", [])[-4:], _reading(identity.visible_set(slug))]
     return back_to_vote(slug)
 
 
@@ -102,6 +109,12 @@ def _whose(picture_set: PictureSet) -> str:
     return site().sign("whose", picture_set.slug, voter.key if voter else "")[:12]
 
 
+def _reading(picture_set: PictureSet) -> str:
+    """Names this voter and these rules, which are read once however many categories have them."""
+    voter = access.voter_of(picture_set, identity.visitor())
+    return site().sign("reading", picture_set.intro, voter.key if voter else "")[:12]
+
+
 def _offer_undo(slug: str, vote_id: int) -> None:
     undoable, cast = session.get("undoable", []), [_whose(identity.visible_set(slug)), vote_id]
     if cast not in undoable:
@@ -118,7 +131,13 @@ def booth(picture_set: PictureSet, turn: Turn) -> dict[str, Any]:
     visitor, whose = identity.visitor(), _whose(picture_set)
     voter = access.voter_of(picture_set, visitor)
     undoable = [vote for owner, vote in session.get("undoable", []) if owner == whose]
-    is_over = turn.ballot is None and turn.votes > 0 and picture_set.favourites
+    is_over = turn.ballot is None and turn.votes > 0
+    # A "1" on their own favourite must not pass for the result, or for the evening's end.
+    is_result = picture_set.stage == "closed" and picture_set.results == "public"
+    goes_on = access.next_set(picture_set, visitor)
+    offers_favourites = picture_set.favourites and (
+        picture_set.mode == "personal" or not (is_result or goes_on)
+    )
     shows_meter = picture_set.culling and access.may_see_results(picture_set, visitor)
     return {
         "turn": turn_json(turn),
@@ -127,7 +146,9 @@ def booth(picture_set: PictureSet, turn: Turn) -> dict[str, Any]:
         "last_vote": undoable[-1] if undoable else None,
         "just_cast": session.pop("just_cast", False),
         "result": session.pop("result", None),
-        "picks": favourites.of(picture_set, visitor) if is_over else None,
+        "picks": favourites.of(picture_set, visitor) if is_over and offers_favourites else None,
+        "ends_on_favourites": offers_favourites,
+        "placings": season.placings(picture_set, visitor),
         "shows_changes": access.shows_changes(picture_set),
         "pair_count": deck_of(picture_set).pairs_for(voter.key if voter else ""),
         "can_throw_out": access.may_throw_out(picture_set, visitor),

@@ -6,8 +6,9 @@ const EVERY_MS = 1000;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 export async function keepLive(region) {
+  const every = Number(region.dataset.every ?? EVERY_MS);
   let shown = null;
-  for (let pause = EVERY_MS; ; ) {
+  for (let pause = every; ; ) {
     await rest(pause);
     const started = performance.now();
     try {
@@ -16,9 +17,10 @@ export async function keepLive(region) {
       if (reply.redirected || reply.status === 403 || reply.status === 404) return location.reload();
       if (!reply.ok) throw new Error(reply.statusText);
       const html = await reply.text();
+      if (html.trim() && "reloads" in region.dataset) return location.reload();
       if (html !== shown) update(region, (shown = html));
       region.classList.remove("stale");
-      pause = Math.max(200, EVERY_MS - (performance.now() - started));
+      pause = Math.max(200, every - (performance.now() - started));
     } catch {
       region.classList.add("stale");
       pause = Math.min(2 * pause, 5000);

@@ -81,7 +81,7 @@ export class VotingClient {
   }
 
   get canUndo() {
-    return Boolean(this.ledger.undoable(this.setup));
+    return this.ending?.reason !== "closed" && Boolean(this.ledger.undoable(this.setup));
   }
 
   get #unsent() {

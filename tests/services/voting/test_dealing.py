@@ -252,7 +252,7 @@ def test_a_contests_entries_get_about_equal_exposure(settings):
 def test_an_invitation_is_one_voter_whatever_the_cookie():
     make_set(8, votes_per_voter=2)
     [invitation] = invitations.issue("s", 1)
-    [code] = invitations.open_card(sets.find("s"), Voter().visitor, f" {invitation.code.lower()} ")
+    [code] = invitations.open_card(Voter().visitor, f" {invitation.code.lower()} ")
     assert Voter().turn().reason == Voter(cards=("NOTISSUED2",)).turn().reason == "invitation"
     Voter(cookie="phone", cards=(code,)).vote()
     Voter(cookie="laptop", cards=(code,)).vote()

@@ -87,6 +87,7 @@ def test_a_guest_can_go_straight_to_a_sister_category(api, phone, cards):
 def test_a_card_ends_a_fellow_members_turn_but_not_another_clubs_card(api, phone, cards):
     api.make_set(3, "elsewhere")
     api("PATCH", "/sets/s", {"status": "open"})
+    api("PATCH", "/sets/first", {"next_set": None})
     for card in (*invite(api, "Ann", slug="elsewhere"), cards[0], *invite(api, "Cy", slug="first")):
         phone.get(card)
     assert phone.api("GET", "/sets/s/ballot").json["reason"] == "invitation"

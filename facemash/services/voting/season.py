@@ -1,0 +1,58 @@
+"""What one visitor has done in a set and how their entries did; for a guest, in all their sets."""
+
+from typing import NamedTuple
+
+from facemash.services import access, sets
+from facemash.services.access import Visitor
+from facemash.services.items import listing
+from facemash.services.ranking import places, standings
+from facemash.services.ranking.standings import RankedRow
+from facemash.services.sets import PictureSet, guests, series
+from facemash.services.sets.voter_keys import KnownBy
+from facemash.services.voting import invitations
+
+
+class Part(NamedTuple):
+    picture_set: PictureSet
+    entries: int
+    votes: int
+    # "enter", "vote", or None if nothing waits for them.
+    to_do: str | None
+    has_finished: bool
+    placings: list[RankedRow]
+
+
+def of_guest(code: str) -> tuple[str, list[Part]]:
+    """Their name and the sets that they may see: the newest series first, each in its order."""
+    key, visitor = KnownBy.CARD.key(code), Visitor(cards=(code,))
+    slugs = invitations.sets_holding(key)
+    holding = [each for each in sets.every_set() if each.slug in slugs]
+    ordered: dict[str, PictureSet] = {}
+    for picture_set in holding:
+        if picture_set.slug not in ordered:
+            ordered |= {each.slug: each for each in series.of(picture_set) if each.slug in slugs}
+    parts = [_part(each, visitor) for each in ordered.values() if access.may_see_set(each, visitor)]
+    return guests.name_of(holding[0], key) if holding else "", parts
+
+
+def placings(picture_set: PictureSet, visitor: Visitor) -> list[RankedRow]:
+    """Their own pictures at their final places, once visitors may know those."""
+    if picture_set.stage != "closed" or not access.may_see_results(picture_set, access.STRANGER):
+        return []
+    voter = access.voter_of(picture_set, visitor)
+    own = listing.entered_by(picture_set, voter.key) if voter else []
+    rows = filter(None, (standings.row_of(picture_set, item.id) for item in own))
+    order = picture_set.order
+    return sorted(row._replace(rank=places.place_of(picture_set, row, order)) for row in rows)
+
+
+def _part(picture_set: PictureSet, visitor: Visitor) -> Part:
+    voter = access.voter_of(picture_set, visitor)
+    entries = len(listing.entered_by(picture_set, voter.key)) if voter else 0
+    has_finished, to_do = access.has_finished(picture_set, visitor), None
+    if picture_set.is_early and entries < picture_set.entries_per_voter * picture_set.takes_entries:
+        to_do = "enter"
+    elif picture_set.is_open and not has_finished and listing.visible_count(picture_set) > 1:
+        to_do = "vote"
+    votes = voter.votes if voter else 0
+    return Part(picture_set, entries, votes, to_do, has_finished, placings(picture_set, visitor))
