@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.ranking import intervals, order, people, pushing, speed, stopping, voters
+from benchmarks.ranking import intervals, order, own_order, people, pushing, speed, stopping, voters
 from benchmarks.ranking.simulation import REFIT_EVERY, Row
 
 Section = Callable[[range], Iterator[Row]]
@@ -18,6 +18,7 @@ REPLAYS: dict[str, Callable[[Path, range], Iterator[Row]]] = {
 }
 SIMULATIONS: dict[str, Section] = {
     "order": order.measure,
+    "own-order": own_order.measure,
     "coverage": intervals.coverage,
     "leader": intervals.leader,
     "arenas": intervals.arenas,

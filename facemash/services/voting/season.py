@@ -43,7 +43,8 @@ def placings(picture_set: PictureSet, visitor: Visitor) -> list[RankedRow]:
     own = listing.entered_by(picture_set, voter.key) if voter else []
     rows = filter(None, (standings.row_of(picture_set, item.id) for item in own))
     order = picture_set.order
-    return sorted(row._replace(rank=places.place_of(picture_set, row, order)) for row in rows)
+    placed = (row._replace(rank=places.place_of(picture_set, row, order)) for row in rows)
+    return sorted(placed, key=lambda row: (not row.rank, row.rank))
 
 
 def _part(picture_set: PictureSet, visitor: Visitor) -> Part:
