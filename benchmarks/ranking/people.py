@@ -5,7 +5,7 @@ in the columns `left`, `right` and `winner`. The truth is the fit of a whole fil
 """
 
 import csv
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -18,6 +18,7 @@ from facemash.imaging import render
 from facemash.imaging.features import measure as measure_features
 from facemash.imaging.limits import FOR_RENDITIONS
 from facemash.rating.bradley_terry import fit
+from facemash.rating.pairing import Answer
 from facemash.rating.scale import Floats
 
 BUDGETS = (100, 300, 1000)
@@ -29,12 +30,15 @@ class Question:
     name: str
     truth: Floats
     features: Floats
-    # The left picture's score in each answer, for both ways round.
+    # For each pair, the lower number first: that picture's score in each answer.
     answers: dict[tuple[int, int], list[float]]
 
 
 class Replay(Simulation):
-    """Each pair that is dealt gets one of its recorded answers, drawn at random."""
+    """Each pair that is dealt gets one of its recorded answers, drawn at random and used once.
+
+    An answer that was drawn again would pass for new evidence.
+    """
 
     def __init__(self, question: Question, mode: str, seed: int, assist: str = "no") -> None:
         rng = np.random.default_rng(seed)
@@ -43,11 +47,24 @@ class Replay(Simulation):
             "yes": question.features,
             "shuffled": rng.permutation(question.features),
         }
+        self._unused = {pair: [*results] for pair, results in question.answers.items()}
+        self._dealt: Counter[tuple[int, int]] = Counter()
+        self._answers = question.answers
         super().__init__(mode, seed, n=len(question.truth), features=features[assist])
-        self.truth, self._answers = question.truth, question.answers
+        self.truth = question.truth
+
+    def deal(self, avoid: tuple[int, ...], own: list[Answer] | None = None) -> tuple[int, int]:
+        left, right = super().deal(avoid, own)
+        pair = min(left, right), max(left, right)
+        self._dealt[pair] += 1
+        if self._dealt[pair] == len(self._answers[pair]):
+            self._seen |= {(left, right), (right, left)}
+        return left, right
 
     def honest_result(self, left: int, right: int) -> float:
-        return self.rng.choice(self._answers[left, right])
+        unused = self._unused[min(left, right), max(left, right)]
+        result = unused.pop(self.rng.randrange(len(unused)))
+        return result if left < right else 1 - result
 
 
 def features_of(picture: bytes) -> list[float]:
@@ -71,8 +88,7 @@ def _read(path: Path, number: dict[str, int], features: Floats) -> Question:
         ]
     answers = defaultdict(list)
     for left, right, result in votes:
-        answers[left, right].append(result)
-        answers[right, left].append(1 - result)
+        answers[min(left, right), max(left, right)].append(result if left < right else 1 - result)
     return Question(path.stem, fit(len(number), *np.array(votes).T).score, features, dict(answers))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.ranking import people, shoot
 from benchmarks.ranking.simulation import Row, Simulation, kendall_tau, top_found
 
-GIVE_UP_AT = 30_000
+GIVE_UP_AT = 20_000
 # The meter is read this often, as a share of the votes so far.
 READ_EVERY = 0.1
 
@@ -31,11 +31,12 @@ def simulated(seeds: range) -> Iterator[Row]:
 
 
 def replayed(folder: Path, seeds: range) -> Iterator[Row]:
+    """The recorded answers are too few to go on to three times the votes."""
     for mode in "top", "smart":
         for question in people.questions(folder):
             yield (
                 f"`{mode}`, {question.name}",
-                _stops(partial(people.Replay, question, mode), seeds),
+                _stops(partial(people.Replay, question, mode), seeds, go_on=False),
             )
 
 
