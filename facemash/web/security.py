@@ -13,8 +13,8 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 csrf = CSRFProtect()
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
-    "form-action 'self'; frame-ancestors {framers}; style-src 'self'{nonce}"
+    "default-src 'none'; script-src 'self'; img-src 'self' blob:; connect-src 'self'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors {framers}; style-src 'self'{nonce}"
 )
 YEAR_SECONDS = 365 * 24 * 3600
 

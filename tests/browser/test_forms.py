@@ -32,9 +32,9 @@ def test_refusals_keep_the_local_closing_time_and_open_the_elo_section(site, ope
     assert_sound(tab)
 
     closing.fill("2031-07-01T21:30")
-    tab.get_by_text("The Elo rule").click()
+    tab.get_by_text("How ratings move").click()
     k.fill("lots")
-    tab.get_by_text("The Elo rule").click()
+    tab.get_by_text("How ratings move").click()
     save(tab)
     expect(k).to_be_focused()
     expect(closing).to_have_value("2031-07-01T21:30")
@@ -56,3 +56,36 @@ def test_a_double_click_on_create_token_shows_the_one_token(site, open_tab):
     [request] = held
     request.continue_()
     expect(tab.locator("#new-token")).to_contain_text("fm_")
+
+
+def test_settings_say_what_is_unsaved_and_ask_before_it_is_lost(site, open_tab):
+    slug = site.make_set(pictures.named(2), title="Old")
+    tab = site.sign_in(open_tab(f"{site.url}/admin/sets/{slug}/settings", "phone"))
+    title, note = tab.get_by_label("Title", exact=True), tab.get_by_text("not saved yet")
+    asked = []
+    tab.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    title.fill("New")
+    expect(note).to_be_in_viewport()
+    title.fill("Old")
+    expect(note).to_be_hidden()
+    title.fill("New")
+    with tab.expect_event("dialog"):
+        tab.get_by_role("link", name="Share").click(no_wait_after=True)
+    expect(title).to_have_value("New")
+    save(tab)
+    expect(note).to_be_hidden()
+    assert asked == ["beforeunload"]
+    assert title.bounding_box()["y"] < 350
+
+
+def test_the_site_page_previews_a_logo_and_gives_the_usual_colour_back(site, open_tab):
+    tab = site.sign_in(open_tab(f"{site.url}/admin/site"))
+    svg = b'<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>'
+    tab.get_by_label("Logo").set_input_files(
+        {"name": "logo.svg", "mimeType": "image/svg+xml", "buffer": svg}
+    )
+    expect(tab.locator("#preview img").first).to_have_js_property("naturalWidth", 7)
+    tab.get_by_label("Colour").fill("#0000ff")
+    expect(tab.locator("#preview u").first).to_have_css("color", "rgb(0, 0, 255)")
+    tab.get_by_role("button", name="Use the usual red").click()
+    expect(tab.get_by_label("Colour")).to_have_value("#bd3a1c")

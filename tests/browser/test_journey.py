@@ -17,7 +17,7 @@ def test_from_the_first_maintainer_to_a_moving_ranking(installation, open_tab, s
     admin.get_by_label("Password", exact=True).fill(PASSWORD)
     admin.get_by_label("Password again").fill(PASSWORD)
     admin.get_by_role("button", name="Create maintainer").click()
-    create_set(admin, "Spring show", "Open voting")
+    create_set(admin, "Spring show", "A public vote")
 
     files = pictures.named(5, (900, 600)) | {"notes.txt.jpg": b"words"}
     admin.get_by_label("Choose files").set_input_files(as_uploads(files))

@@ -15,22 +15,22 @@ from facemash.errors import Invalid, NotFound
 from facemash.imaging import Refused, render_logo
 from facemash.services.items import media
 from facemash.services.sets.edits import Edit, applied
-from facemash.services.sets.values import Choice, Line, declared_in
+from facemash.services.sets.values import Choice, Line, Link, declared_in
 
 _ACCENT = Line(
-    "Accent colour",
+    "Colour",
     pattern="#[0-9a-fA-F]{6}",
     rule="Write the colour as # and six hex digits, such as #1d6fd0.",
-    help="Adjusted until it reads in light and dark.",
+    help="Saving adjusts it until it is easy to read.",
 )
-_HOME = Line(
-    "Link home",
+_HOME = Link(
+    "Your own website",
     500,
     r"(?i)https?://([^\s/?#@\[\]:]+|\[[0-9a-f:]+\])(:\d+)?([/?#].*)?",
-    "The link must be a whole address, such as https://club.example.",
+    "Write a website's address, such as club.example.",
     optional=True,
     if_empty="",
-    help="Optional. Your own site, linked from every page.",
+    help="Optional. Every page links to it.",
 )
 _BACKDROPS = {
     "checks": "Chequerboard|Shows both black and white.",
@@ -56,7 +56,7 @@ class Brand(NamedTuple):
     # The site's usual red; pages adjust any colour until it can be read.
     accent: Annotated[str, _ACCENT] = "#bd3a1c"
     home: Annotated[str, _HOME] = ""
-    backdrop: Annotated[str, Choice("Transparent artwork stands on", _BACKDROPS)] = "checks"
+    backdrop: Annotated[str, Choice("Behind transparent pictures", _BACKDROPS)] = "checks"
     logo: Logo | None = None
 
     @property

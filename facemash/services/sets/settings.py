@@ -26,7 +26,7 @@ from facemash.services.sets.values import (
 
 SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 SLUG_RULE = (
-    "A set's address (its slug) has 1 to 64 lower-case letters, digits, hyphens and "
+    "The end of a set's link (its slug) has 1 to 64 lower-case letters, digits, hyphens and "
     "underscores, and starts with a letter or a digit."
 )
 EARLY_STAGES = ("draft", "entries")
@@ -58,19 +58,19 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 MODES = {
-    "classic": "Just for fun|Random pairs, ordered by Elo.",
-    "smart": "Rank everything|The most telling pairs, ordered by score.",
-    "top": "Find the best few|Pairs that decide who makes the cut.",
+    "classic": "Just for fun|Random pairs. Every vote moves the ranking.",
+    "smart": "Rank everything|Pairs are picked to get the whole order right.",
+    "top": "Find the best few|Pairs are picked to settle the top places.",
     "personal": "Each ranks them all|Everyone finishes their own order. Together they make one.",
 }
-_STAGES = {"draft": "Draft", "entries": "Taking entries", "open": "Open", "closed": "Closed"}
+STAGES = {"draft": "Draft", "entries": "Entries", "open": "Voting", "closed": "Closed"}
 _RESULTS = {"public": "Shown to visitors", "hidden": "Hidden from visitors"}
 _AUDIENCES = {
-    "listed": "Everyone: listed on the front page",
-    "unlisted": "Anyone with the link: unlisted",
+    "listed": "Everyone, on the front page",
+    "unlisted": "Anyone with the link",
     "private": "Maintainers only",
 }
-_DISPLAYS = {"fit": "Fitted to the screen", "exact": "Exactly: every pixel, unscaled"}
+_DISPLAYS = {"fit": "Fitted to the screen", "exact": "At their true size, pixel for pixel"}
 _ACTIONS = {"tie": "Tie", "skip": "Skip", "undo": "Undo"}
 _RATINGS = (-LARGEST_RATING, LARGEST_RATING, float)
 
@@ -85,36 +85,43 @@ class Settings:
         int,
         Number("How many are the best few?", 1, 10**6, help="The ranking shows how sure they are."),
     ] = 10
-    status: Annotated[str, Choice("Stage", _STAGES)] = "open"
+    status: Annotated[str, Choice("Stage", STAGES)] = "open"
     opens_at: Annotated[float | None, Moment("Voting opens at", "opening_utc_offset")] = None
     closes_at: Annotated[float | None, Moment("Closes at", "utc_offset")] = None
     results: Annotated[str, Choice("Results", _RESULTS)] = "public"
     visibility: Annotated[str, Choice("Who finds it", _AUDIENCES)] = "listed"
     votes_per_voter: Annotated[
         int | None,
-        Number("Votes per voter", 1, 10**6, optional=True, help="Optional. It limits skips too."),
+        Number("Votes per voter", 1, 10**6, optional=True, help="Leave empty for no limit."),
     ] = None
     entries_per_voter: Annotated[
         int,
-        Number("Entries per voter", 0, 100, optional=True, if_empty=0, help="0 takes no entries."),
+        Number(
+            "Entries per voter",
+            0,
+            100,
+            optional=True,
+            if_empty=0,
+            help="How many of their own each may send in.",
+        ),
     ] = 0
     invite_only: Annotated[bool, Flag("Only people with an invitation can vote")] = False
     arena: Annotated[bool, Flag("An arena", only_while_empty=True)] = False
-    texts: Annotated[bool, Flag("A set of texts", only_while_empty=True)] = False
+    texts: Annotated[bool, Flag("Rank texts instead of pictures", only_while_empty=True)] = False
     even_exposure: Annotated[bool, Flag("Show each one about equally often")] = False
     culling: Annotated[
-        bool, Flag("Culling: show the meter while voting, and let maintainers throw out")
+        bool, Flag("Show progress while voting, and let maintainers throw pictures out")
     ] = False
     full_resolution: Annotated[bool, Flag("Let visitors zoom to full resolution")] = False
     captions: Annotated[bool, Flag("Show titles and credits while voting")] = False
     favourites: Annotated[bool, Flag("Show voters their favourites, and let them share those")] = (
         True
     )
-    assist: Annotated[bool, Flag("Let what the pictures look like inform the score; never Elo")] = (
-        False
-    )
+    assist: Annotated[
+        bool, Flag("Rank sooner, by learning whether colour, light or sharpness wins")
+    ] = False
     intro: Annotated[
-        str, Markdown("Before the first pair", help="Rules or consent, in Markdown without HTML.")
+        str, Markdown("Before the first pair", help="Your welcome or rules. **Stars** make bold.")
     ] = ""
     outro: Annotated[str, Markdown("After the last pair")] = ""
     next_set: Annotated[
@@ -124,30 +131,30 @@ class Settings:
     voter_parameter: Annotated[
         str | None,
         Line(
-            "The link's parameter",
+            "What the link calls a participant's id",
             pattern=r"(?!(lang|pass)$)[\w.-]{1,64}",
             rule="This is a name such as PROLIFIC_PID, and cannot be lang or pass.",
             optional=True,
-            help="Its value names the participant, as with PROLIFIC_PID.",
+            help="On Prolific it is PROLIFIC_PID.",
         ),
     ] = None
     completion: Annotated[
         str | None,
         Line(
-            "Completion code or address",
+            "Code or link for those who finish",
             500,
             optional=True,
-            help="Only for those who finish. {id} in it becomes the participant's id.",
+            help="{id} in it becomes the participant's id.",
         ),
     ] = None
     consent: Annotated[
         bool, Flag("Participants must agree to the words before the first pair", group="study")
     ] = False
     declined: Annotated[
-        str | None, Line("Code or address for those who decline", 500, optional=True, group="study")
+        str | None, Line("Code or link for those who decline", 500, optional=True, group="study")
     ] = None
     practice: Annotated[
-        int, Number("Practice pairs", 0, 100, group="study", help="Logged, and never counted.")
+        int, Number("Practice pairs", 0, 100, group="study", help="They do not count.")
     ] = 0
     checks: Annotated[
         Sequence[Sequence[str]],
@@ -167,19 +174,19 @@ class Settings:
     embed_origins: Annotated[
         Sequence[str],
         Origins(
-            "Sites that may embed this set",
-            help="One to a line, like https://club.example or https://*.club.example.",
+            "Websites that may show this set",
+            help="One to a line, such as club.example, or *.club.example for all its parts.",
         ),
     ] = ()
-    start: Annotated[float, Number("Start", *_RATINGS, group="elo")] = STANDARD["start"]
-    floor: Annotated[float, Number("Floor", *_RATINGS, group="elo")] = STANDARD["floor"]
+    start: Annotated[float, Number("Starting rating", *_RATINGS, group="elo")] = STANDARD["start"]
+    floor: Annotated[float, Number("Lowest rating", *_RATINGS, group="elo")] = STANDARD["floor"]
     k: Annotated[
         Any,
         KFactor(
             "K",
             group="elo",
-            help="Empty for the standard tiers; a number; or your own tiers as rating:K, "
-            "such as 0:40, 1800:20.",
+            help="The most that one vote moves a rating. Leave it empty for the usual, or write "
+            "a number, or steps such as 0:40, 1800:20 (40, and 20 from a rating of 1800).",
         ),
     ] = None
 

@@ -16,6 +16,7 @@ _TO_THE_MINUTE = "%Y-%m-%dT%H:%M"
 # "*." stands for any subdomain, but never for all of ".com".
 _HOST = r"(\*\.[a-z0-9-]+\.)?[a-z0-9-]+(\.[a-z0-9-]+)*|\[[0-9a-f:]+\]"
 _ORIGIN = re.compile(rf"https?://({_HOST})(:\d{{1,5}})?", re.ASCII)
+_BARE_DOMAIN = re.compile(r"[\w*-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,16 @@ class Line(Value):
         if text and not re.fullmatch(self.pattern, text, re.ASCII):
             raise Invalid(self.rule)
         return text or self.if_empty
+
+
+class Link(Line):
+    def from_text(self, text: str) -> str:
+        return _with_scheme(text.strip())
+
+
+def _with_scheme(typed: str) -> str:
+    """People type club.example for https://club.example."""
+    return f"https://{typed}" if _BARE_DOMAIN.match(typed) else typed
 
 
 class Markdown(Value):
@@ -179,14 +190,14 @@ class Origins(Value):
     def _origin(self, typed: str) -> str:
         origin = storable(typed).lower().rstrip("/")
         if len(origin) > 300 or not _ORIGIN.fullmatch(origin):
-            raise Invalid(f"“{origin[:100]}” is not a site's origin, such as https://club.example.")
+            raise Invalid(f"“{origin[:100]}” must name only a site, as https://club.example does.")
         return origin.removesuffix(":443" if origin.startswith("https") else ":80")
 
     def to_text(self, value: list[str]) -> str:
         return "\n".join(value)
 
     def from_text(self, text: str) -> list[str]:
-        return text.replace(",", " ").split()
+        return [*map(_with_scheme, text.replace(",", " ").split())]
 
 
 class Pairs(Value):

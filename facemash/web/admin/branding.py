@@ -19,5 +19,8 @@ def site_page() -> Response | str:
             branding.edit(form.edits, logo, "remove_logo" in request.form)
             flash("Saved.")
             return back_to(".site_page")
+        # A browser forgets a chosen file, so the logo cannot wait for the other fields.
+        if logo and "logo" not in form.errors:
+            branding.edit({}, logo)
     fields = form.fields(branding.current()._asdict())
     return render_template("admin/branding.html", fields=fields, errors=form.errors)

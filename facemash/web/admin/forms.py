@@ -81,43 +81,41 @@ class PasswordForm(Form):
 class NamingForm(Form):
     title = StringField("Title", REQUIRED)
     slug = StringField(
-        "Address", description="Optional. The end of the set's link; it cannot be changed later."
+        "End of the link", description="Optional. Left empty, it is made from the title."
     )
 
 
 class NewSetForm(NamingForm):
     lines = TextAreaField(
         "Paste a list",
-        description="Names, slogans, songs or ideas, one to a line. For pictures, leave it empty.",
+        description="Only to rank names, songs or ideas: one to a line. Pictures come next.",
     )
     preset = RadioField(
         "What is it for?",
         default="plain",
         choices=[
             SelectChoice(
-                "plain", "Open voting|On the front page. Anyone votes, and sees the ranking."
+                "plain", "A public vote|On the front page. Anyone votes, and sees the ranking."
             ),
             SelectChoice(
                 "sort",
-                "Rank them all yourself|Each person ends with their own order, as tiers too.",
+                "Rank them all yourself|Each person puts them all in their own order.",
             ),
             SelectChoice(
-                "contest", "A contest night|A quota for each phone, hidden results, and a reveal."
+                "contest", "A contest night|20 votes each. Results stay secret until you show them."
             ),
             SelectChoice(
                 "cull", "Culling a shoot|Only you vote. Zoom, throw out, and keep the best."
             ),
             SelectChoice(
-                "arena", "Comparing image models|Blind pairs on one prompt; the models are ranked."
+                "arena", "Comparing image models|Find which AI model draws best, with names hidden."
             ),
-            SelectChoice(
-                "study", "A study|Participants come by link, see exact pixels and get a code."
-            ),
+            SelectChoice("study", "A study|For research, with consent and a code for finishing."),
         ],
     )
     # The page offers each of these with one preset.
     takes_entries = BooleanField("People send in their own entries")
-    arena = BooleanField("Compare methods or models: files are contender/prompt.png")
+    arena = BooleanField("Compare methods or models, with a folder of pictures for each")
 
     def settings(self) -> dict[str, object]:
         chosen = {"preset": self.preset.data}

@@ -12,11 +12,12 @@ from facemash.services.items import listing
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet, series
 from facemash.services.sets.edits import Edit, fingerprint
+from facemash.services.sets.settings import STAGES
 from facemash.services.voting import participating
 from facemash.web import identity
 from facemash.web.admin.blueprint import back_to, pages
 
-_NAMES = {"draft": "Draft", "entries": "Entries", "open": "Voting", "closed": "Closed"}
+pages.add_app_template_global(STAGES, "STAGES")
 
 
 class Step(NamedTuple):
@@ -42,7 +43,7 @@ class Stage(NamedTuple):
 @pages.app_template_global()
 def stage_of(picture_set: PictureSet) -> Stage:
     has_entries = picture_set.entries_per_voter or picture_set.status == "entries"
-    names = {status: name for status, name in _NAMES.items() if has_entries or status != "entries"}
+    names = {status: name for status, name in STAGES.items() if has_entries or status != "entries"}
     waiting = listing.unapproved_counts().get(picture_set.id, 0)
     categories, half = series.of(picture_set), math.ceil(listing.visible_count(picture_set) / 2)
     in_step = sum(each.stage == picture_set.stage for each in categories)

@@ -61,6 +61,28 @@ def test_a_wrong_value_is_marked_and_nothing_is_saved(admin, field, typed):
     assert open_form(admin).fields["name"] == "Facemash"
 
 
+def test_a_logo_outlives_the_refusal_of_another_field(admin):
+    refused = open_form(admin).send(name="Lens", home="not a link", logo=wordmark("black"))
+    assert refused.marked == ["home"] and "The logo is saved, but nothing else" in refused.text
+    saved = refused.send(home=" www.lens.example/about")
+    assert saved.fields["home"] == "https://www.lens.example/about"
+    assert saved.fields["name"] == "Lens" and 'class="logo light"' in saved.text
+
+
+def test_a_logo_can_be_an_svg(admin):
+    svg = b"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 4">
+    <circle cx="2" cy="2" r="2"/></svg>"""
+    assert 'class="logo light"' in open_form(admin).send(logo=(io.BytesIO(svg), "logo.svg")).text
+    assert Image.open(io.BytesIO(admin.get("/logo.png").data)).format == "PNG"
+
+
+def test_a_website_that_may_show_a_set_is_named_by_its_domain(admin, api):
+    api.make_set(2)
+    admin.open("/admin/sets/s/settings").send(embed_origins="Lens.example/\nhttp://localhost:81")
+    origins = api("GET", "/sets/s").json["embed_origins"]
+    assert origins == ["https://lens.example", "http://localhost:81"]
+
+
 def test_an_old_page_undoes_nothing(admin):
     old, other = open_form(admin), open_form(admin)
     open_form(admin).send(name="First")

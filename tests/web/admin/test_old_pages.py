@@ -104,7 +104,7 @@ def test_a_wrong_setting_is_marked_and_all_that_was_typed_is_kept(admin, api, na
     refused = tab.send(**{name: typed}, question="Mine?")
     assert refused.marked == [name] and settings(api) == before
     assert (refused.fields[name], refused.fields["question"]) == (typed, "Mine?")
-    assert ("<details open>" in refused.text) == (name in ("top_k", "k", "start", "floor"))
+    assert ("<details open>" in refused.text) == (name in ("k", "start", "floor"))
     api("PATCH", "/sets/s", {"visibility": "private"})
     refused.send(**{name: tab.fields[name]})
     assert settings(api) == before | {"question": "Mine?", "visibility": "private"}

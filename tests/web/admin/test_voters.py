@@ -59,6 +59,7 @@ def test_pushing_is_shown_and_reversed_in_one_step(app, api, admin, pushed, monk
     assert f"in place {now}, and without the pushing voters would be in place {without}." in text
     assert "31 Jan 2030, 19:00 UTC" in text
     assert "pushed" not in admin.get("/s/s/ranking").text
+    assert "seems to be pushed" in admin.get("/admin").text
 
     replays, request = [], replay.request
     monkeypatch.setattr(replay, "request", lambda it: (replays.append(it), request(it)))
