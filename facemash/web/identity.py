@@ -126,8 +126,8 @@ def has_pass() -> bool:
     return "has_pass" in g
 
 
-def pass_for(slug: str) -> str:
-    who = visitor()
+def pass_for(slug: str, who: Visitor | None = None) -> str:
+    who = who or visitor()
     body = f"{who.cookie or ''}.{'-'.join(who.cards)}.{(who.participant or '').encode().hex()}"
     return f"{body}.{site().sign('pass', slug, body)}"
 

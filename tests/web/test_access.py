@@ -22,7 +22,7 @@ FOR_VISITORS = RESULTS | {
     "api.add_entry",
     "public.logo",
     *("public.card_form", "public.guest_page", "public.live_guest_page"),
-    *("public.opening", "public.retitle_entry"),
+    *("public.opening", "public.elsewhere", "public.retitle_entry"),
     *("public.rearrange", "public.note_screen", "api.give_consent"),
     "public.go_on",
     *("public.report_form", "public.report", "admin.sign_in"),

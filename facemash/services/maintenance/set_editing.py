@@ -115,7 +115,7 @@ def _edit(before: PictureSet, edits: Mapping[str, Edit]) -> None:
             stored[time] = None
     settings = applied(DECLARED, stored, edits, problems)
     sets.save_settings(before, settings)
-    if settings["status"] != "draft":
+    if before.status == "draft" != settings["status"]:
         votelog.delete_rehearsals(before)
     if rule_of(settings) != before.rule:
         replay.request(before)

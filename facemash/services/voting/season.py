@@ -9,6 +9,7 @@ from facemash.services.ranking import places, standings
 from facemash.services.ranking.standings import RankedRow
 from facemash.services.sets import PictureSet, guests, series
 from facemash.services.sets.voter_keys import KnownBy
+from facemash.services.site import site
 from facemash.services.voting import invitations
 
 
@@ -22,11 +23,17 @@ class Part(NamedTuple):
     placings: list[RankedRow]
 
 
+def state(code: str) -> str | None:
+    """Changes whenever one of a guest's sets moves on. None if no set holds the code."""
+    if not (holding := _holding(code)):
+        return None
+    return site().sign("season", *(f"{each.id} {each.stage} {each.results}" for each in holding))
+
+
 def of_guest(code: str) -> tuple[str, list[Part]]:
     """Their name and the sets that they may see: the newest series first, each in its order."""
-    key, visitor = KnownBy.CARD.key(code), Visitor(cards=(code,))
-    slugs = invitations.sets_holding(key)
-    holding = [each for each in sets.every_set() if each.slug in slugs]
+    key, visitor, holding = KnownBy.CARD.key(code), Visitor(cards=(code,)), _holding(code)
+    slugs = {each.slug for each in holding}
     ordered: dict[str, PictureSet] = {}
     for picture_set in holding:
         if picture_set.slug not in ordered:
@@ -47,10 +54,15 @@ def placings(picture_set: PictureSet, visitor: Visitor) -> list[RankedRow]:
     return sorted(placed, key=lambda row: (not row.rank, row.rank))
 
 
+def _holding(code: str) -> list[PictureSet]:
+    slugs = invitations.sets_holding(KnownBy.CARD.key(code))
+    return [each for each in sets.every_set() if each.slug in slugs]
+
+
 def _part(picture_set: PictureSet, visitor: Visitor) -> Part:
     voter = access.voter_of(picture_set, visitor)
     entries = len(listing.entered_by(picture_set, voter.key)) if voter else 0
-    has_finished, to_do = access.has_finished(picture_set, visitor), None
+    has_finished, to_do = picture_set.is_open and access.has_finished(picture_set, visitor), None
     if picture_set.is_early and entries < picture_set.entries_per_voter * picture_set.takes_entries:
         to_do = "enter"
     elif picture_set.is_open and not has_finished and listing.visible_count(picture_set) > 1:

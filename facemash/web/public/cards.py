@@ -78,22 +78,19 @@ def card_form() -> Response | str:
 def guest_page(code: str) -> str | tuple[str, int]:
     if not _open_card(code):
         return render_template("public/guest.html", is_wrong=True), 404
-    return _season_page("public/guest.html", code)
+    state = season.state(code := invitations.stored(code))
+    name, theirs = season.of_guest(code)
+    return render_template("public/guest.html", code=code, name=name, season=theirs, state=state)
 
 
 @pages.get("/g/<code>/live")
 def live_guest_page(code: str) -> str:
-    """It opens no card, or a tab left open would take the device from the next guest."""
+    """Empty until the page is out of date. It opens no card, since the device may change hands."""
     throttle().check("WRONG_CODES")
-    if not invitations.sets_holding(KnownBy.CARD.key(invitations.stored(code))):
+    if (state := season.state(invitations.stored(code))) is None:
         throttle().spend("WRONG_CODES")
         raise sets.no_such_set()
-    return _season_page("public/_season.html", code)
-
-
-def _season_page(template: str, code: str) -> str:
-    name, theirs = season.of_guest(invitations.stored(code))
-    return render_template(template, code=code, name=name, season=theirs)
+    return "" if state == request.args.get("state") else "changed"
 
 
 def _open_card(code: str, slug: str | None = None) -> bool:

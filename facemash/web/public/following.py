@@ -3,14 +3,14 @@
 import re
 from urllib.parse import urlencode
 
-from flask import redirect, request, url_for
+from flask import redirect, render_template, request, url_for
 from werkzeug import Response
 
 from facemash.services import access, sets
 from facemash.services.sets import PictureSet
 from facemash.services.voting import participating
 from facemash.text import storable
-from facemash.web import embedding, identity
+from facemash.web import embedding, identity, links
 from facemash.web.public.blueprint import pages
 from facemash.web.throttle import throttle
 
@@ -47,6 +47,17 @@ def note_screen(slug: str) -> tuple[str, int]:
         screen = {name: request.form[name] for name in ("size", "pixel_ratio")}
         participating.note(slug, identity.rate_limited_visitor(), "screen", screen)
     return "", 204
+
+
+@pages.get("/s/<slug>/elsewhere")
+def elsewhere(slug: str) -> str:
+    """A long ranking of one's own can be finished on another device, which a pass lets in."""
+    picture_set = identity.visible_set(slug)
+    # Without the cards on this device, whose codes a pass would show.
+    held = identity.pass_for(slug, access.Visitor(identity.enrolled_visitor().cookie))
+    path = f"{url_for('.vote', slug=slug)}?pass={held}"
+    link = links.public_url(path, links.reach().roots[0] if identity.is_maintainer() else None)
+    return render_template("public/elsewhere.html", picture_set=picture_set, link=link)
 
 
 @pages.get("/s/<slug>/next")

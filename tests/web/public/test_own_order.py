@@ -82,6 +82,14 @@ def test_a_guest_goes_on_from_a_second_device_and_earns_the_code(app, api, ids):
     assert order_of(phone) == order_of(laptop) == [*ids]
 
 
+def test_a_link_takes_an_open_link_voter_to_another_device(app, ids, visitor):
+    finish(visitor)
+    link = re.search(
+        r'id="link" readonly value="([^"]+)', visitor.client.get("/s/s/elsewhere").text
+    )
+    assert re.findall(r'data-id="(\w+)"', app.test_client().get(link[1]).text) == [*ids.values()]
+
+
 def test_a_quota_and_an_own_entry_are_respected(api, ids, visitor):
     api("PATCH", "/sets/s", {"votes_per_voter": 100, "entries_per_voter": 1})
     own = visitor("POST", "/sets/s/entries", {"text": "05"}).json["entry"]["id"]

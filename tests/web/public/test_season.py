@@ -46,6 +46,13 @@ def test_a_tab_left_open_does_not_take_the_device_back(card, browser):
     assert "Set-Cookie" not in browser.get(f"/g/{card['code']}/live").headers
 
 
+def test_the_guests_page_learns_when_a_set_moves_on(api, ann, card):
+    poll = re.search(r'data-live="([^"]+)', ann.client.get(card["url"]).text)[1]
+    assert ann.client.get(poll).text == ""
+    api("PATCH", "/sets/second", {"status": "open"})
+    assert ann.client.get(poll).text
+
+
 def test_places_show_only_once_the_results_are_public(api, ann, card):
     own = enter(ann, 9, title="Heron").json["entry"]["id"]
     api("PATCH", f"/sets/s/items/{own}", {"approved": True})
