@@ -1,4 +1,4 @@
-from tests.browser.steps import assert_sound, expect
+from tests.browser.steps import assert_sound, expect, pair_on, until
 from tests.support import pictures
 from tests.support.http import Client
 
@@ -21,3 +21,33 @@ def test_the_gallery_shows_movement_and_searches_on_a_narrow_phone(site, open_ta
     tab.get_by_role("searchbox").fill("p1")
     tab.keyboard.press("Enter")
     expect(tab.locator(".gallery .name")).to_have_text(["p1"])
+
+
+def test_a_newcomer_to_the_ranking_gives_nobody_an_arrow(site, open_tab):
+    slug = site.make_set(pictures.named(4))
+    site.maintainer.import_votes(slug, "p0,p1")
+    tab = open_tab(f"{site.url}/s/{slug}/ranking")
+    site.maintainer.import_votes(slug, "p2,p3")
+    expect(tab.locator("[data-place]")).to_have_count(4)
+    expect(tab.locator(".movement")).to_have_text([""] * 4)
+
+
+def test_on_a_phone_portraits_stand_side_by_side_and_back_closes_the_viewer(site, open_tab):
+    wide, tall = (site.make_set(pictures.named(2, size)) for size in ((600, 400), (400, 600)))
+    tab = open_tab(site.url, "phone")
+    for slug, is_stacked in ((wide, True), (tall, False)):
+        tab.goto(f"{site.url}/s/{slug}")
+        pair_on(tab)
+        first, second = (image.bounding_box() for image in tab.locator(".pick img").all())
+        assert (first["y"] < second["y"]) == is_stacked and first["width"] > 180
+    tab.keyboard.press("e")
+    expect(tab.locator("#viewer")).to_be_visible()
+    tab.go_back()
+    expect(tab.locator("#viewer")).to_be_hidden()
+    assert tab.url.endswith(tall)
+    # Closed by its own key, it leaves no step behind.
+    tab.keyboard.press("e")
+    tab.keyboard.press("Escape")
+    until(tab, lambda: tab.evaluate("history.state") is None)
+    tab.go_back()
+    assert tab.url.endswith(wide)

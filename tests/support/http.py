@@ -58,6 +58,11 @@ class Client:
     def enter(self, slug, name, content):
         return self._send_files(f"/sets/{slug}/entries", "file", {name: content})
 
+    def import_votes(self, slug, *matches):
+        """Each match is "winner,loser"."""
+        table = "\n".join(["winner,loser", *matches]).encode()
+        assert self._send_files(f"/sets/{slug}/import", "file", {"v.csv": table}).status == 200
+
     def _send_files(self, path, field, files):
         parts = [(field, FileStorage(io.BytesIO(data), name)) for name, data in files.items()]
         boundary, body = encode_multipart(MultiDict(parts))

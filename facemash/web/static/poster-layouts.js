@@ -1,5 +1,5 @@
 // Draws the picture to post. Each layout starts at the height `y`, and returns where it ends.
-import { Pen } from "./poster-pen.js";
+import { isTransparent, Pen } from "./poster-pen.js";
 
 const [WIDTH, MARGIN, GAP] = [1080, 56, 16];
 const INNER = WIDTH - 2 * MARGIN;
@@ -77,11 +77,13 @@ function card(pen, look, row, width, shape, hasBadge) {
   const indent = hasBadge && width > 280 ? 1.5 * size + edge : 0;
   const words = names(pen, look, row, inner - indent, size);
   const below = Math.max(words.height, indent && 1.5 * size);
+  // A logo needs room around it, on the site's own backdrop.
+  const air = isTransparent(row.image) ? 0.1 * Math.min(inner, matHeight) : 0;
   function draw(x, y, height) {
     const top = y + matHeight + 2 * edge;
     pen.box(x, y, width, height, look.card, 14);
-    pen.box(x + edge, y + edge, inner, matHeight, look.mat);
-    pen.picture(row.image, x + edge, y + edge, inner, matHeight, look.backdrop);
+    pen.box(x + edge, y + edge, inner, matHeight, air ? look.backdrop : look.mat);
+    pen.picture(row.image, x + edge + air, y + edge + air, inner - 2 * air, matHeight - 2 * air);
     words.draw(x + edge + indent, top + (below - words.height) / 2);
     if (indent) badge(pen, look, row.place, x + edge, top, 1.5 * size);
     else if (hasBadge) badge(pen, look, row.place, x - 5, y - 5, 1.6 * size);
@@ -162,9 +164,10 @@ function chip(pen, look, row, room) {
 
 function tiers(pen, look, rows, y) {
   const [label, gap] = [84, 8];
-  const room = INNER - label - gap;
+  const room = INNER - label - 2 * gap;
   const across = rows.length > 60 ? 7 : rows.length > 16 ? 5 : 4;
-  const part = (row) => (row.image ? card(pen, look, row, (room + gap) / across - gap, matShape(rows), false) : chip(pen, look, row, room));
+  const onTint = { ...look, card: look.ground };
+  const part = (row) => (row.image ? card(pen, onTint, row, (room + gap) / across - gap, matShape(rows), false) : chip(pen, onTint, row, room));
   Object.entries(TIERS).forEach(([name, colour], tier) => {
     const [top, lines] = [y, []];
     let x = Infinity;
@@ -173,12 +176,14 @@ function tiers(pen, look, rows, y) {
       lines.at(-1).push({ ...each, x });
       x += each.width + gap;
     }
+    const height = Math.max(lines.reduce((sum, line) => sum + tallest(line) + gap, gap), 72);
+    pen.box(MARGIN, top, INNER, height, `${colour}38`, 14);
+    pen.box(MARGIN, top, label, height, colour, 14);
     for (const line of lines) {
-      for (const each of line) each.draw(MARGIN + label + gap + each.x, y, tallest(line));
+      for (const each of line) each.draw(MARGIN + label + gap + each.x, y + gap, tallest(line));
       y += tallest(line) + gap;
     }
-    y = Math.max(y - gap, top + 72);
-    pen.box(MARGIN, top, label, y - top, colour, 14);
+    y = top + height;
     const letter = pen.text(name, label, { size: 46, weight: 700, colour: LIGHT.ink, centred: true });
     letter.draw(MARGIN, (top + y - letter.height) / 2);
     y += GAP;

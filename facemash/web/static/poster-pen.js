@@ -8,6 +8,12 @@ const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaa
 const WORDS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}][\p{M}\p{Pe}\p{Po}ー]*\s*|[^\s\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]+\s*/gu;
 const LETTERS = /\p{RI}{2}|.(?:\u200d.|[\p{M}\p{Emoji_Modifier}])*/gu;
 
+export function isTransparent(image) {
+  const context = Object.assign(document.createElement("canvas"), { width: 32, height: 32 }).getContext("2d");
+  context.drawImage(image, 0, 0, 32, 32);
+  return context.getImageData(0, 0, 32, 32).data.some((level, i) => i % 4 === 3 && level < 240);
+}
+
 export class Pen {
   constructor(canvas) {
     this.canvas = canvas;
@@ -26,12 +32,11 @@ export class Pen {
     });
   }
 
-  // Whole, in the middle of the box. `ground` shows through any transparency.
-  picture(image, x, y, width, height, ground) {
+  // Whole, in the middle of the box.
+  picture(image, x, y, width, height) {
     const scale = Math.min(width / image.width, height / image.height);
     const [w, h] = [image.width * scale, image.height * scale];
     const [left, top] = [x + (width - w) / 2, y + (height - h) / 2];
-    if (ground) this.box(left + 0.5, top + 0.5, w - 1, h - 1, ground);
     this.strokes.push((context) => context.drawImage(image, left, top, w, h));
   }
 
