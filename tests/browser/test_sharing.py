@@ -75,6 +75,12 @@ def test_a_published_site_opens_from_disk_and_asks_for_nothing_else(site, open_t
     expect(tab.locator(".gallery .name")).to_have_text([*COLOURS])
     tab.wait_for_function("[...document.images].every(image => image.naturalWidth)")
     assert all(url.startswith(tmp_path.as_uri()) for url in asked)
+    # As from a web host, since axe cannot read a stylesheet on the disk.
+    tab.route(
+        "**/copy/**",
+        lambda route: route.fulfill(path=tmp_path / route.request.url.partition("/copy/")[2]),
+    )
+    tab.goto(f"{site.url}/copy/index.html")
     tab.locator("summary").click()
     assert_sound(tab)
 
