@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.ranking import intervals, order, own_order, people, pushing, speed, stopping, voters
+from benchmarks.ranking import (
+    intervals,
+    order,
+    own_order,
+    people,
+    pushing,
+    shoot,
+    speed,
+    stopping,
+    voters,
+)
 from benchmarks.ranking.simulation import REFIT_EVERY, Row
 
 Section = Callable[[range], Iterator[Row]]
@@ -15,6 +25,7 @@ REPLAYS: dict[str, Callable[[Path, range], Iterator[Row]]] = {
     "people-meter": stopping.replayed,
     "people-flags": voters.replayed,
     "culling": stopping.culling,
+    "first-pass": shoot.first_pass,
 }
 SIMULATIONS: dict[str, Section] = {
     "order": order.measure,

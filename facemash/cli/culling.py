@@ -5,19 +5,22 @@ import itertools
 import os
 import secrets
 import socket
+import threading
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
+from flask import Flask
 
 from facemash.cli import serving
 from facemash.cli.pictures import report
 from facemash.cli.terminal import named_set, opened_site, plural, require_new, tell, with_progress
-from facemash.errors import Invalid
+from facemash.errors import Conflict, Invalid, Problem
+from facemash.intake import Batch
 from facemash.services import accounts, sets
-from facemash.services.items import listing
+from facemash.services.items import listing, media
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
 from facemash.services.transfer import keepers, shoot
@@ -25,6 +28,8 @@ from facemash.settings import load_settings
 
 _SLUG = "cull"
 _HOST = "127.0.0.1"
+# So few files are read before the page opens.
+_READ_FIRST = 24
 _Command = Callable[..., None]
 
 
@@ -74,23 +79,55 @@ def cull(
 
     port = port or _free_port()
     serving.require_free(_HOST, port)
-    with opened_site(private) as app:
-        picture_set = _cull_set(folder, count)
-        click.echo(_follow(picture_set, folder))
-        if (left := listing.visible_count(picture_set)) <= picture_set.top_k:
-            tell(
-                f"Time to stop: {plural(left, 'frame')} left, and you are keeping the best "
-                f"{picture_set.top_k:,}. To keep fewer, give a lower --best."
-            )
+    stopping = threading.Event()
+    with opened_site(private) as app, Batch(media.limits()) as batch:
+        _cull_set(folder, count)
+        shoot.expect(files := len(shoot.frame_files(batch, folder)))
+        reader = threading.Thread(None, _read_meanwhile, "reading", (app, folder, stopping))
+        if files <= _READ_FIRST:
+            _read(folder, with_progress)
     link = f"http://{_HOST}:{port}/admin/enter/{private['CULL_KEY']}"
 
     def announce() -> None:
         click.echo(f"Vote at this private link, and stop with Ctrl+C:\n  {link}")
-        tell(f"Your votes and a copy of the pictures are kept in {private['DATA_DIR']}")
+        tell(f"Your choices and the previews are kept in {private['DATA_DIR']}")
         if not no_browser:
             webbrowser.open(link)
 
-    return serving.run_server(app, private | {"CULL_FOLDER": str(folder)}, _HOST, port, 1, announce)
+    try:
+        if files > _READ_FIRST:
+            tell(f"Reading {plural(files, 'file')}. You can begin meanwhile.")
+            reader.start()
+        return serving.run_server(app, private, _HOST, port, 1, announce)
+    finally:
+        stopping.set()
+
+
+def _read(folder: Path, watch: shoot.Watch) -> None:
+    picture_set = named_set(_SLUG)
+    try:
+        click.echo(_follow(picture_set, folder, watch))
+    finally:
+        shoot.expect(0)
+    if (left := listing.visible_count(named_set(_SLUG))) <= picture_set.top_k:
+        tell(
+            f"Time to stop: {plural(left, 'frame')} left, and you are keeping the best "
+            f"{picture_set.top_k:,}. To keep fewer, give a lower --best."
+        )
+
+
+def _read_meanwhile(app: Flask, folder: Path, stopping: threading.Event) -> None:
+    def until_stopped(steps: Iterable[Any], *_: object) -> Iterator[Any]:
+        for step in steps:
+            if stopping.is_set():
+                raise Conflict("Stopped before every file was read. The same command resumes.")
+            yield step
+
+    with app.app_context():
+        try:
+            _read(folder, until_stopped)
+        except Problem as problem:
+            tell(problem.message)
 
 
 @click.command()
@@ -119,6 +156,7 @@ def _private_site(folder: Path) -> dict[str, Any]:
         "COOKIE_PREFIX": f"facemash_{name}",
         "CULL_KEY": secrets.token_urlsafe(24),
         "CULL_SLUG": _SLUG,
+        "CULL_FOLDER": str(folder),
     }
 
 
@@ -137,9 +175,9 @@ def _free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def _follow(picture_set: PictureSet, folder: Path) -> str:
+def _follow(picture_set: PictureSet, folder: Path, watch: shoot.Watch = with_progress) -> str:
     """Returns a summary of what has changed."""
-    changes = shoot.follow(picture_set, folder, with_progress)
+    changes = shoot.follow(picture_set, folder, watch)
     tally = report(changes.outcomes)
     if not (changes.unchanged or changes.renamed or tally["added"] or tally["replaced"]):
         raise Invalid("No picture could be added.")
@@ -160,7 +198,7 @@ def _deliver(picture_set: PictureSet, count: int | None, to: Path | None, xmp: P
     ranked = keepers.frames(picture_set, count)
     wanted: dict[Path, keepers.Files] = {}
     if to:
-        wanted[to.resolve()] = keepers.originals(ranked, count)
+        wanted[to.resolve()] = keepers.originals(picture_set, ranked, count)
     if xmp:
         place = xmp.resolve()
         wanted[place] = itertools.chain(wanted.get(place, ()), keepers.sidecars(ranked))

@@ -41,6 +41,9 @@ Flag = Annotated[bool, mapped_column(default=False)]
 AddedFlag = Annotated[bool, mapped_column(server_default=false())]
 Created = Annotated[float, mapped_column(default=time.time)]
 
+# An item's `sifted`. A twin is a RAW file whose JPEG stands for both. All but the kept are hidden.
+KEPT, ASIDE, TWIN = "kept", "aside", "twin"
+
 # Caches, sessions and ballots remember ids, so SQLite must not reuse a deleted one.
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 
@@ -181,6 +184,12 @@ class Item(Base):
     )
     # For the entrant.
     decline_reason: Mapped[str | None]
+    # In a cull: an `imaging.shots.Shot` as JSON, and what the first pass made of the frame.
+    shot: Mapped[str | None]
+    sifted: Mapped[str | None]
+    # Set by hand, or else null: the number of its burst, and whether it is among the best.
+    burst: Mapped[int | None]
+    chosen: Mapped[bool | None]
     created_at: Mapped[Created]
 
 

@@ -2,15 +2,15 @@
 
 Each function here hands its file to one of the `workers`, so that no decoder runs in the caller's
 process. There `renditions` checks it with `files`, against the `limits`, and makes its `sizes` with
-`pixels`; a drawing first goes through one of the `converters`. From renditions come `previews`, and
-the `features` that an assisted set learns from.
+`pixels`; a drawing or RAW file first goes through one of the `converters`. From renditions come
+`previews`, the `features` that an assisted set learns from, and a cull's `shots`.
 """
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from facemash.imaging import previews, renditions, workers
+from facemash.imaging import previews, renditions, shots, workers
 from facemash.imaging.files import metadata
 from facemash.imaging.limits import FOR_RENDITIONS, Limits, Refused
 from facemash.imaging.renditions import Rendered, checked
@@ -24,13 +24,16 @@ def render(
     limits: Limits,
     exact: bool = False,
     sender: str | None = None,
+    with_shot: bool = False,
 ) -> Rendered:
     """Upright sRGB WebP renditions, one for each of SIZES, and the original's upright size.
 
     With `exact`, all but the thumbnail keep every pixel. A visitor's file comes with their address
     as `sender`, and as a function that reads it, so that it takes no memory while it waits.
     """
-    job = partial(checked, renditions.exact if exact else renditions.scaled)
+    make = renditions.exact if exact else renditions.scaled
+    measured = partial(shots.measured, make)
+    job = partial(checked, measured if with_shot else make, converts=sender is None)
     return workers.run(job, file, limits, sender)
 
 
@@ -61,8 +64,8 @@ def embedded_labels(data: bytes, limits: Limits) -> tuple[str, str]:
     return "", ""
 
 
-def capture_time(data: bytes, limits: Limits) -> str | None:
-    """When the shutter was pressed, as EXIF has it. Only for comparing."""
+def capture_time(data: bytes, limits: Limits) -> float | None:
+    """When the shutter was pressed, by the camera's clock."""
     with suppress(Refused):
-        return workers.run(metadata.read_capture_time, data, limits)
+        return workers.run(partial(checked, shots.taken), data, limits)
     return None

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from facemash.errors import translatable
 from facemash.imaging import converters
 from facemash.imaging.files.damage import explain
-from facemash.imaging.files.formats import picture_format
+from facemash.imaging.files.formats import picture_format, to_export
 from facemash.imaging.files.headers import Header, has_more_pages, read_header
 from facemash.imaging.limits import Limits, Refused, check_file_size, describe_pixels
 from facemash.imaging.pixels.animation import animated_renditions
@@ -38,15 +38,21 @@ class Rendered(NamedTuple):
     renditions: dict[str, bytes]
     # What was left out of it, as a sentence.
     note: str = ""
+    # A `shots.Shot`, if one was asked for.
+    shot: tuple[object, ...] = ()
 
 
-def checked(job: Callable[[bytes, Header], Result], data: bytes, limits: Limits) -> Result:
+def checked(
+    job: Callable[[bytes, Header], Result], data: bytes, limits: Limits, converts: bool = True
+) -> Result:
     """Runs `job` on a file that is within the limits. Any failure becomes a refusal."""
     format = picture_format(data)
     check_file_size(len(data), limits)
     try:
         if format not in converters.MODULES:
             return job(data, read_header(data, format, limits))
+        if not converts:
+            raise Refused(to_export(format))
         picture, note, is_drawing = converters.convert(data, format, limits)
         header = read_header(picture, picture_format(picture), limits)
         return job(picture, replace(header, note=note, is_drawing=is_drawing))

@@ -6,8 +6,9 @@ from itertools import chain
 
 from flask import Response, stream_with_context
 
+from facemash.services.items import media
 from facemash.services.sets import PictureSet, cache
-from facemash.services.transfer import exports, keepers
+from facemash.services.transfer import exports, keepers, shoot
 from facemash.web import identity
 
 
@@ -25,8 +26,15 @@ def table(picture_set: PictureSet, name: str, file_format: str) -> Response:
 
 
 def delivery(picture_set: PictureSet, kind: str, best: int) -> Response:
-    ranked = keepers.frames(picture_set, best)
-    files = keepers.originals(ranked, best) if kind == "originals" else keepers.sidecars(ranked)
+    # Files may change while a cull's page is open.
+    if folder := media.shoot_folder(picture_set.slug):
+        shoot.follow(picture_set, folder)
+    sheet = keepers.frames(picture_set, best)
+    files = (
+        keepers.originals(picture_set, sheet, best)
+        if kind == "originals"
+        else keepers.sidecars(sheet)
+    )
     return zipped(files, f"{picture_set.slug}-{kind}.zip")
 
 

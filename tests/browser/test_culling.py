@@ -1,9 +1,11 @@
 import re
+import zipfile
 
 import pytest
 
 from tests.browser.steps import assert_sound, expect, pair_on, press
 from tests.support import pictures
+from tests.support.frames import dng, scene, shot
 from tests.support.http import Client
 from tests.support.processes import wait_for
 
@@ -39,6 +41,7 @@ def test_a_cull_from_a_folder_to_the_best_originals(installation, open_tab, tmp_
     server, link = start_cull(installation, shoot)
     assert Client(server.url).get("/s/cull").status == 404
     tab = open_tab(link)
+    tab.get_by_role("link", name="Pairs", exact=True).click()
     expect(tab.get_by_role("progressbar", name="How settled")).to_be_visible()
     assert_sound(tab)
 
@@ -78,13 +81,76 @@ def test_a_cull_from_a_folder_to_the_best_originals(installation, open_tab, tmp_
         choose_the_later_frame(tab, server)
         tab.wait_for_selector("#ballot:not(.waiting), [data-ending=exhausted]:visible")
     tab.locator("[data-ending=exhausted]").get_by_role("link", name="Get the best 2").click()
-    expect(tab.get_by_role("button", name="Download originals")).to_be_visible()
+    expect(tab.get_by_role("link", name="Download originals")).to_be_visible()
     expect(tab.get_by_role("button", name="Sign out")).to_have_count(0)
 
     installation.run("cull", shoot, "--to", tmp_path / "best", "--xmp", tmp_path / "best")
     kept = {path.name: path.read_bytes() for path in (tmp_path / "best").glob("*.jpg")}
     assert kept == {"IMG_7.jpg": frames["IMG_7.jpg"], **late}
     assert re.search('xmp:Rating="[45]"', (tmp_path / "best/IMG_7.xmp").read_text())
+
+
+def test_a_folder_is_culled_by_keyboard_alone(installation, open_tab, tmp_path):
+    files = {f"a{n}.jpg": shot(scene("a", (2400, 1600), n, abs(n - 2)), 1) for n in (1, 2, 3)}
+    files |= {f"s{n:02}.jpg": shot(scene(n), 20 * n) for n in range(1, 24)} | {"a2.dng": dng()}
+    server, link = start_cull(installation, pictures.write(tmp_path / "shoot", files))
+    tab = open_tab(link)
+    focused, kept = tab.locator(".take:focus"), tab.locator(".take[aria-pressed=true] .name")
+
+    def keys(*names):
+        for name in names:
+            tab.keyboard.press(name)
+
+    def tab_to(name):
+        target = tab.get_by_role("link", name=name).locator("visible=true").first
+        while not target.evaluate("link => link === document.activeElement"):
+            keys("Tab")
+
+    expect(focused).to_contain_text("a2Sharpest")
+    assert_sound(tab)
+    keys("e", "+", "ArrowUp")
+    close_up = zoomed(tab)[0]
+    keys("f")
+    expect(tab.locator(".pane span")).to_have_text("a3")
+    expect(tab.locator(".pane img").first).to_have_js_property("naturalWidth", 2400)
+    assert zoomed(tab)[0] == close_up
+    keys("Space", "Escape")
+    expect(kept).to_have_text(["a3"])
+    keys("Enter")
+    expect(focused).to_contain_text("s01")
+    keys("2", "b", "Backspace")
+    expect(kept).to_have_text(["a3"])
+    keys("3", "2", "Enter")
+    expect(kept).to_have_text(["s02", "s12"])
+    keys("Enter")
+    expect(focused).to_contain_text("s13")
+    wait_for(lambda: tab.request.get(f"{server.url}/api/v1/sets/cull/sift").json()["left"] == 11)
+
+    tab.reload()
+    expect(tab.locator(".tally")).to_contain_text("3 kept")
+    keys("ArrowRight", "Space", "Enter")
+    expect(tab.get_by_role("link", name="Settle the best 2")).to_be_focused()
+    keys("Enter")
+    tab.wait_for_url("**/s/cull")
+    while not tab.locator("[data-ending=exhausted]").is_visible():
+        choose_the_later_frame(tab, server)
+        tab.wait_for_selector("#ballot:not(.waiting), [data-ending=exhausted]:visible")
+    tab_to("Get the best 2")
+    keys("Enter")
+    best = tab.locator("#best .name")
+    expect(best).to_have_text(["s14.jpg", "s12.jpg"])
+    tab.wait_for_load_state()
+    assert_sound(tab)
+    keys("ArrowRight", "ArrowRight", "ArrowRight", "ArrowRight")
+    expect(focused).to_contain_text("a2.jpg+RAW")
+    keys("Space")
+    expect(best).to_have_text(["s14.jpg", "a2.jpg"])
+    tab_to("Download originals")
+    with tab.expect_download() as download:
+        keys("Enter")
+    archive = zipfile.ZipFile(download.value.path())
+    delivered = {name: archive.read(name) for name in archive.namelist()}
+    assert delivered == {name: files[name] for name in ("s14.jpg", "a2.jpg", "a2.dng")}
 
 
 def test_the_page_says_when_to_stop(site, open_tab):

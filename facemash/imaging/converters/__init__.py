@@ -10,7 +10,7 @@ from typing import NamedTuple
 from facemash.imaging.limits import Limits
 
 # Each is imported when it is first needed, so that a worker for photographs stays small.
-MODULES = {"SVG": "svg", "PDF": "pdf"}
+MODULES = {"SVG": "svg", "PDF": "pdf", "RAW": "raw"}
 
 
 class Converted(NamedTuple):

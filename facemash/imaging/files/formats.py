@@ -16,12 +16,14 @@ _PICTURE_SIGNATURES = {
     "PDF": rb"%PDF-",
     "SVG": rb"(\xef\xbb\xbf)?\s*(?!<!(?i:doctype html)|<html)(<.*)?<svg[\s>:]",
 }
+# Some begin like a TIFF, and others like a video.
+_RAW_SIGNATURE = (
+    rb"II\*\0....CR\x02|II\*\0....IIII|II\x1a\0\0\0HEAPCCDR|....ftypcrx "
+    rb"|FUJIFILMCCD-RAW|IIR[OS]|MMOR|IIU\0|FOVb|\0MRM"
+)
 _AVIF_BRANDS = {b"avif", b"avis"}
 _HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
 
-RAW_ADVICE = translatable(
-    "This is a camera RAW file. Export it as a JPEG from your photo editor and add that."
-)
 BROKEN_ZIP_ADVICE = translatable(
     "This zip is cut off, damaged, or one part of a split zip. "
     "Copy or download it again, or unpack it and add the folder."
@@ -34,10 +36,8 @@ def to_export(format: str) -> str:
     )
 
 
-# The first match wins: some RAW files begin like a TIFF, and others like a video.
+# The first match wins.
 _OTHER_SIGNATURES = {
-    rb"II\*\0....CR\x02|II\*\0....IIII|II\x1a\0\0\0HEAPCCDR|....ftypcrx ": RAW_ADVICE,
-    rb"FUJIFILMCCD-RAW|IIR[OS]|MMOR|IIU\0|FOVb|\0MRM": RAW_ADVICE,
     rb"ID3|OggS|fLaC|RIFF....WAVE|....ftypM4A ": translatable(
         "This is a sound file. Add pictures only."
     ),
@@ -80,11 +80,11 @@ def picture_format(data: bytes) -> str:
         head = head.decode("utf-16", "ignore").encode()
     for name, signature in _PICTURE_SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
-            if name == "TIFF" and _is_raw_tiff(data):
-                raise Refused(RAW_ADVICE)
-            return name
+            return "RAW" if name == "TIFF" and _is_raw_tiff(data) else name
     if data[-22:].startswith(b"PK\x05\x06"):  # a zip's end without its beginning
         raise Refused(BROKEN_ZIP_ADVICE)
+    if len(data) > HEAD_BYTES:
+        return "RAW"  # perhaps: some cameras write no header, and LibRaw knows them by length
     raise Refused(
         translatable(
             "This file is not a picture in a known format. "
@@ -103,6 +103,8 @@ def refuse_known_other(head: bytes) -> None:
 
 
 def _container_format(head: bytes) -> str | None:
+    if re.match(_RAW_SIGNATURE, head, re.DOTALL):
+        return "RAW"
     if head[4:8] != b"ftyp":
         return None
     end = min(int.from_bytes(head[:4]), len(head))

@@ -1,6 +1,8 @@
 """The title, the artist and the time that a camera or an editor wrote into a picture."""
 
+import calendar
 import io
+import re
 from contextlib import suppress
 from xml.etree import ElementTree
 
@@ -9,7 +11,7 @@ from PIL import ExifTags, Image, IptcImagePlugin
 
 from facemash.imaging.files.formats import picture_format
 from facemash.imaging.files.headers import open_image, read_header
-from facemash.imaging.limits import Limits
+from facemash.imaging.limits import FOR_RENDITIONS, Limits
 from facemash.text import encoding_of
 
 _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
@@ -35,14 +37,17 @@ def read_labels(data: bytes, limits: Limits) -> Labels:
     return title, artist
 
 
-def read_capture_time(data: bytes, limits: Limits) -> str | None:
-    try:
-        tags = _opened(data, limits).getexif().get_ifd(ExifTags.IFD.Exif)
-    except Exception:  # decoders raise almost anything on bad input
-        return None
-    second = str(tags.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
-    fraction = str(tags.get(ExifTags.Base.SubsecTimeOriginal, "")).rstrip("\0 0")
-    return f"{second}.{fraction}" if second.strip("0: ") else None
+def read_capture(data: bytes) -> tuple[float | None, str]:
+    """The time in seconds, and what tells this camera from another."""
+    taken, camera, names = None, "", ExifTags.Base
+    with suppress(Exception):  # decoders raise almost anything on bad input
+        exif = _opened(data, FOR_RENDITIONS).getexif()
+        tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
+        camera = f"{tags.get(names.Model, '')} {tags.get(names.BodySerialNumber, '')}"[:200].strip()
+        fields = re.findall(r"\d+", str(tags[names.DateTimeOriginal]))
+        taken = float(calendar.timegm(tuple(map(int, fields[:6]))))
+        taken += float("0." + re.sub(r"\D", "", str(tags.get(names.SubsecTimeOriginal, ""))))
+    return taken, camera
 
 
 def _opened(data: bytes, limits: Limits) -> Image.Image:

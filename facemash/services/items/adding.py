@@ -170,12 +170,13 @@ def _start(
     if repeat := _repeat(picture_set, upload):
         return repeat
     store, limits = site().store, media.limits()
+    keeps_original = not media.shoot_folder(picture_set.slug)
 
     def render_and_store() -> tuple[Upload, Rendered]:
-        rendered = render(data, limits, picture_set.display == "exact")
+        rendered = render(data, limits, picture_set.display == "exact", None, picture_set.culling)
         labels = embedded_labels(data, limits) if own_labels else ("", "")
         title, credit = (one_line(text)[:200] for text in labels)
-        _store(store, upload, data, rendered)
+        _store(store, upload, data if keeps_original else b"", rendered)
         labelled = upload._replace(title=title or upload.title, credit=credit)
         return labelled, rendered._replace(renditions={})
 
@@ -233,9 +234,9 @@ def _record(
             if not (repeat := _repeat(now, upload)):
                 if replaces and (item := db.session.get(Item, replaces)):
                     outdated = item.public_id
-                    replace(item, upload, rendered.width, rendered.height)
+                    replace(item, upload, rendered)
                 else:
-                    insert(now, upload, rendered.width, rendered.height)
+                    insert(now, upload, rendered)
                     if settle:
                         added = select(Item).filter_by(public_id=upload.public_id)
                         settle(now, db.session.scalars(added).one())

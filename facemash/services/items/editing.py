@@ -8,7 +8,7 @@ from sqlalchemy import delete as delete_from
 from sqlalchemy import exists, select
 
 from facemash.db import db
-from facemash.db.models import Contender, Item
+from facemash.db.models import KEPT, Contender, Item
 from facemash.errors import Invalid
 from facemash.services import sets, votelog
 from facemash.services.items import contenders, listing, media, texts
@@ -26,7 +26,7 @@ LABELS = {"title": Line("Title"), "credit": Line("Credit", optional=True, if_emp
 def change(slug: str, public_id: str, changes: Mapping[str, Any]) -> None:
     """Any of a picture's title, credit, approved and hidden: all of them or none."""
     with sets.changing(slug) as picture_set:
-        items = _load(picture_set, [public_id], missing_ok=False)
+        items = load(picture_set, [public_id], missing_ok=False)
         edits = {f"{name}-{public_id}": Edit(changes[name]) for name in LABELS if name in changes}
         _relabel(picture_set, items, edits)
         if "approved" in changes:
@@ -39,7 +39,7 @@ def edit_labels(slug: str, edits: Mapping[str, Edit]) -> None:
     """Each is named "title-<public id>" or "credit-<public id>"."""
     with sets.changing(slug) as picture_set:
         public_ids = [*{name.partition("-")[2] for name in edits}]
-        _relabel(picture_set, _load(picture_set, public_ids, missing_ok=True), edits)
+        _relabel(picture_set, load(picture_set, public_ids, missing_ok=True), edits)
 
 
 def set_hidden(slug: str, public_ids: Sequence[str], hidden: bool, missing_ok: bool = False) -> int:
@@ -48,7 +48,7 @@ def set_hidden(slug: str, public_ids: Sequence[str], hidden: bool, missing_ok: b
     A hidden picture is not dealt, ranked or served. Its votes still count for the others.
     """
     with sets.changing(slug) as picture_set:
-        _hide(items := _load(picture_set, public_ids, missing_ok), hidden)
+        _hide(items := load(picture_set, public_ids, missing_ok), hidden)
     return len(items)
 
 
@@ -57,7 +57,7 @@ def set_approved(
 ) -> int:
     """Approves or declines entries. Returns how many were found."""
     with sets.changing(slug) as picture_set:
-        _approve(items := _load(picture_set, public_ids, missing_ok), approved)
+        _approve(items := load(picture_set, public_ids, missing_ok), approved)
         for item in items:
             item.decline_reason = None if approved else line(reason, "A reason", 300, False)
     return len(items)
@@ -83,7 +83,8 @@ def _hide(items: Sequence[Item], hidden: bool) -> None:
     for item in items:
         if item.review and not hidden:
             raise Invalid(f"“{item.title}” is an entry that has not been approved.")
-        item.hidden = hidden
+        if item.hidden != hidden:
+            item.hidden, item.chosen, item.sifted = hidden, None, item.sifted and KEPT
     contenders.follow(items)
 
 
@@ -106,7 +107,7 @@ def delete_rows(
     picture_set: PictureSet, public_ids: Sequence[str], missing_ok: bool = False
 ) -> list[str]:
     """Call while `changing`, and afterwards discard the files of those that it returns."""
-    items = _load(picture_set, public_ids, missing_ok)
+    items = load(picture_set, public_ids, missing_ok)
     lost_votes = [_delete_with_votes(item) for item in items]
     contenders.follow(items)
     if any(lost_votes):
@@ -114,7 +115,9 @@ def delete_rows(
     return [item.public_id for item in items]
 
 
-def _load(picture_set: PictureSet, public_ids: Sequence[str], missing_ok: bool) -> Sequence[Item]:
+def load(
+    picture_set: PictureSet, public_ids: Sequence[str], missing_ok: bool = False
+) -> Sequence[Item]:
     items = db.session.scalars(select(Item).where(listing.among(picture_set, public_ids))).all()
     if len(items) < len(set(public_ids)) and not missing_ok:
         raise media.no_such_picture()

@@ -1,8 +1,10 @@
 """The files of a picture."""
 
+import hashlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
@@ -11,7 +13,8 @@ from facemash.db import Prepared, db
 from facemash.db.models import Item, Set
 from facemash.db.sql import Sql
 from facemash.errors import NotFound, Unavailable, translatable
-from facemash.imaging import SIZES, Limits, render_card, render_detail
+from facemash.imaging import SIZES, Limits, Refused, render_card, render_detail
+from facemash.intake import Batch, SourceFile
 from facemash.services import clock
 from facemash.services.sets import PictureSet, rows
 from facemash.services.site import site
@@ -60,8 +63,25 @@ def discard(public_ids: Iterable[str]) -> None:
         delete_files(public_ids)
 
 
-def original(public_id: str) -> bytes:
-    return site().store.get(file_key(public_id, "original"))
+def shoot_folder(slug: str) -> Path | None:
+    """The folder that `facemash cull` follows. Its originals stay there, and are stored empty."""
+    settings = site().settings
+    return Path(settings["CULL_FOLDER"]) if slug == settings.get("CULL_SLUG") else None
+
+
+def original(public_id: str, shoot: Sequence[SourceFile] = ()) -> bytes:
+    """`shoot` has the folder's files, if the caller has listed them already."""
+    if stored := site().store.get(key := file_key(public_id, "original")):
+        return stored
+    query = select(Item.path, Item.sha256, Set.slug).join(Set).where(Item.public_id == public_id)
+    path, sha256, slug = db.session.execute(query).one()
+    with Batch(limits()) as batch, suppress(Refused):
+        if not shoot and (folder := shoot_folder(slug)):
+            batch.add_path(folder)
+        for data in (file.read() for file in shoot or batch.files if file.path == path):
+            if hashlib.sha256(data).hexdigest() == sha256:
+                return data
+    raise FileMissing(key)
 
 
 def find(

@@ -1,13 +1,16 @@
 """One uploaded picture: the names that it gets, and the rows that it becomes."""
 
 import hashlib
+import json
 import secrets
 from typing import NamedTuple
 
 from sqlalchemy import select
 
 from facemash.db import db
-from facemash.db.models import Contender, Item
+from facemash.db.models import TWIN, Contender, Item
+from facemash.imaging import Rendered
+from facemash.intake.names import raw_twins
 from facemash.services import sets, votelog
 from facemash.services.items import contenders
 from facemash.services.items.arena_layout import REFERENCE
@@ -40,7 +43,7 @@ def describe(path: str, contender: str | None, data: bytes) -> Upload:
     return Upload(path, title, contender, sha256, identity, secrets.token_hex(12))
 
 
-def insert(picture_set: PictureSet, upload: Upload, width: int, height: int) -> None:
+def insert(picture_set: PictureSet, upload: Upload, rendered: Rendered) -> None:
     item = Item(
         set_id=picture_set.id,
         contender_id=_contender_for(picture_set, upload),
@@ -51,20 +54,35 @@ def insert(picture_set: PictureSet, upload: Upload, width: int, height: int) -> 
         title=upload.title,
         credit=upload.credit,
         prompt=upload.title if upload.contender else None,
-        width=width,
-        height=height,
+        width=rendered.width,
+        height=rendered.height,
+        shot=json.dumps(rendered.shot) if rendered.shot else None,
         entry_bytes=upload.entry_bytes,
     )
     db.session.add(item)
     contenders.follow([item])
     sets.note_upload(picture_set)
+    if picture_set.culling and not upload.contender:
+        _hide_twins(picture_set, upload.path)
 
 
-def replace(item: Item, upload: Upload, width: int, height: int) -> None:
+def _hide_twins(picture_set: PictureSet, path: str) -> None:
+    """A RAW file and its JPEG may arrive in either order, and in separate uploads."""
+    alike = Item.path.istartswith(path.rpartition(".")[0] + ".", autoescape=True)
+    items = db.session.scalars(select(Item).filter_by(set_id=picture_set.id).where(alike)).all()
+    twins = raw_twins(item.path for item in items)
+    for item in items:
+        if item.path in twins:
+            item.hidden, item.sifted = True, TWIN
+            contenders.follow([item])
+
+
+def replace(item: Item, upload: Upload, rendered: Rendered) -> None:
     # A new id, since browsers keep a picture for a year and a backup trusts files not to change.
     item.public_id = upload.public_id
     item.identity, item.sha256 = upload.identity, upload.sha256
-    item.width, item.height = width, height
+    item.width, item.height = rendered.width, rendered.height
+    item.shot = json.dumps(rendered.shot) if rendered.shot else None
     move(item, upload.path)
 
 

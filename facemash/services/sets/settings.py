@@ -40,7 +40,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "visibility": "private",
         "culling": True,
         "full_resolution": True,
-        "assist": True,
     },
     "sort": {"mode": "personal", "captions": True},
     "arena": {"mode": "smart", "arena": True},

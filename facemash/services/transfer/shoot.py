@@ -10,14 +10,15 @@ from typing import Any, NamedTuple, TypeVar
 from filelock import FileLock
 from sqlalchemy import select
 
-from facemash.db import db
+from facemash.db import db, writing
 from facemash.db.models import Item
 from facemash.errors import Invalid
 from facemash.imaging import Refused, capture_time
 from facemash.imaging.files.formats import picture_format
 from facemash.intake import Batch, SourceFile
+from facemash.intake.names import raw_twins
 from facemash.services import sets, votelog
-from facemash.services.items import adding, contenders, editing, media, upload
+from facemash.services.items import adding, bursts, contenders, editing, media, upload
 from facemash.services.sets import PictureSet
 from facemash.services.site import fact, save_fact, site
 from facemash.storage import FileMissing
@@ -28,6 +29,7 @@ Watch = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 # A frame whose file has gone is hidden. This fact holds, by item id, whether it was so before.
 _ABSENT = "absent_frames"
+_EXPECTED = "frames_expected"
 
 
 class Changes(NamedTuple):
@@ -44,22 +46,22 @@ class _Frame(NamedTuple):
     contender_id: int
     path: str
     sha256: str
+    shot: str | None
 
 
 class _File(NamedTuple):
     source: SourceFile
     path: str
     sha256: str
+    is_raw: bool
 
 
 def follow(
     picture_set: PictureSet, folder: Path, watch: Watch = lambda steps, *_: steps
 ) -> Changes:
     with FileLock(site().settings["DATA_DIR"] / "shoot.lock"), Batch(media.limits()) as batch:
-        batch.add_path(folder)
-        if not batch.files:
-            raise Invalid(f"No pictures were found in {folder}.")
-        sources = batch.files if _frames(picture_set) else []
+        found = frame_files(batch, folder)
+        sources = found if _frames(picture_set) else []
         files = [file for s in watch(sources, len(sources), "Reading") if (file := _read(s))]
         _join_versions(picture_set, {file.sha256 for file in files})
 
@@ -72,7 +74,7 @@ def follow(
         _record(picture_set, {frame.id for frame in gone}, moved)
 
         known = {file.source for file in same.values()}
-        new = [source for source in batch.files if source not in known]
+        new = [source for source in found if source not in known]
         replacing = {file.source: frame.id for frame, file in exported.items()}
         added = adding.add_or_replace(picture_set, new, replacing)
         outcomes = list(watch(added, len(new), "Adding"))
@@ -81,12 +83,38 @@ def follow(
     return Changes(outcomes, len(same) - len(moved), len(moved), len(left - was_absent.keys()))
 
 
+def frame_files(batch: Batch, folder: Path) -> list[SourceFile]:
+    """A RAW file beside its JPEG is not read until the result is written."""
+    batch.add_path(folder)
+    if not batch.files:
+        raise Invalid(f"No pictures were found in {folder}.")
+    twins = raw_twins(file.path for file in batch.files)
+    return [file for file in batch.files if file.path not in twins]
+
+
+def expect(count: int) -> None:
+    """Tells the server how many files are being read; 0 once that is over."""
+    with writing():
+        save_fact(_EXPECTED, str(count))
+
+
+def expected() -> int:
+    return int(fact(_EXPECTED) or 0) if "CULL_FOLDER" in site().settings else 0
+
+
+def present(picture_set: PictureSet) -> list[Any]:
+    """The rows of the set's items, in the order added, but for those whose file has gone."""
+    query = select(*Item.__table__.columns).filter_by(set_id=picture_set.id).order_by(Item.id)
+    gone = absent()
+    return [row for row in db.session.execute(query) if row.id not in gone]
+
+
 def absent() -> dict[int, bool]:
     return {int(item): thrown for item, thrown in json.loads(fact(_ABSENT) or "{}").items()}
 
 
 def _frames(picture_set: PictureSet) -> list[_Frame]:
-    query = select(Item.id, Item.public_id, Item.contender_id, Item.path, Item.sha256)
+    query = select(Item.id, Item.public_id, Item.contender_id, Item.path, Item.sha256, Item.shot)
     rows = db.session.execute(query.where(Item.set_id == picture_set.id).order_by(Item.id))
     return [_Frame._make(row) for row in rows]
 
@@ -94,10 +122,10 @@ def _frames(picture_set: PictureSet) -> list[_Frame]:
 def _read(source: SourceFile) -> _File | None:
     try:
         data = source.read()
-        picture_format(data)
+        is_raw = picture_format(data) == "RAW"
     except Refused:
         return None  # and is refused aloud when it is added
-    return _File(source, source.path, hashlib.sha256(data).hexdigest())
+    return _File(source, source.path, hashlib.sha256(data).hexdigest(), is_raw)
 
 
 def _same_content(frames: Sequence[_Frame], files: Sequence[_File]) -> dict[_Frame, _File]:
@@ -123,7 +151,9 @@ def _exported_again(
     keys: list[Callable[[_Frame | _File], Hashable]] = [
         times.get,
         lambda each: each.path,
-        lambda each: str(PurePosixPath(each.path).with_suffix("")).casefold(),
+        # A RAW file stands in only where there is no export.
+        lambda each: None if isinstance(each, _File) and each.is_raw else _stem(each.path),
+        lambda each: _stem(each.path),
     ]
     long_gone = absent()
     pairs: dict[_Frame, _File] = {}
@@ -137,7 +167,13 @@ def _exported_again(
     return pairs
 
 
-def _taken(each: _Frame | _File) -> str | None:
+def _stem(path: str) -> str:
+    return str(PurePosixPath(path).with_suffix("")).casefold()
+
+
+def _taken(each: _Frame | _File) -> float | None:
+    if isinstance(each, _Frame) and each.shot:
+        return bursts.shot_of(each.shot).taken
     try:
         data = each.source.read() if isinstance(each, _File) else media.original(each.public_id)
     except (Refused, FileMissing):

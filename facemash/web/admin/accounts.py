@@ -8,8 +8,9 @@ from flask import abort, current_app, flash, redirect, render_template, request
 from werkzeug import Response
 
 from facemash.errors import Invalid, Repeated
-from facemash.services import accounts
+from facemash.services import accounts, sets
 from facemash.services.accounts import Maintainer
+from facemash.services.transfer import sifting
 from facemash.web import identity
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages, submission
 from facemash.web.admin.forms import MaintainerForm, PasswordForm, SignInForm, TokenForm
@@ -58,7 +59,8 @@ def enter(key: str) -> Response:
     if not expected or not key.isascii() or not secrets.compare_digest(key, expected):
         abort(404)
     identity.sign_in(accounts.everyone()[0])
-    return back_to("public.vote", slug=current_app.config["CULL_SLUG"])
+    cull = sets.find(current_app.config["CULL_SLUG"])
+    return back_to(".first_pass" if sifting.is_next(cull) else "public.vote", slug=cull.slug)
 
 
 @pages.get("/account")

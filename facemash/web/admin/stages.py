@@ -12,7 +12,9 @@ from facemash.services.items import listing
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet, series
 from facemash.services.sets.edits import Edit, fingerprint
+from facemash.services.sets.kinds import GALLERY
 from facemash.services.sets.settings import STAGES
+from facemash.services.transfer import sifting
 from facemash.services.voting import participating
 from facemash.web import identity
 from facemash.web.admin.blueprint import back_to, pages
@@ -90,10 +92,12 @@ def _next_step(picture_set: PictureSet, waiting: int) -> Step:
         return step("Add texts" if picture_set.texts else "Add pictures", ".pictures")
     if picture_set.is_early:
         return step("Open voting", ".change_stage", "open")
+    if picture_set.culling and picture_set.kind == GALLERY and sifting.is_next(picture_set):
+        return step("Make the first pass", ".first_pass")
     if picture_set.visibility == "private" and not picture_set.votes:
         return step("Start judging", "public.vote")
     if picture_set.culling:
-        return step("Get the best", ".transfer")
+        return step("Get the best", ".contact_sheet")
     if not (picture_set.votes or picture_set.entries_per_voter):
         return step("Hand out the link", ".share")
     return step("Close voting…", ".confirm_closing")

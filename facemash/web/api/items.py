@@ -5,10 +5,12 @@ from flask import request
 from facemash.errors import Forbidden
 from facemash.services import sets
 from facemash.services.items import adding, arena_contents, editing, listing, texts
+from facemash.services.transfer import sifting
 from facemash.services.voting import entries, reports
 from facemash.web import identity, uploads
 from facemash.web.api import schemas
 from facemash.web.api.blueprint import Json, loaded, maintainers_only, routes
+from facemash.web.sift_json import pass_json
 from facemash.web.throttle import throttle
 
 
@@ -68,6 +70,24 @@ def add_entry(slug: str) -> Json:
         entries.Sent("", None, body["text"], body.get("credit")) if body else uploads.sent_entry()
     )
     return {"entry": {"id": entries.enter(slug, visitor, sent)}}
+
+
+@routes.route("/sets/<slug>/sift")
+@maintainers_only()
+@routes.response(200, schemas.SiftReply)
+def next_screen(slug: str) -> Json:
+    """The next screen of a cull's first pass. It has no items when the pass is done."""
+    return pass_json(sifting.state(slug))
+
+
+@routes.route("/sets/<slug>/sift", methods=["POST"])
+@maintainers_only()
+@routes.arguments(schemas.Sifted)
+@routes.response(200, schemas.SiftReply)
+def sift(sifted: Json, slug: str) -> Json:
+    """Keep some of the frames seen, set the others aside, and get the next screen."""
+    sifting.record(slug, **sifted)
+    return pass_json(sifting.state(slug))
 
 
 @routes.route("/sets/<slug>/items/<id>", methods=["PATCH"])

@@ -148,6 +148,28 @@ class Side(Schema):
     credit = _text("Only with captions.")
 
 
+class Sifted(Schema):
+    seen = fields.List(fields.String(), required=True)
+    keep = fields.List(fields.String(), required=True)
+
+
+class SiftItem(Side):
+    title = _given(fields.String)
+    sharpest = _given(fields.Boolean)
+
+
+class SiftScreen(Schema):
+    items = _list_of(SiftItem)
+    burst = _given(fields.Boolean)
+
+
+class SiftReply(SiftScreen):
+    left = _given(fields.Integer)
+    kept = _given(fields.Integer)
+    useful = _given(fields.Integer)
+    ahead = _list_of(SiftScreen)
+
+
 class Ballot(Schema):
     token = _given(fields.String)
     left = fields.Nested(Side, required=True)

@@ -43,19 +43,24 @@ export class Viewer {
 
   // Starts from `onStage`, the two images already loaded, so that it needs no network.
   open(ballot, onStage, flipping = false) {
-    this.ballot = ballot;
-    this.sides = [ballot.left, ballot.right];
     // The point of each picture, from 0 to 1, that is in the middle of its pane.
-    Object.assign(this, { zoom: 1, x: 0.5, y: 0.5, alone: flipping ? 0 : null, sharpened: false });
+    Object.assign(this, { zoom: 1, x: 0.5, y: 0.5, alone: flipping ? 0 : null });
+    this.dialog.showModal();
+    this.surface.focus();
+    this.show(ballot, onStage);
+  }
+
+  // Other pictures, under the same zoom and pan.
+  show(ballot, onStage) {
+    Object.assign(this, { ballot, sides: [ballot.left, ballot.right], sharpened: false });
     this.panes.forEach((pane, i) => {
       const image = pane.firstChild.cloneNode();
       image.src = onStage[i].src;
       pane.firstChild.replaceWith(image);
     });
-    this.dialog.showModal();
-    this.surface.focus();
     this.#draw();
     this.#swapIn(this.sides.map(({ image }) => image));
+    if (this.zoom > 1) this.#sharpen();
   }
 
   #command(name) {

@@ -60,9 +60,9 @@ def test_where_only_votes_may_count_it_has_no_effect(preset):
     assert (ranking("score")["g200"], measured()) == (1500, 0)
 
 
-def test_only_a_new_cull_starts_with_it():
+def test_no_preset_starts_with_it():
     presets = ("plain", "contest", "cull", "arena")
-    assert [p for p in presets if set_editing.create(p, {"preset": p}).assist] == ["cull"]
+    assert [p for p in presets if set_editing.create(p, {"preset": p}).assist] == []
 
 
 def test_a_picture_whose_file_is_lost_is_ranked_by_its_votes_alone():
