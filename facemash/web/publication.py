@@ -8,14 +8,13 @@ from pathlib import Path
 from flask import current_app, render_template
 from flask_babel import force_locale, format_date
 
-from facemash.errors import Conflict, NotFound
+from facemash.errors import Conflict
 from facemash.services import access
 from facemash.services.items import media
 from facemash.services.maintenance import branding
 from facemash.services.ranking import places
-from facemash.services.ranking.standings import RankedRow, Ranking
+from facemash.services.ranking.standings import Ranking
 from facemash.services.sets import PictureSet
-from facemash.storage import FileMissing
 from facemash.web.language import LANGUAGES
 
 _PAGES = {code: "index.html" if code == "en" else f"{code}.html" for code in LANGUAGES}
@@ -48,12 +47,4 @@ def _files(
     # One of a contender's own pictures would unblind an arena.
     if not (picture_set.texts or picture_set.kind.is_blind):
         for row, size in product(ranking.rows, ("small", "large")):
-            yield f"pictures/{row.id}-{size}.webp", _picture(row, size)
-
-
-def _picture(row: RankedRow, size: str) -> bytes:
-    try:
-        return media.rendition(row.id, size)
-    except FileMissing as error:
-        cure = "Restore it from a backup, or hide that picture."
-        raise NotFound(f"“{row.title}” is missing from the store. {cure}") from error
+            yield f"pictures/{row.id}-{size}.webp", media.rendition(row.id, size)

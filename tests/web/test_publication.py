@@ -51,7 +51,7 @@ def test_the_site_holds_all_that_it_refers_to_and_nothing_hidden(api, ids):
 def test_top_leaves_no_trace_of_the_rest(api, admin, ids):
     for reply in (
         api("GET", "/sets/s/publication?top=2"),
-        admin.get("/admin/sets/s/site.zip?top=2"),
+        admin.get("/api/v1/sets/s/publication?top=2"),
     ):
         files = unzipped(reply)
         assert set(re.findall(r"\bp\d\b", files["index.html"].decode())) == {"p2", "p3"}
@@ -92,5 +92,5 @@ def test_the_command_writes_a_new_folder_or_zip_whole_or_not_at_all(app, ids, pu
     assert "exists already" in publish(out / "site").output
     with app.app_context():
         site().store.delete([media.file_key(ids[1], "large")])
-    assert "“p1” is missing" in publish(out / "again").output
+    assert f"{ids[1]}.large.webp is missing" in publish(out / "again").output
     assert sorted(path.name for path in out.iterdir()) == ["site", "site.zip"]

@@ -10,7 +10,7 @@ from facemash.services.maintenance import set_editing
 from facemash.services.ranking import places
 from facemash.services.sets import series
 from facemash.services.voting import reports
-from facemash.web import downloads, links, publication
+from facemash.web import links
 from facemash.web.admin.blueprint import back_to, pages
 
 _REVEALED = 10
@@ -24,12 +24,6 @@ def _for_the_tabs() -> dict[str, object]:
 @pages.get("/sets/<slug>/share")
 def share(slug: str) -> str:
     return render_template("admin/share.html", picture_set=sets.find(slug), **chosen_reach())
-
-
-@pages.get("/sets/<slug>/site.zip")
-def download_site(slug: str) -> Response:
-    top = max(1, request.args.get("top", 1, type=int)) if request.args.get("top") else None
-    return downloads.zipped(publication.files(sets.find(slug), top), f"{slug}-site.zip")
 
 
 @pages.get("/sets/<slug>/reports")
