@@ -42,7 +42,8 @@ def _picture(raw: rawpy.RawPy, limits: Limits) -> Converted:
     jpeg, size, note = b"", (0, 0), ""
     with suppress(rawpy.LibRawError, SyntaxError):
         if (preview := raw.extract_thumb()).format == rawpy.ThumbFormat.JPEG:
-            jpeg, size = preview.data, open_image(preview.data, "JPEG").size
+            jpeg = bytes(preview.data)
+            size = open_image(jpeg, "JPEG").size
     if max(size) < min(_ENOUGH, 0.9 * width):
         require(_BYTES_PER_PIXEL * width * height)
         halved = width >= 2 * _ENOUGH

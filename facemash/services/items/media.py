@@ -63,10 +63,10 @@ def discard(public_ids: Iterable[str]) -> None:
         delete_files(public_ids)
 
 
-def shoot_folder(slug: str) -> Path | None:
+def shoot_folder(slug: str | None) -> Path | None:
     """The folder that `facemash cull` follows. Its originals stay there, and are stored empty."""
     settings = site().settings
-    return Path(settings["CULL_FOLDER"]) if slug == settings.get("CULL_SLUG") else None
+    return Path(settings["CULL_FOLDER"]) if slug and slug == settings.get("CULL_SLUG") else None
 
 
 def original(public_id: str, shoot: Sequence[SourceFile] = ()) -> bytes:

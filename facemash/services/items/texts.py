@@ -9,6 +9,7 @@ from sqlalchemy import select
 from facemash.db import db
 from facemash.db.models import Item
 from facemash.errors import Conflict, Invalid, translatable
+from facemash.imaging import Rendered
 from facemash.services import sets
 from facemash.services.items import listing, upload
 from facemash.services.items.adding import Outcome, Settle
@@ -69,7 +70,11 @@ def _insert(picture_set: PictureSet, texts: Sequence[str]) -> list[Outcome]:
             return Outcome("duplicate", text)
         held.add(text)
         new = upload.describe("", None, text.encode())
-        upload.insert(picture_set, new._replace(title=text, identity=secrets.token_hex(32)), 0, 0)
+        upload.insert(
+            picture_set,
+            new._replace(title=text, identity=secrets.token_hex(32)),
+            Rendered(0, 0, {}),
+        )
         return Outcome("added", text, new.public_id, text)
 
     return [insert_one(one_line(text)) for text in texts]
