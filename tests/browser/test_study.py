@@ -27,7 +27,7 @@ def test_a_study_from_its_draft_to_the_table(site, open_tab):
     researcher.get_by_role("link", name="Settings").click()
     for label, typed in {
         "Before the first pair": "We record your **choices**.",
-        "Completion code or address": "DONE-{id}",
+        "Code or link for those who finish": "DONE-{id}",
         "for those who decline": "NO-{id}",
         "Practice pairs": "1",
         "Pairs with a known answer": "avif > jpeg",
