@@ -76,7 +76,7 @@ def test_every_change_by_a_signed_in_browser_needs_its_csrf_token(app, api, admi
     admin.get("/s/s")
     before = dump(app)
     # These take only JSON or DELETE, which another site's page cannot send.
-    needing_no_token = {"api.cast_vote", "api.undo_vote", "api.report_item"}
+    needing_no_token = {"api.cast_vote", "api.undo_vote", "api.report_item", "api.give_consent"}
     # This one takes a form, but not from another site.
     needing_no_token.add("api.add_entry")
     elsewhere = admin.client.post("/api/v1/sets/s/entries", headers={"Sec-Fetch-Site": "same-site"})
@@ -94,6 +94,7 @@ def test_every_page_opens_for_a_maintainer_under_a_strict_policy(app, api, admin
     skipped = WITH_SECRET_LINKS | {"public.breakdown", "public.report_form"}
     skipped |= {"public.shared_favourites", "public.favourites_preview"}
     skipped |= {"public.logo", "public.go_on"}
+    skipped |= {"public.join", "public.guest_page", "public.live_guest_page"}
     for endpoint, method, path in requests_to(app, item):
         if method == "GET" and endpoint not in skipped:
             with admin.get(path, follow_redirects=True, buffered=True) as reply:

@@ -105,7 +105,9 @@ def settings(slug: str) -> Response | str:
         fields=form.fields(picture_set.settings),
         errors=form.errors,
         next_sets={chosen: chosen, "": "Nothing", **others},
-        unknown_checks=deck_of(picture_set, may_lag=False).unknown_checks,
+        unknown_checks=deck_of(picture_set, may_lag=False).unknown_checks
+        if picture_set.checks
+        else [],
         is_empty=listing.is_empty(picture_set),
     )
 

@@ -48,10 +48,11 @@ def stage_of(picture_set: PictureSet) -> Stage:
     names = {status: name for status, name in STAGES.items() if has_entries or status != "entries"}
     waiting = listing.unapproved_counts().get(picture_set.id, 0)
     categories, half = series.of(picture_set), math.ceil(listing.visible_count(picture_set) / 2)
-    in_step = sum(each.stage == picture_set.stage for each in categories)
+    in_step = [each for each in categories if each.stage == picture_set.stage]
     is_short = picture_set.entries_per_voter and (picture_set.votes_per_voter or half) < half
     full_quota = half if is_short and picture_set.pairing == "even" else None
-    return Stage(names, waiting, _next_step(picture_set, waiting), categories, in_step, full_quota)
+    step = _next_step(picture_set, waiting, in_step)
+    return Stage(names, waiting, step, categories, len(in_step), full_quota)
 
 
 @pages.post("/sets/<slug>/stage")
@@ -72,7 +73,7 @@ def rehearse_again(slug: str) -> Response:
     return back_to("public.vote", slug=slug)
 
 
-def _next_step(picture_set: PictureSet, waiting: int) -> Step:
+def _next_step(picture_set: PictureSet, waiting: int, in_step: list[PictureSet]) -> Step:
     def step(label: str, endpoint: str, status: str | None = None) -> Step:
         return Step(label, url_for(endpoint, slug=picture_set.slug), status)
 
@@ -84,7 +85,7 @@ def _next_step(picture_set: PictureSet, waiting: int) -> Step:
     if stage == "draft" and replace(picture_set, status="entries").takes_entries:
         return step("Start taking entries", ".change_stage", "entries")
     # One empty category does not hold up the others.
-    if max(map(listing.visible_count, series.in_step_with(picture_set))) < 2:
+    if max(map(listing.visible_count, in_step)) < 2:
         if waiting:
             return step("Review what waits", ".entries_page")
         if picture_set.takes_entries:

@@ -56,11 +56,14 @@ def type_code(slug: str) -> Response | str:
 
 
 @pages.get("/s/<slug>/join/<code>")
-def join(slug: str, code: str) -> Response | str:
+def join(slug: str, code: str) -> Response | str | tuple[str, int]:
     """A card that names a set outlives it."""
+    if not _open_card(code):
+        return _wrong_code()
     with suppress(NotFound):
         picture_set = identity.visible_set(slug)
-        if picture_set.stage != "closed" and _open_card(code, slug):
+        holds_it = slug in invitations.sets_holding(KnownBy.CARD.key(invitations.stored(code)))
+        if holds_it and picture_set.stage != "closed":
             return _lead_into(picture_set)
     return redirect(url_for(".guest_page", code=code), 303)
 
@@ -77,7 +80,7 @@ def card_form() -> Response | str:
 @pages.get("/g/<code>")
 def guest_page(code: str) -> str | tuple[str, int]:
     if not _open_card(code):
-        return render_template("public/guest.html", is_wrong=True), 404
+        return _wrong_code()
     state = season.state(code := invitations.stored(code))
     name, theirs = season.of_guest(code)
     return render_template("public/guest.html", code=code, name=name, season=theirs, state=state)
@@ -100,6 +103,10 @@ def _open_card(code: str, slug: str | None = None) -> bool:
     else:
         throttle().spend("WRONG_CODES")
     return bool(cards)
+
+
+def _wrong_code() -> tuple[str, int]:
+    return render_template("public/guest.html", is_wrong=True), 404
 
 
 def _lead_into(picture_set: PictureSet) -> Response | str:

@@ -49,7 +49,8 @@ def test_a_voter_finishes_on_their_whole_order_and_every_answer_is_a_vote(api, i
     assert (replies[-1]["reason"], replies[-1]["voter"]["choices_left"]) == ("exhausted", 0)
     assert order_of(visitor) == [*ids]
     assert api("GET", "/sets/s").json["votes"] == len(replies) - 1 < 35
-    assert api("GET", "/sets/s/export/ranking?format=json").json[0]["title"] == "00"
+    losses = {row["title"]: row["losses"] for row in api("GET", "/sets/s/ranking").json["items"]}
+    assert [title for title in losses if not losses[title]] == ["00"]
     assert re.findall(r'data-id="(\w+)"', visitor.client.get("/s/s").text) == [*ids.values()]
 
 
