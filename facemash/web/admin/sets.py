@@ -13,7 +13,7 @@ from facemash.services.items import listing, texts
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet, series
 from facemash.services.sets.edits import Edit
-from facemash.services.sets.settings import DECLARED, EARLY_STAGES
+from facemash.services.sets.settings import DECLARED, EARLY_STAGES, STAGES
 from facemash.services.voting import reports
 from facemash.web.admin.blueprint import back_to, pages, submission
 from facemash.web.admin.edit_form import EditForm
@@ -29,6 +29,7 @@ def index() -> str:
     return render_template(
         "admin/index.html",
         sets=every,
+        stages=STAGES,
         sizes={picture_set.id: listing.visible_count(picture_set) for picture_set in every},
         reports=reports.counts(),
         waiting=listing.unapproved_counts(),

@@ -19,8 +19,6 @@ from facemash.services.voting import participating
 from facemash.web import identity
 from facemash.web.admin.blueprint import back_to, pages
 
-pages.add_app_template_global(STAGES, "STAGES")
-
 
 class Step(NamedTuple):
     label: str
