@@ -24,24 +24,3 @@ from facemash.services.sets.rows import (
     save_settings,
     still_retired,
 )
-
-__all__ = [
-    "PictureSet",
-    "changing",
-    "changing_all",
-    "every_set",
-    "find",
-    "insert",
-    "locking",
-    "no_such_set",
-    "note_edit",
-    "note_fit",
-    "note_upload",
-    "outdate_caches",
-    "outdate_fit",
-    "remove_retired",
-    "retire",
-    "retired_ids",
-    "save_settings",
-    "still_retired",
-]

@@ -26,29 +26,3 @@ from facemash.services.votelog.retracting import (
     set_excluded,
 )
 from facemash.services.votelog.tallies import add_to_count
-
-__all__ = [
-    "COUNTED",
-    "ImportedVote",
-    "LoggedVote",
-    "Match",
-    "Voter",
-    "add_to_count",
-    "append",
-    "append_imported",
-    "count",
-    "counted",
-    "delete_imported",
-    "delete_rehearsals",
-    "delete_some_votes",
-    "delete_votes_of",
-    "enrol",
-    "enrol_imported",
-    "is_long",
-    "items_of",
-    "merge",
-    "new_contender",
-    "pair_key",
-    "retract",
-    "set_excluded",
-]

@@ -39,10 +39,11 @@ class VoteArrays(NamedTuple):
 
 def load(picture_set: PictureSet) -> VoteArrays:
     """Call inside a snapshot."""
-    contender_ids, hidden = _ids_and_flags(picture_set, Contender, Contender.hidden)
-    voter_ids, excluded = _ids_and_flags(picture_set, Voter, Voter.excluded)
-    _, sideless = _ids_and_flags(picture_set, Voter, KnownBy.SIDELESS_IMPORT.matches(Voter.key))
-    _, sided = _ids_and_flags(picture_set, Voter, KnownBy.IMPORT.matches(Voter.key))
+    contender_ids, (hidden,) = _ids_and_flags(picture_set, Contender, Contender.hidden)
+    ways = KnownBy.SIDELESS_IMPORT, KnownBy.IMPORT, KnownBy.REHEARSAL
+    voter_ids, (excluded, sideless, sided, rehearsed) = _ids_and_flags(
+        picture_set, Voter, Voter.excluded, *(way.matches(Voter.key) for way in ways)
+    )
     # Every voter row keeps count of its votes, so the array can be sized before reading them.
     size = db.session.scalar(select(func.sum(Voter.votes)).where(Voter.set_id == picture_set.id))
     votes = np.zeros(int(size or 0), _VOTE)
@@ -61,18 +62,17 @@ def load(picture_set: PictureSet) -> VoteArrays:
         batch["time"] = np.array(time, dtype=float)
         batch["prompt"] = [prompts.setdefault(name, len(prompts) - 1) for name in prompt]
         filled += len(rows)
-    _, rehearsed = _ids_and_flags(picture_set, Voter, KnownBy.REHEARSAL.matches(Voter.key))
-    votes = (
-        votes[:filled][~rehearsed[votes["voter"][:filled]]] if rehearsed.any() else votes[:filled]
-    )
+    votes = votes[:filled]
+    if rehearsed.any():
+        votes = votes[~rehearsed[votes["voter"]]]
     counted = ~excluded[votes["voter"]]
     return VoteArrays(contender_ids, ~hidden, voter_ids, sided | sideless, sideless, votes, counted)
 
 
 def _ids_and_flags(
-    picture_set: PictureSet, model: type[Contender | Voter], flag: Any
+    picture_set: PictureSet, model: type[Contender | Voter], *flags: Any
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    query = select(model.id, flag).where(model.set_id == picture_set.id).order_by(model.id)
+    query = select(model.id, *flags).where(model.set_id == picture_set.id).order_by(model.id)
     rows = db.session.connection().execute(query)
-    both = np.array([*map(tuple, rows)], dtype=np.int64).reshape(-1, 2)
-    return both[:, 0].copy(), both[:, 1].astype(bool)
+    table = np.array([*map(tuple, rows)], dtype=np.int64).reshape(-1, 1 + len(flags))
+    return table[:, 0].copy(), table[:, 1:].T.astype(bool)

@@ -1,4 +1,4 @@
-"""The maintainers' pages."""
+"""The maintainers' pages. Importing a module registers its routes."""
 
 from flask import Flask
 
@@ -16,21 +16,6 @@ from facemash.web.admin import (
     voters,
 )
 from facemash.web.admin.blueprint import pages
-
-# Importing a module registers its routes.
-__all__ = [
-    "accounts",
-    "branding",
-    "contest",
-    "culling",
-    "entries",
-    "guests",
-    "pictures",
-    "sets",
-    "stages",
-    "transfer",
-    "voters",
-]
 
 
 def init_app(app: Flask) -> None:

@@ -1,4 +1,7 @@
-"""The JSON API, and its OpenAPI description at /api/v1/openapi.json."""
+"""The JSON API, and its OpenAPI description at /api/v1/openapi.json.
+
+Importing a module registers its routes.
+"""
 
 import functools
 import json
@@ -9,9 +12,6 @@ from flask import Flask, Response, request
 from facemash.web.api import items, results, sets, voters, votes
 from facemash.web.api.blueprint import routes
 from facemash.web.api.schemas import ErrorReply
-
-# Importing a module registers its routes.
-__all__ = ["items", "results", "sets", "voters", "votes"]
 
 
 class _Api(flask_smorest.Api):

@@ -1,4 +1,4 @@
-"""The pages that visitors see."""
+"""The pages that visitors see. Importing a module registers its routes."""
 
 from flask import Flask
 
@@ -17,22 +17,6 @@ from facemash.web.public import (
     vote,
 )
 from facemash.web.public.blueprint import pages
-
-# Importing a module registers its routes.
-__all__ = [
-    "brand",
-    "cards",
-    "embed",
-    "entering",
-    "favourites",
-    "files",
-    "following",
-    "home",
-    "picture",
-    "ranking",
-    "reporting",
-    "vote",
-]
 
 
 def init_app(app: Flask) -> None:
