@@ -84,7 +84,7 @@ def test_a_contest_from_the_entries_to_the_reveal(site, open_tab):
     slide = organiser.locator(".slide:visible")
     next_button = organiser.get_by_role("button", name="Next")
     under_the_pointer = next_button.bounding_box()
-    for place in range(10, 0, -1):
+    for place in range(organiser.locator(".slide[data-place]").count(), 0, -1):
         organiser.keyboard.press("ArrowRight")
         expect(slide).to_have_attribute("data-place", str(place))
         expect(slide).to_contain_text("Entrant")
