@@ -128,6 +128,10 @@ def test_a_folder_is_culled_by_keyboard_alone(installation, open_tab, tmp_path):
 
     tab.reload()
     expect(tab.locator(".tally")).to_contain_text("3 kept")
+    for key, heading in ("j", "A burst of 2"), ("s", "Keep any"):
+        with tab.expect_navigation():
+            keys(key)
+        expect(tab.get_by_role("heading")).to_contain_text(heading)
     keys("ArrowRight", "Space", "Enter")
     expect(tab.get_by_role("link", name="Settle the best 2")).to_be_focused()
     keys("Enter")

@@ -70,11 +70,8 @@ def _insert(picture_set: PictureSet, texts: Sequence[str]) -> list[Outcome]:
             return Outcome("duplicate", text)
         held.add(text)
         new = upload.describe("", None, text.encode())
-        upload.insert(
-            picture_set,
-            new._replace(title=text, identity=secrets.token_hex(32)),
-            Rendered(0, 0, {}),
-        )
+        new = new._replace(title=text, identity=secrets.token_hex(32))
+        upload.insert(picture_set, new, Rendered(0, 0, {}))
         return Outcome("added", text, new.public_id, text)
 
     return [insert_one(one_line(text)) for text in texts]

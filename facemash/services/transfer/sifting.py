@@ -47,9 +47,10 @@ def state(slug: str, wait: bool = True) -> Pass:
         unseen = [[row for row in group if not (row.sifted or row.hidden)] for group in groups]
         coming, left = screens(unseen), sum(map(len, unseen))
         if expected:
-            # The next file may fill a screen, or belong with the newest.
-            full = (each for each in coming if each.burst or len(each.items) == SINGLES_ON_A_SCREEN)
-            coming = [screen for screen in full if rows[-1] not in screen.items]
+            # The next file may belong with the newest, or fill a screen. Half will do to begin.
+            enough = SINGLES_ON_A_SCREEN if any(seen) else SINGLES_ON_A_SCREEN // 2
+            so_far = screens([group for group in unseen if group and rows[-1] not in group])
+            coming = [screen for screen in so_far if screen.burst or len(screen.items) >= enough]
             left += max(1, expected - len(rows))
         if coming or not expected or time.monotonic() >= deadline:
             kept = sum(row.sifted == KEPT and not row.hidden for row in rows)

@@ -151,7 +151,7 @@ async function request(options) {
 
 async function regroup(join) {
   if (!screens[at] || !(join || screens[at].burst)) return;
-  form.elements.item.value = grid.current.dataset.id;
+  form.elements.namedItem("item").value = grid.current.dataset.id;
   form.elements.join.disabled = !join;
   await sending;
   form.submit();
