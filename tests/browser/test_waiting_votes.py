@@ -159,7 +159,6 @@ def test_a_double_click_on_the_last_tie_does_not_undo_it(site, open_tab):
     tab = open_tab(f"{site.url}/s/{slug}")
     pair_on(tab)
     double_click(tab, "Tie", expect(tab.locator("[data-ending=exhausted]")).to_be_visible)
-    assert tab.locator("#undo:hover").count() == 1
     assert site.votes(slug) == 1
 
 

@@ -146,7 +146,7 @@ def test_the_api_gives_addresses_under_the_prefix(installation, nginx):
 
     issued = maintainer.api("POST", "/sets/cats/invitations", {"count": 1}).json["invitations"]
     joined = Client(issued[0]["url"]).get("")
-    assert (joined.status, joined.headers["Location"]) == (303, f"{PREFIX}/s/cats")
+    assert f'href="{PREFIX}/s/cats/join/' in joined.body.decode()
     assert f"Path={PREFIX};" in joined.headers["Set-Cookie"]
 
 
