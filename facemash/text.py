@@ -1,4 +1,4 @@
-"""Makes users' text safe to store: PostgreSQL refuses NULs, and both refuse lone surrogates."""
+"""Reading, comparing and storing text."""
 
 import re
 import unicodedata
@@ -8,6 +8,7 @@ import chardet
 
 from facemash.errors import Invalid
 
+# PostgreSQL refuses NULs, and both databases refuse lone surrogates.
 _UNSTORABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 # Left to choose among all encodings, chardet misreads files with few accents.
 UNICODE_OR_WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -43,6 +44,10 @@ def line(
     if len(cleaned) > longest:
         raise Invalid(f"{what} can have at most {longest} characters.", field=field)
     return cleaned
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def folded(text: str) -> str:

@@ -16,15 +16,16 @@ from flask import Flask
 
 from facemash.cli import serving
 from facemash.cli.pictures import report
-from facemash.cli.terminal import named_set, opened_site, plural, require_new, tell, with_progress
+from facemash.cli.terminal import named_set, opened_site, require_new, tell, with_progress
 from facemash.errors import Conflict, Invalid, Problem
 from facemash.intake import Batch
 from facemash.services import accounts, sets
 from facemash.services.items import listing, media
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
-from facemash.services.transfer import keepers, shoot
+from facemash.services.transfer import folders, keepers, shoot
 from facemash.settings import load_settings
+from facemash.text import plural
 
 _SLUG = "cull"
 _HOST = "127.0.0.1"
@@ -196,13 +197,13 @@ def _follow(picture_set: PictureSet, folder: Path, watch: shoot.Watch = with_pro
 def _deliver(picture_set: PictureSet, count: int | None, to: Path | None, xmp: Path | None) -> None:
     count = count or picture_set.top_k
     ranked = keepers.frames(picture_set, count)
-    wanted: dict[Path, keepers.Files] = {}
+    wanted: dict[Path, folders.Files] = {}
     if to:
         wanted[to.resolve()] = keepers.originals(picture_set, ranked, count)
     if xmp:
         place = xmp.resolve()
         wanted[place] = itertools.chain(wanted.get(place, ()), keepers.sidecars(ranked))
-    for place, written in keepers.write(wanted).items():
+    for place, written in folders.write(wanted).items():
         click.echo(f"Wrote {plural(written, 'file')} to {place}")
     if not keepers.is_settled(picture_set, count):
         tell(f"Warning: the best {count:,} are not settled yet, so more votes may change them.")

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import click
 
-from facemash.cli.terminal import opened_site, plural, tell, with_progress
+from facemash.cli.terminal import opened_site, tell, with_progress
 from facemash.errors import Invalid, NotFound
 from facemash.intake import Batch, SourceFile
 from facemash.intake.names import clean_path
@@ -19,6 +19,7 @@ from facemash.services.items.arena_layout import Layout, is_prompts_file
 from facemash.services.maintenance import set_editing
 from facemash.services.sets import PictureSet
 from facemash.services.sets.settings import MODES
+from facemash.text import plural
 from facemash.votefiles import lists
 from facemash.votefiles.tables.opening import read_text
 

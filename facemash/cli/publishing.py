@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from facemash.cli.terminal import named_set, opened_site, plural, require_new
-from facemash.services.transfer import keepers
+from facemash.cli.terminal import named_set, opened_site, require_new
+from facemash.services.transfer import folders
+from facemash.text import plural
 from facemash.web import publication
 
 
@@ -17,5 +18,5 @@ def publish(slug: str, place: Path, top: int | None) -> None:
     """Write the public results of SET to PLACE, a new folder or .zip, as a static site."""
     require_new(place)
     with opened_site(with_pages=True):
-        [count] = keepers.write({place.resolve(): publication.files(named_set(slug), top)}).values()
+        [count] = folders.write({place.resolve(): publication.files(named_set(slug), top)}).values()
     click.echo(f"Wrote {plural(count, 'file')} to {place}. The site starts at index.html.")

@@ -78,10 +78,6 @@ def with_progress(steps: Iterable[T], total: int, label: str) -> Iterator[T]:
         yield from bar
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def print_table(rows: Sequence[Sequence[str]], text_column: int) -> None:
     """Numbers flush right, and the one column of text flush left."""
     # A title from a file could otherwise move the cursor or recolour the terminal.

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import click
 
-from facemash.cli.terminal import opened_site, plural, tell
+from facemash.cli.terminal import opened_site, tell
 from facemash.services.backup.restoring import restore_archive, verified
 from facemash.services.backup.saving import Contents, write
 from facemash.services.maintenance import integrity
 from facemash.services.site import stored_secret_key
+from facemash.text import plural
 from facemash.web.failures import is_damaged_database
 
 _LISTED = 50

@@ -7,10 +7,11 @@ from typing import Any, BinaryIO, cast
 
 import click
 
-from facemash.cli.terminal import named_set, opened_site, plural, print_table, tell
+from facemash.cli.terminal import named_set, opened_site, print_table, tell
 from facemash.rating.by_name import Ranked, rank_file
 from facemash.rating.rules import STANDARD
 from facemash.services.transfer import exports, vote_import
+from facemash.text import plural
 from facemash.votefiles.options import OPTIONS, Columns
 from facemash.votefiles.tables.writing import write_table
 

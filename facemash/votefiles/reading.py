@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from itertools import chain, compress, islice
 from operator import itemgetter
 
+from facemash.text import plural
 from facemash.votefiles.errors import SHOWN, VoteFileError, enumerate_some, name_rows, quote
 from facemash.votefiles.layouts import Layout
 from facemash.votefiles.tables.formulas import unguard
@@ -79,8 +80,7 @@ class Reading:
         if all(keep):
             return
         dropped = [row for row, kept in zip(self.rows, keep, strict=True) if not kept]
-        count = "1 row" if len(dropped) == 1 else f"{len(dropped):,} rows"
-        self.notes.append(f"Left out {count} {reason}: {name_rows(dropped)}.")
+        self.notes.append(f"Left out {plural(len(dropped), 'row')} {reason}: {name_rows(dropped)}.")
         self.rows = list(compress(self.rows, keep))
         self.times = list(compress(self.times, keep))
         self.cells = {role: list(compress(cells, keep)) for role, cells in self.cells.items()}

@@ -8,7 +8,7 @@ from flask import Response, stream_with_context
 
 from facemash.services.items import media
 from facemash.services.sets import PictureSet, cache
-from facemash.services.transfer import exports, keepers, shoot
+from facemash.services.transfer import exports, folders, keepers, shoot
 from facemash.web import identity
 
 
@@ -38,8 +38,8 @@ def delivery(picture_set: PictureSet, kind: str, best: int) -> Response:
     return zipped(files, f"{picture_set.slug}-{kind}.zip")
 
 
-def zipped(files: keepers.Files, filename: str) -> Response:
-    rest = keepers.as_zip(files)
+def zipped(files: folders.Files, filename: str) -> Response:
+    rest = folders.as_zip(files)
     # Until the first chunk is sent, a failure can be answered with its cause. A later one breaks
     # the connection, so that the zip cannot pass for whole.
     chunks = stream_with_context(chain([next(rest)], rest))

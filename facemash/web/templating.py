@@ -28,7 +28,6 @@ def init_app(app: Flask) -> None:
         visitor=identity.visitor,
         categories_of=lambda picture_set: access.categories(picture_set, identity.visitor()),
         ordinal_form=lambda number: get_locale().ordinal_form(number),
-        placed_count=listing.visible_count,
         cards_mark=identity.cards_mark,
         covers_of=covers_of,
         frame_query=embedding.frame_query,

@@ -2,21 +2,18 @@
 
 import math
 import re
-import tempfile
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from pathlib import Path, PurePosixPath
+from contextlib import contextmanager
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import update
-from zipstream import ZipStream
 
 from facemash.db import db
 from facemash.db.models import ASIDE, KEPT, TWIN, Item
-from facemash.errors import Conflict, Invalid, NotFound
+from facemash.errors import Conflict, NotFound
 from facemash.imaging import Refused
 from facemash.intake import Batch, SourceFile
 from facemash.intake.names import raw_twins
@@ -26,6 +23,7 @@ from facemash.services.items import bursts, editing, measuring, media
 from facemash.services.ranking import standings
 from facemash.services.sets import PictureSet
 from facemash.services.transfer import shoot
+from facemash.services.transfer.folders import Files
 from facemash.storage import FileMissing
 
 REJECTED, UNRATED, PASSED_OVER = -1, 0, 1
@@ -42,8 +40,6 @@ _SIDECAR = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 _REJECT_FLAG = """
    xmlns:xmpDM="http://ns.adobe.com/xmp/1.0/DynamicMedia/" xmpDM:pick="-1" xmpDM:good="False\""""
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
-
-Files = Iterable[tuple[str, bytes]]
 
 
 class Frame(NamedTuple):
@@ -179,62 +175,6 @@ def sidecars(sheet: list[Frame]) -> Files:
         yield from ((f"{path}.xmp", content) for path in frame.files)
         if all(path.suffix for path in frame.files) and claims[str(name).casefold()] == 1:
             yield str(name), content
-
-
-def as_zip(files: Files) -> Iterator[bytes]:
-    """Streamed, holding one file at a time."""
-    archive = ZipStream()
-    for name, content in files:
-        archive.add(content, name)
-        yield from archive.all_files()
-    yield from archive.footer()
-
-
-def write(wanted: Mapping[Path, Files]) -> dict[Path, int]:
-    """Makes the zips and folders, which may lie in one another. Returns each one's file count.
-
-    None appears until all are written.
-    """
-    counts = {}
-    drafts: dict[Path, Path] = {}
-    with ExitStack() as scratch_folders:
-        for place in sorted(wanted):
-            if outer := next(filter(place.is_relative_to, drafts), None):
-                if _is_zip(outer):
-                    raise Invalid(f"{place} cannot be made inside a zip. Name another place.")
-                draft = drafts[outer] / place.relative_to(outer)
-            else:
-                place.parent.mkdir(parents=True, exist_ok=True)
-                scratch = tempfile.TemporaryDirectory(dir=place.parent, prefix=".facemash-")
-                draft = drafts[place] = Path(scratch_folders.enter_context(scratch), place.name)
-            counts[place] = (_write_zip if _is_zip(place) else _write_folder)(wanted[place], draft)
-        for place, draft in drafts.items():
-            if place.is_dir():
-                place.rmdir()
-            draft.rename(place)
-    return counts
-
-
-def _is_zip(place: Path) -> bool:
-    return place.suffix.lower() == ".zip"
-
-
-def _write_zip(files: Files, path: Path) -> int:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, content in files:
-            archive.writestr(name, content)
-        return len(archive.filelist)
-
-
-def _write_folder(files: Files, folder: Path) -> int:
-    folder.mkdir(parents=True, exist_ok=True)
-    count = 0
-    for name, content in files:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-        count += 1
-    return count
 
 
 def _stars(rank: int, best: int, total: int) -> int:

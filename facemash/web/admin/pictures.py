@@ -14,6 +14,7 @@ from facemash.services import sets
 from facemash.services.items import adding, arena_contents, editing, labelling, listing, texts
 from facemash.services.sets import PictureSet, guests
 from facemash.services.voting.invitations import assign, assign_by_credit
+from facemash.text import plural
 from facemash.votefiles import lists
 from facemash.web import failures, uploads
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
@@ -188,4 +189,4 @@ def _tell(done: str, found: int, ticked: list[str]) -> None:
 
 def _pictures(count: int) -> str:
     is_texts = sets.find((request.view_args or {})["slug"]).texts
-    return f"{count:,} {'text' if is_texts else 'picture'}{'s' * (count != 1)}"
+    return plural(count, "text" if is_texts else "picture")

@@ -8,7 +8,7 @@ from facemash.errors import Conflict, Invalid
 from facemash.services import sets
 from facemash.services.ranking import scoring
 from facemash.services.transfer import vote_import
-from facemash.text import ALPHABETS
+from facemash.text import ALPHABETS, plural
 from facemash.votefiles.options import OPTIONS
 from facemash.web import downloads, vote_files
 from facemash.web.admin.blueprint import back_to, flashing_refusals, pages
@@ -47,7 +47,8 @@ def import_votes(slug: str) -> Response | str | tuple[str, int]:
         return _page(slug, refusal=refusal.message, reading=so_far), refusal.status
     if only_look:
         return _page(slug, votes=votes, reading=reading)
-    flash(" ".join([f"Imported {_votes(len(votes))}.", reading.summary, *reading.notes])[:1000])
+    imported = f"Imported {plural(len(votes), 'vote')}."
+    flash(" ".join([imported, reading.summary, *reading.notes])[:1000])
     # Without an anchor of its own, the browser would keep the form's, and scroll past the message.
     return back_to(".transfer", slug=slug, _anchor="top")
 
@@ -55,7 +56,8 @@ def import_votes(slug: str) -> Response | str | tuple[str, int]:
 @pages.post("/sets/<slug>/imports/<int(max=9007199254740991):first_vote>/remove")
 def remove_import(slug: str, first_vote: int) -> Response:
     with flashing_refusals():
-        flash(f"Removed the import, and its {_votes(vote_import.remove(slug, first_vote))}.")
+        removed = vote_import.remove(slug, first_vote)
+        flash(f"Removed the import, and its {plural(removed, 'vote')}.")
     return back_to(".transfer", slug=slug)
 
 
@@ -72,10 +74,6 @@ def download_best(slug: str, kind: str) -> Response:
     picture_set = sets.find(slug)
     best = max(1, request.args.get("best", picture_set.top_k, type=int))
     return downloads.delivery(picture_set, kind, best)
-
-
-def _votes(count: int) -> str:
-    return f"{count:,} vote{'s' * (count != 1)}"
 
 
 def _page(slug: str, **shown: object) -> str:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from flask import Response, render_template, request
+from flask import Response, abort, render_template, request
 
-from facemash.errors import Invalid, NotFound, translatable
+from facemash.errors import Invalid, translatable
 from facemash.services.ranking import live_scores, places, scoring, standings, win_rates
 from facemash.services.sets import PictureSet, cache
 from facemash.services.voting import sharing
@@ -65,7 +65,7 @@ def ranking_preview(slug: str) -> Response:
     leaders = {row.id: row.rank for row in sharing.leaders(picture_set)}
     # One of a contender's own pictures would unblind it.
     if picture_set.kind.is_blind:
-        raise NotFound(translatable("There is nothing at this address."))
+        abort(404)
     return Response(sharing.preview(picture_set, leaders), mimetype="image/jpeg")
 
 
@@ -93,7 +93,7 @@ def download_ranking(slug: str, file_format: str) -> Response:
 def breakdown(slug: str) -> str:
     picture_set = identity.set_with_results(slug)
     if not picture_set.kind.has_prompts:
-        raise NotFound(translatable("There is nothing at this address."))
+        abort(404)
     pager, is_maintainer = requested_page(_ROWS), identity.is_maintainer()
     found = cache.get(
         picture_set, "breakdown", lambda: win_rates.breakdown(picture_set), may_lag=True

@@ -9,7 +9,7 @@ import pytest
 
 from facemash.services import sets
 from facemash.services.items import editing
-from facemash.services.transfer import keepers
+from facemash.services.transfer import folders, keepers
 from tests.support import frames, pictures, unavailable
 from tests.support.sets import add, import_text, make_set
 
@@ -28,7 +28,7 @@ def ranked():
 
 def test_the_best_originals_leave_untouched(ranked):
     archive = zipfile.ZipFile(
-        io.BytesIO(b"".join(keepers.as_zip(keepers.originals(sets.find("s"), ranked, 2))))
+        io.BytesIO(b"".join(folders.as_zip(keepers.originals(sets.find("s"), ranked, 2))))
     )
     assert {name: archive.read(name) for name in archive.namelist()} == {
         "p0.png": pictures.picture(0),
@@ -39,7 +39,7 @@ def test_the_best_originals_leave_untouched(ranked):
 def test_exiftool_reads_the_star_ratings(ranked, tmp_path):
     if not shutil.which("exiftool"):
         unavailable("needs exiftool: apt install libimage-exiftool-perl")
-    keepers.write({tmp_path / "xmp": keepers.sidecars(ranked)})
+    folders.write({tmp_path / "xmp": keepers.sidecars(ranked)})
     command = ["exiftool", "-json", "-validate", "-XMP-xmp:Rating", "-XMP-xmpDM:all"]
     command += ["-FileName", tmp_path / "xmp"]
     read = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
