@@ -29,6 +29,16 @@ def whole(rating: float) -> int:
 
 
 def page(picture_set: PictureSet, limit: int, offset: int, order: str) -> Ranking:
+    ranking = standings.page(picture_set, limit, offset, order)
+    rows = ranking.rows
+    # Finding those with no vote reads the whole set, which its first page seldom needs.
+    if offset or not all(row.has_votes for row in rows):
+        rows = _voted_first(picture_set, limit, offset, order)
+    first = place_of(picture_set, rows[0], order) if offset and rows else 1
+    return ranking._replace(rows=with_places(rows, order, offset, first))
+
+
+def _voted_first(picture_set: PictureSet, limit: int, offset: int, order: str) -> list[RankedRow]:
     live = live_scores.of(picture_set)
     unplaced = [key for (key,) in _without_votes(set=picture_set.id)]
     placed = live.by_score[~np.isin(live.by_score, unplaced)]
@@ -38,9 +48,7 @@ def page(picture_set: PictureSet, limit: int, offset: int, order: str) -> Rankin
     else:
         ids = placed[offset : offset + limit].tolist()
     ids += unplaced[max(0, offset - len(placed)) :][: limit - len(ids)]
-    rows = standings.rows_at(picture_set, dict.fromkeys(ids, 0))
-    first = place_of(picture_set, rows[0], order) if offset and rows else 1
-    return Ranking(with_places(rows, order, offset, first), len(live.records), live.scores)
+    return standings.rows_at(picture_set, dict.fromkeys(ids, 0))
 
 
 def leaders(picture_set: PictureSet, top: int, order: str) -> Ranking:
