@@ -74,7 +74,10 @@ class Gateway:
         try:
             environ = self._environ_of(scope)
             body = Body(receive, self._timeout)
-            start, content = await self._reply_to(environ, body)
+            try:
+                start, content = await self._reply_to(environ, body)
+            finally:
+                body.end_turn()
             is_cut_short = body.failure or (environ["wsgi.input"] is body and not body.has_ended)
             if is_cut_short:
                 start["headers"].append((b"connection", b"close"))

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import math
+import threading
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
@@ -15,6 +16,11 @@ Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 T = TypeVar("T")
+
+# Uploads take turns to parse what has arrived, or a vote would wait for the interpreter behind all
+# of them. None keeps the turn while it waits for its sender.
+_turn = threading.Lock()
+_LONGEST_WAIT_FOR_TURN = 0.5
 
 
 class PeerTimeout:
@@ -54,6 +60,7 @@ class Body(io.RawIOBase):
         self._timeout = timeout
         self._loop = asyncio.get_running_loop()
         self._unread = bytearray()
+        self._has_turn = False
         self.failure: Exception | None = None
         self.has_ended = False
 
@@ -75,6 +82,7 @@ class Body(io.RawIOBase):
             await self.gather(1)
 
     def readinto(self, buffer: Any) -> int:
+        self.end_turn()
         if not self._unread and not self.has_ended:
             asyncio.run_coroutine_threadsafe(self.gather(1), self._loop).result()
         if self.failure:
@@ -82,4 +90,11 @@ class Body(io.RawIOBase):
         size = min(len(buffer), len(self._unread))
         buffer[:size] = self._unread[:size]
         del self._unread[:size]
+        if not self.has_ended:
+            self._has_turn = _turn.acquire(timeout=_LONGEST_WAIT_FOR_TURN)
         return size
+
+    def end_turn(self) -> None:
+        if self._has_turn:
+            self._has_turn = False
+            _turn.release()
