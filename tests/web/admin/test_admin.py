@@ -243,7 +243,8 @@ def test_a_pages_queries_do_not_grow_with_pictures_votes_or_voters(app, admin, a
         return found
 
     for slug, size in (("small", 3), ("large", 60)):
-        for item in api.make_set(size, slug):
+        # So few votes that both rankings have pictures to list apart.
+        for item in api.make_set(size, slug)[: size // 3]:
             voter = Api(app)
             voter.vote(slug=slug)
             voter("POST", f"/sets/{slug}/items/{item}/reports", {})
