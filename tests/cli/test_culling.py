@@ -183,6 +183,14 @@ def test_the_result_is_refused_without_votes_and_warned_of_until_it_is_settled(c
     assert "not settled" not in cull.run("--to", out / "3")
 
 
+def test_with_no_pair_left_the_result_is_not_warned_of(cull):
+    cull.start({f"{name}.jpg": frame(name) for name in "abcde"})
+    cull.vote("abcd", times=1)
+    assert "not settled" in cull.run("--to", cull.home / "1")
+    cull.throw("e")
+    assert "not settled" not in cull.run("--to", cull.home / "2")
+
+
 def test_with_no_more_frames_than_are_wanted_it_is_time_to_stop(cull):
     assert "Time to stop" not in cull.start({f"{name}.jpg": frame(name) for name in "abc"})
     cull.throw("b")

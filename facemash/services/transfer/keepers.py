@@ -12,7 +12,7 @@ import numpy as np
 from sqlalchemy import update
 
 from facemash.db import db
-from facemash.db.models import ASIDE, KEPT, TWIN, Item
+from facemash.db.models import ASIDE, KEPT, TWIN, Item, Vote
 from facemash.errors import Conflict, NotFound
 from facemash.imaging import Refused
 from facemash.intake import Batch, SourceFile
@@ -24,6 +24,7 @@ from facemash.services.ranking import standings
 from facemash.services.sets import PictureSet
 from facemash.services.transfer import shoot
 from facemash.services.transfer.folders import Files
+from facemash.services.votelog.counting import counted
 from facemash.storage import FileMissing
 
 REJECTED, UNRATED, PASSED_OVER = -1, 0, 1
@@ -133,11 +134,21 @@ def swap(slug: str, into: str | None, out_of: str | None) -> None:
 def is_settled(picture_set: PictureSet, best: int) -> bool:
     """Whether more votes would hardly change which pictures are the best."""
     records = standings.refitted(picture_set).scores.records
-    if len(records) <= best:
+    if len(records) <= best or _have_all_met(picture_set, records["id"].tolist()):
         return True
     score, sd, games = records["score"], records["sd"], records["games"]
     progress = assess(score, sd, games, mode="top", top_k=best, rng=np.random.default_rng(0))
     return progress.verdict in ("settled", "too_close")
+
+
+def _have_all_met(picture_set: PictureSet, contenders: list[int]) -> bool:
+    """Then the photographer has no pair left to answer."""
+    pairs = math.comb(len(contenders), 2)
+    if not picture_set.culling or picture_set.votes < pairs:
+        return False
+    among = Vote.left_id.in_(contenders), Vote.right_id.in_(contenders)
+    met = db.session.execute(counted(Vote.left_id, Vote.right_id).where(*among))
+    return len({*map(frozenset, met)}) == pairs
 
 
 def originals(picture_set: PictureSet, sheet: list[Frame], best: int) -> Files:

@@ -13,6 +13,11 @@ from facemash.services.site import site
 from facemash.services.voting import invitations
 
 
+class Placing(NamedTuple):
+    row: RankedRow
+    is_joint: bool
+
+
 class Part(NamedTuple):
     picture_set: PictureSet
     entries: int
@@ -20,7 +25,7 @@ class Part(NamedTuple):
     # "enter", "vote", or None if nothing waits for them.
     to_do: str | None
     has_finished: bool
-    placings: list[RankedRow]
+    placings: list[Placing]
 
 
 def state(code: str) -> str | None:
@@ -42,16 +47,23 @@ def of_guest(code: str) -> tuple[str, list[Part]]:
     return guests.name_of(holding[0], key) if holding else "", parts
 
 
-def placings(picture_set: PictureSet, visitor: Visitor) -> list[RankedRow]:
+def placings(picture_set: PictureSet, visitor: Visitor) -> list[Placing]:
     """Their own pictures at their final places, once visitors may know those."""
     if picture_set.stage != "closed" or not access.may_see_results(picture_set, access.STRANGER):
         return []
     voter = access.voter_of(picture_set, visitor)
     own = listing.entered_by(picture_set, voter.key) if voter else []
     rows = filter(None, (standings.row_of(picture_set, item.id) for item in own))
-    order = picture_set.order
-    placed = (row._replace(rank=places.place_of(picture_set, row, order)) for row in rows)
-    return sorted(placed, key=lambda row: (not row.rank, row.rank))
+    placed = (_placing(picture_set, row) for row in rows)
+    return sorted(placed, key=lambda each: (not each.row.rank, each.row.rank))
+
+
+def _placing(picture_set: PictureSet, row: RankedRow) -> Placing:
+    a_point_lower = row._replace(elo=row.elo - 1, score=row.score - 1)
+    place, next_place = (
+        places.place_of(picture_set, each, picture_set.order) for each in (row, a_point_lower)
+    )
+    return Placing(row._replace(rank=place), next_place > place + 1)
 
 
 def _holding(code: str) -> list[PictureSet]:

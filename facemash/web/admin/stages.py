@@ -31,6 +31,8 @@ class Stage(NamedTuple):
     # By status: those that this set passes through.
     names: dict[str, str]
     waiting: int
+    # The other categories in which entries wait, and how many.
+    waiting_elsewhere: list[tuple[PictureSet, int]]
     next_step: Step
     categories: list[PictureSet]
     # How many of those a step moves together.
@@ -44,13 +46,15 @@ class Stage(NamedTuple):
 def stage_of(picture_set: PictureSet) -> Stage:
     has_entries = picture_set.entries_per_voter or picture_set.status == "entries"
     names = {status: name for status, name in STAGES.items() if has_entries or status != "entries"}
-    waiting = listing.unapproved_counts().get(picture_set.id, 0)
+    queues = listing.unapproved_counts()
+    waiting = queues.pop(picture_set.id, 0)
     categories, half = series.of(picture_set), math.ceil(listing.visible_count(picture_set) / 2)
     in_step = [each for each in categories if each.stage == picture_set.stage]
     is_short = picture_set.entries_per_voter and (picture_set.votes_per_voter or half) < half
     full_quota = half if is_short and picture_set.pairing == "even" else None
     step = _next_step(picture_set, waiting, in_step)
-    return Stage(names, waiting, step, categories, len(in_step), full_quota)
+    elsewhere = [(each, queues[each.id]) for each in categories if queues.get(each.id)]
+    return Stage(names, waiting, elsewhere, step, categories, len(in_step), full_quota)
 
 
 @pages.post("/sets/<slug>/stage")

@@ -38,7 +38,11 @@ def enter(slug: str) -> Response | str | tuple[str, int]:
         entries.enter(slug, visitor, uploads.sent_entry(), replacing)
     except (Invalid, Conflict, Forbidden, NotFound) as refusal:
         return _page(identity.visible_set(slug), refusal, request.form), refusal.status
-    flash(gettext("Your entry has arrived. It waits for the organisers' approval."))
+    # By name, since another guest may have opened their card on this device meanwhile.
+    if name := entries.status(picture_set, visitor).name:
+        flash(gettext("The entry from %(name)s has arrived. It waits for approval.", name=name))
+    else:
+        flash(gettext("Your entry has arrived. It waits for the organisers' approval."))
     return _back(slug)
 
 

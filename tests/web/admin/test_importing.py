@@ -33,6 +33,7 @@ def test_the_page_shows_what_it_understood_before_it_imports(api, admin):
     assert "<td>p0</td><td>p1</td><td>j</td>" in look(unknown)
     assert '<option value="j=right"' in look(unknown, role=roles)
     assert "<b>p1</b> beats <b>p0</b>" in look(unknown, role=roles, meaning="j=right")
+    assert look(b"winner,loser,count\np0,p1,9\np1,p2,1").count("</b> beats <b>") == 2
     send(api, POOLED)
     assert "already imported, from v.csv" in look(POOLED)
 

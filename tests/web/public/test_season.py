@@ -65,8 +65,23 @@ def test_places_show_only_once_the_results_are_public(api, ann, card):
     api("PATCH", "/sets/s", {"results": "public"})
     for address in (card["url"], "/s/s"):
         page = ann.client.get(address).text
-        assert "2nd of 5" in page and f"/media/{own}/" in page and "See the winners" in page
+        assert ">2nd of 5" in page and f"/media/{own}/" in page and "See the winners" in page
     assert "2e sur 5" in ann.client.get("/s/s?lang=fr").text
+
+
+def test_a_shared_place_is_called_joint(api, ann, card):
+    own = enter(ann, 9, title="Heron").json["entry"]["id"]
+    api("PATCH", f"/sets/s/items/{own}", {"approved": True})
+    api.send_form("/sets/s/import", file=(io.BytesIO(b"winner,loser\nHeron,p0\np1,p2"), "v.csv"))
+    api("PATCH", "/sets/s", {"status": "closed", "results": "public"})
+    assert "Joint 1st of 5" in ann.client.get(card["url"]).text
+    assert "1er ex æquo sur 5" in ann.client.get("/s/s?lang=fr").text
+
+
+def test_entries_that_wait_in_another_category_are_mentioned_beside_the_step(admin, ann):
+    enter(ann, 9)
+    assert "1 entry waits for approval in A set" in admin.get("/admin/sets/second").text
+    assert "for approval in" not in admin.get("/admin/sets/s").text
 
 
 def test_a_script_moves_one_category_and_the_page_moves_them_all(api, admin, card):

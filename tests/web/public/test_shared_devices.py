@@ -99,7 +99,10 @@ def test_a_form_belongs_to_whoever_began_it(api, phone, cards):
     phone.get(cards[0])
     entry_form, ballot = phone.open("/s/s/enter", "credit"), phone.open("/s/first", "token")
     phone.get(cards[1])
-    entry_form.send(file=(io.BytesIO(pictures.picture("x")), "a.png"), rights="on", title="Hers")
+    file = io.BytesIO(pictures.picture("x")), "a.png"
+    assert (
+        "entry from Ann has arrived" in entry_form.send(file=file, rights="on", title="Hers").text
+    )
     after = ballot.send(choice="left")
     assert voters(api, "first") == {"Ann": 1}
     assert "Not Bob?" in after.text and re.search(r'id="undo"[^>]*disabled', after.text)
