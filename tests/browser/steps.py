@@ -33,6 +33,11 @@ def choose(tab, side):
     return pair
 
 
+def read_the_ending(tab):
+    """Its link may lie where the last vote was cast, and a click too soon is half a double one."""
+    tab.wait_for_timeout(2 * A_GLANCE_MS)
+
+
 def until(tab, condition):
     """Like wait_for, but lets the tab's routes run meanwhile."""
     return wait_for(lambda: tab.wait_for_timeout(20) or condition())

@@ -3,7 +3,7 @@
 from collections import Counter
 from urllib.parse import urlsplit
 
-from tests.browser.steps import as_uploads, assert_sound, choose, expect, until
+from tests.browser.steps import as_uploads, assert_sound, choose, expect, read_the_ending, until
 from tests.support import pictures
 from tests.support.http import Client
 
@@ -118,6 +118,7 @@ def vote_in_both(phone, name, items):
         if slug == "colour":
             expect(phone.get_by_role("heading", name="more to come")).to_be_visible()
             assert_sound(phone)
+            read_the_ending(phone)
             press(phone, "Next: Mono", "link")
     expect(phone.get_by_role("heading", name="Thank you for voting!")).to_be_visible()
 

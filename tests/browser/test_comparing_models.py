@@ -1,6 +1,6 @@
 import json
 
-from tests.browser.steps import assert_sound, choose, create_set, expect, pair_on
+from tests.browser.steps import assert_sound, choose, create_set, expect, pair_on, read_the_ending
 from tests.support import pictures
 
 MODELS = ["aster", "birch", "cedar", "dahlia"]
@@ -34,6 +34,7 @@ def test_a_blind_comparison_from_a_folder_to_preference_data(site, open_tab, tmp
         assert not any(model in judge.content() for model in MODELS)
         choose(judge, "left" if left < right else "right")
 
+    read_the_ending(judge)
     judge.get_by_role("link", name="See the ranking").click()
     expect(judge.locator(".standings .name")).to_have_text(MODELS)
     assert_sound(judge)

@@ -1,6 +1,6 @@
 """A paid study, from the participants' links to the log."""
 
-from tests.browser.steps import assert_sound, choose, expect, pair_on, press
+from tests.browser.steps import assert_sound, choose, expect, pair_on, press, read_the_ending
 from tests.support import pictures
 
 SIZE = (300, 200)
@@ -105,6 +105,7 @@ def test_exact_pictures_are_unscaled_or_not_shown(site, open_tab):
     tab.set_viewport_size({"width": 800, "height": 600})
     expect(tab.locator("#too-small")).to_be_hidden()
     choose(tab, "right")
+    read_the_ending(tab)
     tab.get_by_role("link", name="Finish").click()
     tab.wait_for_url("**/ratings")
     log = site.maintainer.api("GET", f"/sets/{slug}/export/log?format=json").json
