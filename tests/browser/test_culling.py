@@ -17,6 +17,8 @@ def contents(folder):
 def start_cull(installation, shoot):
     command = ("-m", "facemash", "cull", str(shoot), "--best", "2", "--no-browser")
     server = installation.serve(command=command)
+    # Until all are read, how many frames share a screen depends on the machine's speed.
+    wait_for(lambda: "Frames:" in server.output)
     return server, wait_for(lambda: re.search(r"http\S+/enter/\S+", server.output))[0]
 
 
