@@ -18,6 +18,7 @@ from facemash.services import sets
 from facemash.services.access import Visitor
 from facemash.services.background import release_connection
 from facemash.services.items import media
+from facemash.services.sets.voter_keys import VoterKey
 from facemash.services.site import site
 from facemash.services.voting import entries
 from facemash.web.language import translated
@@ -75,7 +76,7 @@ def allow_upload() -> None:
     )
 
 
-def allow_entry(slug: str, visitor: Visitor, replacing: str | None = None) -> None:
+def allow_entry(slug: str, visitor: Visitor, replacing: str | None = None) -> VoterKey:
     """`allow_upload`, for one picture from a visitor. Whoever may not enter is refused unread."""
     key = entries.admit(sets.find(slug), visitor, replacing)
     throttle().spend("ENTRIES", key)
@@ -87,6 +88,7 @@ def allow_entry(slug: str, visitor: Visitor, replacing: str | None = None) -> No
     request.max_content_length = most_bytes + _ROOM_FOR_FIELDS
     request.max_form_parts = 10
     g.upload_limits, g.is_entry = too_large_to_enter(), True
+    return key
 
 
 def too_large_to_enter() -> str:

@@ -29,13 +29,13 @@ def whole(rating: float) -> int:
 
 
 def page(picture_set: PictureSet, limit: int, offset: int, order: str) -> Ranking:
-    ranking = standings.page(picture_set, limit, offset, order)
-    rows = ranking.rows
+    live = live_scores.of(picture_set)
+    rows = [] if offset else standings.page(picture_set, limit, 0, order).rows
     # Finding those with no vote reads the whole set, which its first page seldom needs.
     if offset or not all(row.has_votes for row in rows):
         rows = _voted_first(picture_set, limit, offset, order)
     first = place_of(picture_set, rows[0], order) if offset and rows else 1
-    return ranking._replace(rows=with_places(rows, order, offset, first))
+    return Ranking(with_places(rows, order, offset, first), len(live.records), live.scores)
 
 
 def _voted_first(picture_set: PictureSet, limit: int, offset: int, order: str) -> list[RankedRow]:

@@ -6,7 +6,7 @@ from werkzeug import Response
 
 from facemash.errors import Conflict, Forbidden, Invalid, NotFound, Problem, translatable
 from facemash.imaging.limits import describe_bytes
-from facemash.services.sets import PictureSet
+from facemash.services.sets import PictureSet, guests
 from facemash.services.voting import entries
 from facemash.web import identity, uploads
 from facemash.web.embedding import is_framed, may_be_framed, page_url, protect_from_forgery
@@ -28,7 +28,7 @@ def enter(slug: str) -> Response | str | tuple[str, int]:
     picture_set, visitor = identity.visible_set(slug), identity.visitor()
     replacing = request.args.get("replace")
     try:
-        uploads.allow_entry(slug, visitor, replacing)
+        key = uploads.allow_entry(slug, visitor, replacing)
         protect_from_forgery()  # which reads the upload
     except (Forbidden, NotFound) as refusal:
         return _page(picture_set, refusal), refusal.status
@@ -39,7 +39,7 @@ def enter(slug: str) -> Response | str | tuple[str, int]:
     except (Invalid, Conflict, Forbidden, NotFound) as refusal:
         return _page(identity.visible_set(slug), refusal, request.form), refusal.status
     # By name, since another guest may have opened their card on this device meanwhile.
-    if name := entries.status(picture_set, visitor).name:
+    if name := guests.name_of(picture_set, key):
         flash(gettext("The entry from %(name)s has arrived. It waits for approval.", name=name))
     else:
         flash(gettext("Your entry has arrived. It waits for the organisers' approval."))
